@@ -1,0 +1,1 @@
+"""The trusted checker. It imports the standard library and python-flint, and searches for nothing."""

@@ -1,0 +1,187 @@
+"""The one parser, for cells, losses, hypotheses and claims. It builds trees and runs nothing."""
+
+import re
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple, NoReturn
+
+from flint import fmpq, fmpz
+
+from .limits import within
+from .refusals import InputError, excerpt, expect
+
+ARITIES = {"max": None, "min": None, "abs": 1, "exp": 1, "log": 1, "phi": 1, "huber": 2}
+RELATIONS = {
+    "<": frozenset({-1}),
+    "<=": frozenset({-1, 0}),
+    "==": frozenset({0}),
+    "!=": frozenset({-1, 1}),
+    ">=": frozenset({0, 1}),
+    ">": frozenset({1}),
+}
+NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
+_DECIMAL = r"(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?"
+_SIGNED_DECIMAL = re.compile(rf"([+-]?){_DECIMAL}")
+_TOKEN = re.compile(rf"{_DECIMAL}|{NAME.pattern}|\*\*|[<>=!]=|\S")
+
+
+class Expr(NamedTuple):
+    """`op` is number, name, sum, product, negative, inverse, power, or a function's name."""
+
+    op: str
+    args: tuple["Expr", ...]
+    text: str
+    value: Any = None
+
+    def walk(self) -> Iterator["Expr"]:
+        yield self
+        for arg in self.args:
+            yield from arg.walk()
+
+    def names(self) -> set[str]:
+        return {node.value for node in self.walk() if node.op == "name"}
+
+    def is_affine_in(self, variables: Collection[str]) -> bool:
+        varying = [arg for arg in self.args if not arg.names().isdisjoint(variables)]
+        linear = self.op in ("sum", "negative") or (self.op == "product" and len(varying) == 1)
+        return all(linear and arg.is_affine_in(variables) for arg in varying)
+
+
+class Comparison(NamedTuple):
+    left: Expr
+    relation: str
+    right: Expr
+
+    @property
+    def text(self) -> str:
+        return f"{self.left.text} {self.relation} {self.right.text}"
+
+    def names(self) -> set[str]:
+        return self.left.names() | self.right.names()
+
+
+def decimal(text: str) -> fmpq | None:
+    """The exact value of a plain decimal such as -1.5e-9; None for any other text."""
+    match = _SIGNED_DECIMAL.fullmatch(text)
+    if not match:
+        return None
+    sign, whole, fraction, exponent = match.groups("")
+    within("digits", len(text))
+    shift = fmpz(exponent.lstrip("+") or 0)
+    within("decimal exponent", abs(shift))
+    digits, shift = fmpz(sign.lstrip("+") + whole + fraction), shift - len(fraction)
+    return fmpq(digits * fmpz(10) ** shift) if shift >= 0 else fmpq(digits, fmpz(10) ** -shift)
+
+
+@lru_cache(maxsize=4096)
+def parse(text: str) -> Expr:
+    parser = _Parser(text)
+    tree = parser.sum()
+    parser.need("")
+    return tree
+
+
+def parse_comparisons(text: str) -> list[Comparison]:
+    """Comma-separated comparisons. A chain such as 0 < x < 1 gives one for each link."""
+    parser = _Parser(text)
+    comparisons = parser.chain() if text.strip() else []
+    while parser.take(","):
+        comparisons += parser.chain()
+    parser.need("")
+    return comparisons
+
+
+class _Parser:
+    def __init__(self, text: str):
+        within("formula length", len(text))
+        self.text = text
+        self.tokens = list(_TOKEN.finditer(text))
+        self.position = self.depth = 0
+
+    def peek(self) -> str:
+        return self.tokens[self.position][0] if self.position < len(self.tokens) else ""
+
+    def take(self, *wanted: str) -> str:
+        token = self.peek()
+        self.position += token in wanted
+        return token if token in wanted else ""
+
+    def fail(self, wanted: str) -> NoReturn:
+        found = excerpt(self.peek()) if self.peek() else "the end"
+        raise InputError(f"cannot read {excerpt(self.text)}: expected {wanted}, found {found}")
+
+    def need(self, token: str) -> None:
+        if self.peek() != token:
+            self.fail(repr(token) if token else "an operator such as *, or the end")
+        self.position += 1
+
+    def node(self, op: str, args: list[Expr], start: int, value: Any = None) -> Expr:
+        typed = self.text[self.tokens[start].start() : self.tokens[self.position - 1].end()]
+        return Expr(op, tuple(args), typed, value)
+
+    def chain(self) -> list[Comparison]:
+        links, left = [], self.sum()
+        while relation := self.take(*RELATIONS, "="):
+            links.append(Comparison(left, "==" if relation == "=" else relation, self.sum()))
+            left = links[-1].right
+        return links or self.fail("a comparison such as <, <= or ==")
+
+    def sum(self) -> Expr:
+        start, terms = self.position, [self.product()]
+        while sign := self.take("+", "-"):
+            at, term = self.position - 1, self.product()
+            terms.append(term if sign == "+" else self.node("negative", [term], at))
+        return self.node("sum", terms, start) if terms[1:] else terms[0]
+
+    def product(self) -> Expr:
+        start, factors = self.position, [self.signed()]
+        while operator := self.take("*", "/"):
+            at, factor = self.position - 1, self.signed()
+            factors.append(factor if operator == "*" else self.node("inverse", [factor], at))
+        return self.node("product", factors, start) if factors[1:] else factors[0]
+
+    def signed(self) -> Expr:
+        self.depth += 1
+        within("nesting", self.depth)
+        start, sign = self.position, self.take("+", "-")
+        tree = self.signed() if sign else self.power()
+        self.depth -= 1
+        return self.node("negative", [tree], start) if sign == "-" else tree
+
+    def power(self) -> Expr:
+        start, base = self.position, self.atom()
+        if not self.take("^", "**"):
+            return base
+        exponent = self.signed()
+        literal = exponent.args[0] if exponent.op == "negative" else exponent
+        expect(
+            literal.op == "number" and literal.value.q == 1,
+            f"the exponent {excerpt(exponent.text)} is not a whole number (write exp(x) for e^x)",
+        )
+        within("degree", literal.value.p)
+        power = self.node("power", [base], start, int(literal.value))
+        return power if literal is exponent else self.node("inverse", [power], start)
+
+    def atom(self) -> Expr:
+        start, token = self.position, self.peek()
+        if self.take("("):
+            inner = self.sum()
+            self.need(")")
+            return inner
+        number = decimal(token)
+        if number is None and not NAME.fullmatch(token):
+            self.fail("a number, a name in ASCII letters, or '('")
+        self.position += 1
+        if number is not None:
+            return self.node("number", [], start, number)
+        return self.call(token, start) if self.take("(") else self.node("name", [], start, token)
+
+    def call(self, function: str, start: int) -> Expr:
+        expect(function in ARITIES, f"{excerpt(function)} is not one of {', '.join(ARITIES)}")
+        args = [self.sum()]
+        while self.take(","):
+            args.append(self.sum())
+        self.need(")")
+        arity = ARITIES[function]
+        expect(arity in (None, len(args)), f"{function} takes {arity} argument(s), not {len(args)}")
+        return self.node(function, args, start)

@@ -1,0 +1,1 @@
+"""Plain data: distributions, named losses, results, and the files that hold them."""

@@ -1,0 +1,139 @@
+"""Searching the polyhedron of minimizers for a second point, and for the best and worst error."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from verifier.kernel.fields import Json
+from verifier.kernel.minimizers import Polyhedron
+from verifier.kernel.numbers import ONE, ZERO, Number, dot
+from verifier.kernel.rows import Vector, moved, null_space
+
+from .feasibility import solve_inequalities
+from .linear import combination, pairs, texts
+
+_DEEPEST = 150
+_WORK = 300_000  # the default budget is this many matrix entries, over all branches
+
+
+class _Inequality(NamedTuple):
+    """slack + rates . t >= 0, where `side` is +1 for the lower bound of `row` and -1 for the upper."""
+
+    row: int
+    side: int
+    rates: Vector
+    slack: Number
+    strict: bool = False
+
+
+def survey_proof(polyhedron: Polyhedron, budget: int | None = None) -> Json:
+    """The `minimizers` part of a proof. The budget counts linear programs for each error."""
+    if not polyhedron.directions:
+        return {}
+    moving = [j for j, rates in enumerate(polyhedron.rates) if any(rate != 0 for rate in rates)]
+    inequalities = _inequalities(polyhedron, moving, {})
+    second, pinning = _second_point(inequalities, len(polyhedron.directions))
+    if second is None:
+        return {"pinned": pairs(pinning)}
+    if budget is None:
+        entries = (len(inequalities) + 1) * (len(polyhedron.directions) + 1)
+        budget = min(2000, max(4, _WORK // entries))
+    proof, witnesses = {}, [second]
+    for end, wanted in ("best", False), ("worst", True):
+        search = _Branching(polyhedron, moving, polyhedron.open_atoms(), wanted, budget)
+        proof[end] = search.explore({}, [ZERO] * len(second), 0)
+        witnesses += (
+            [search.witness] if search.witness and any(t != 0 for t in search.witness) else []
+        )
+    width = len(polyhedron.point)
+    offsets = (combination(t, polyhedron.directions, width) for t in witnesses)
+    return {"others": [texts(moved(polyhedron.point, offset, 1)) for offset in offsets], **proof}
+
+
+def _inequalities(
+    polyhedron: Polyhedron, moving: list[int], errs: dict[int, bool]
+) -> list[_Inequality]:
+    found = []
+    for j in moving:
+        for side, bound in zip((1, -1), polyhedron.bounds[j], strict=True):
+            decided = errs.get(j) == (side < 0)
+            if decided or bound is not None:
+                slack = side * (polyhedron.levels[j] - (ZERO if decided else bound))
+                rates = [side * rate for rate in polyhedron.rates[j]]
+                found.append(_Inequality(j, side, rates, slack, decided and side > 0))
+    return found
+
+
+def _net_weights(
+    inequalities: list[_Inequality], multipliers: dict[int, Number]
+) -> dict[int, Number]:
+    weights: dict[int, Number] = {}
+    for k, inequality in enumerate(inequalities):
+        weights[inequality.row] = weights.get(
+            inequality.row, ZERO
+        ) + inequality.side * multipliers.get(k, ZERO)
+    return {j: weight for j, weight in weights.items() if weight != 0}
+
+
+def _second_point(
+    inequalities: list[_Inequality], dimension: int
+) -> tuple[Vector | None, dict[int, Number]]:
+    """Another point of the polyhedron, or weights that show the tight rows to pin the first."""
+    tight = [inequality for inequality in inequalities if inequality.slack == 0]
+    rates = [inequality.rates for inequality in tight]
+    direction = next(iter(null_space(rates, dimension)), None)
+    if direction is None:
+        total = combination([ONE] * len(rates), rates, dimension)
+        direction, farkas = solve_inequalities(
+            [*rates, total], [ZERO] * len(rates) + [ONE], dimension
+        )
+        if direction is None:
+            shared = {k: farkas.get(k, ZERO) + farkas[len(rates)] for k in range(len(rates))}
+            return None, _net_weights(tight, shared)
+    approaches = [(i.slack, -dot(i.rates, direction)) for i in inequalities]
+    step = min((slack / speed for slack, speed in approaches if speed > 0), default=ONE)
+    return [step * x for x in direction], {}
+
+
+@dataclass
+class _Branching:
+    """Branch and bound for the most mass whose being an error is `wanted`."""
+
+    polyhedron: Polyhedron
+    moving: list[int]
+    undecided: set[int]
+    wanted: bool
+    budget: int
+    record: Number = None
+    witness: Vector | None = None
+
+    def explore(self, errs: dict[int, bool], t: Vector, depth: int) -> Json:
+        """The tree below a branch, of which t is a point."""
+        masses = self.polyhedron.instance.masses
+        against = [i for i in sorted(self.undecided) if self._errs_at(i, t) != self.wanted]
+        lost = sum((masses[i] for i in against), ZERO)
+        if self.record is None or lost < self.record:
+            self.record, self.witness = lost, t
+        splits = []
+        for atom in sorted((i for i in against if i not in errs), key=lambda i: -masses[i]):
+            conceded = sum((masses[i] for i, side in errs.items() if side != self.wanted), ZERO)
+            if conceded >= self.record or self.budget <= 0 or depth >= _DEEPEST:
+                break
+            other = self._branch({**errs, atom: self.wanted}, depth + 1)
+            splits.append({"atom": atom, "errs": not self.wanted, "else": other})
+            errs = {**errs, atom: not self.wanted}
+        return {"splits": splits}
+
+    def _errs_at(self, i: int, t: Vector) -> bool:
+        return self.polyhedron.levels[i] + dot(self.polyhedron.rates[i], t) <= 0
+
+    def _branch(self, errs: dict[int, bool], depth: int) -> Json:
+        """With t scaled by s >= 1, a strict inequality becomes one with a slack of 1."""
+        self.budget -= 1
+        dimension = len(self.polyhedron.directions)
+        inequalities = _inequalities(self.polyhedron, self.moving, errs)
+        rows = [[*i.rates, i.slack] for i in inequalities] + [[ZERO] * dimension + [ONE]]
+        bounds = [ONE if i.strict else ZERO for i in inequalities] + [ONE]
+        point, farkas = solve_inequalities(rows, bounds, dimension + 1)
+        if point is None:
+            return {"empty": pairs(_net_weights(inequalities, farkas))}
+        return self.explore(errs, [x / point[-1] for x in point[:-1]], depth)

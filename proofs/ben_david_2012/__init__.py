@@ -1,0 +1,1 @@
+"""Ben-David, Loker, Srebro and Sridharan, ICML 2012."""

@@ -1,0 +1,1 @@
+"""Long and Servedio, ICML 2008."""

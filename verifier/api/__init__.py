@@ -1,0 +1,1 @@
+"""The public operations. Each one searches, and then hands its proposal to the kernel."""

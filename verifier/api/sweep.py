@@ -1,0 +1,74 @@
+"""Certifying a problem at every point of an exact grid."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from verifier.kernel.refusals import expect
+from verifier.model.formulas import Value, as_rational
+
+from .problem import Problem
+from .sweep_rows import Axis, Plan, rows_between
+from .sweep_table import open_table
+from .workers import in_order
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """`resumed` rows were in the table already. `statuses` counts all its rows."""
+
+    path: Path
+    rows: int
+    resumed: int
+    statuses: dict[str, int]
+
+
+def sweep(
+    problem: Problem,
+    grid: Mapping[str, tuple[Value, Value, int]],
+    out: str | PathLike[str],
+    *,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Sweep:
+    """One CSV row for each point. `grid` maps a parameter to (low, high, points), ends included."""
+    plan = _plan(problem, grid)
+    batch = 250 if plan.is_small() else 4
+    with open_table(Path(out), plan) as table:
+        resumed = table.rows
+        progress(resumed, plan.size)
+        starts = (
+            range(resumed - resumed % batch, plan.size, batch) if resumed < plan.size else range(0)
+        )
+        tasks = ((plan, start, min(start + batch, plan.size)) for start in starts)
+        for start, rows in zip(starts, in_order(rows_between, tasks, jobs, scheduler), strict=True):
+            table.append(rows[table.rows - start :])
+            progress(table.rows, plan.size)
+        return Sweep(Path(out), table.rows, resumed, dict(table.statuses))
+
+
+def _plan(problem: Problem, grid: Mapping[str, tuple[Value, Value, int]]) -> Plan:
+    expect(bool(grid), "a sweep needs a grid")
+    for name in sorted(problem.parameters ^ set(grid)):
+        expect(
+            name not in grid, f"the grid names {name}, which is no free parameter of the problem"
+        )
+        expect(name in grid, f"no value or grid is given for {name}")
+    axes = []
+    for name, (low, high, points) in grid.items():
+        ends = [as_rational(end, f"an end of the grid of {name}") for end in (low, high)]
+        expect(int(points) == points >= 1, f"the grid of {name} needs a whole number of points")
+        expect(
+            points > 1 or ends[0] == ends[1],
+            f"one point cannot hold both ends of the grid of {name}",
+        )
+        axes.append(Axis(name, str(ends[0]), str(ends[1]), int(points)))
+    plan = Plan(json.dumps(problem._json(), sort_keys=True), tuple(axes))
+    header = [*plan.header(), "sweep"]
+    expect(
+        len(set(header)) == len(header), "a parameter has the name of one of the table's columns"
+    )
+    return plan

@@ -1,0 +1,89 @@
+"""The `verifier` command, and the exit status of each kind of failure."""
+
+import os
+import sys
+import traceback
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+
+from verifier.kernel.refusals import InputError
+
+from . import check, guarantee, prove, solve, sweep, verify
+from .output import BAD_INPUT, INTERNAL_ERROR, print_json, warn
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("surrogate-verifier"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Certified answers about surrogate losses in linear classification."""
+
+
+def _guarded(command: Callable[..., int]) -> Callable[..., None]:
+    @wraps(command)
+    def run(**options: Any) -> None:
+        try:
+            status = command(**options)
+        except BrokenPipeError:
+            raise
+        except Exception as error:
+            status, message = _explained(error)
+            warn(f"error: {message}")
+            if options["as_json"]:
+                print_json({"error": message})
+        raise typer.Exit(status)
+
+    return run
+
+
+def _explained(error: Exception) -> tuple[int, str]:
+    if isinstance(error, InputError):
+        return BAD_INPUT, str(error)
+    if isinstance(error, OSError):
+        return BAD_INPUT, ": ".join(
+            str(part) for part in (error.filename, error.strerror or error) if part
+        )
+    if os.environ.get("VERIFIER_DEBUG"):
+        traceback.print_exc()
+    return (
+        INTERNAL_ERROR,
+        f"this is a bug in verifier ({type(error).__name__}: {error}). VERIFIER_DEBUG=1 shows where",
+    )
+
+
+for _command in (
+    verify.verify,
+    solve.solve,
+    check.check,
+    prove.prove,
+    prove.regions,
+    sweep.sweep,
+    guarantee.guarantee,
+    guarantee.compare,
+):
+    app.command()(_guarded(_command))
+
+
+def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    app(prog_name="verifier")

@@ -1,0 +1,148 @@
+"""verifier prove and verifier regions"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from verifier.kernel.refusals import expect
+
+from . import options as o
+from .output import FAILURE, SUCCESS, UNDECIDED, print_json, print_rows, say, stages, warn
+
+if TYPE_CHECKING:
+    from verifier.api.regions import Region
+    from verifier.model.results import Verdict
+
+_STATUS = {"proved": SUCCESS, "refuted": FAILURE, "undecided": UNDECIDED}
+
+
+def prove(
+    file: o.File,
+    loss: o.Loss,
+    claim: Annotated[
+        str,
+        Option(metavar="C", help="Comparisons that may use optimum, best_error and worst_error."),
+    ],
+    given: o.Given = "",
+    settings: o.Settings = None,
+    no_bias: o.NoBias = False,
+    ridge: o.Ridge = "0",
+    noise: o.Noise = "0",
+    label: o.Label = None,
+    positive: o.Positive = None,
+    drop: o.Drop = None,
+    time_limit: o.TimeLimit = 60,
+    certificate: o.Certificate = None,
+    as_json: o.AsJson = False,
+) -> int:
+    """Prove or refute a claim over a range of parameters."""
+    source = o.Source(file, loss, settings, no_bias, ridge, noise, label, positive, drop)
+    source.spare(certificate)
+    with stages() as progress:
+        problem = source.problem(o.names_in(given))
+        verdict = problem.prove(claim, given, time_limit=time_limit, progress=progress)
+    _save(verdict, certificate)
+    if as_json:
+        print_json({**verdict.to_json(), "input": problem.distribution.description})
+    else:
+        say(f"Read {file}: {problem.distribution.description}.\n")
+        _print_verdict(verdict)
+    return _STATUS[verdict.verdict]
+
+
+def regions(
+    file: o.File,
+    loss: o.Loss,
+    given: o.Given,
+    settings: o.Settings = None,
+    no_bias: o.NoBias = False,
+    ridge: o.Ridge = "0",
+    noise: o.Noise = "0",
+    label: o.Label = None,
+    positive: o.Positive = None,
+    drop: o.Drop = None,
+    time_limit: o.TimeLimit = 120,
+    certificate: o.Certificate = None,
+    latex: o.Latex = None,
+    plot: o.Plot = None,
+    as_json: o.AsJson = False,
+) -> int:
+    """Find the piecewise closed form over a range of parameters."""
+    from verifier.model.files import write_atomically
+    from verifier.model.formulas import as_rational
+
+    source = o.Source(file, loss, settings, no_bias, ridge, noise, label, positive, drop)
+    source.spare(certificate, latex, plot)
+    o.check_plot(plot)
+    with stages() as progress:
+        problem = source.problem(o.names_in(given))
+        fixed = problem.distribution._settings
+        free = o.names_in(given) - set(fixed)
+        expect(
+            not plot or len(free) == 2,
+            f"--plot needs two free parameters, not {len(free)}: use --set",
+        )
+        found = problem.regions(given, time_limit=time_limit, progress=progress)
+    _save(found.verdict, certificate)
+    if latex:
+        write_atomically(latex, f"\\[\n{found.latex()}\n\\]\n")
+    if plot:
+        from verifier.report.phases import draw_phases
+
+        draw_phases(
+            plot, found, {name: float(as_rational(text, name)) for name, text in fixed.items()}
+        )
+    if as_json:
+        print_json({**found.to_json(), "input": problem.distribution.description})
+    else:
+        say(f"Read {file}: {problem.distribution.description}.\n")
+        for k, region in enumerate(found):
+            _print_region(k + 1, region, problem._coordinates)
+        say("That these formulas hold, and that the regions cover the range:")
+        _print_verdict(found.verdict)
+    return _STATUS[found.verdict.verdict]
+
+
+def _save(verdict: "Verdict", path: Path | None) -> None:
+    from verifier.model.files import write_atomically
+
+    if path and verdict.certificate:
+        verdict.save_certificate(path)
+    elif path and verdict.smtlib:
+        write_atomically(path.with_suffix(".smt2"), "(reset)\n".join(verdict.smtlib))
+        warn(
+            f"There is no certificate. The formulas that z3 decided are in {path.with_suffix('.smt2')}."
+        )
+    elif path:
+        warn("There is no certificate to save.")
+
+
+def _print_verdict(verdict: "Verdict") -> None:
+    print_rows(
+        [
+            ("verdict", verdict.verdict),
+            ("evidence", verdict.evidence),
+            ("assumes", ", ".join(verdict.assumes) or None),
+            ("counterexample", verdict._point() or None),
+            *(("settled on", part) for part in verdict.settled),
+        ]
+    )
+    for note in verdict.notes:
+        say(note)
+
+
+def _print_region(number: int, region: "Region", names: list[str]) -> None:
+    say(f"Region {number}: {region.where or 'the whole range'}")
+    minimizer = ", ".join(
+        f"{name} = {x!s}" for name, x in zip(names, region._entries(), strict=False)
+    )
+    rows = [
+        ("status", None if region.status == "attained" else region.status),
+        ("minimizer", minimizer + " (one of many)" * (not region.unique) if minimizer else None),
+        ("optimum", region.optimum),
+        ("best error", region.best_error),
+        ("worst error", region.worst_error),
+    ]
+    print_rows(rows, "  ")
+    say()

@@ -1,0 +1,1 @@
+"""The LaTeX report and the figures."""

@@ -1,0 +1,1 @@
+"""The search for proofs over a range of parameters, and derivations with sympy."""

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .claims.claim import Paper as Paper
     from .kernel.refusals import InputError as InputError
     from .model.distribution import Distribution as Distribution
+    from .model.formulas import formula as formula
     from .model.formulas import parameters as parameters
     from .model.quantity import UndecidedError as UndecidedError
 
@@ -34,7 +35,7 @@ _EXPORTS = {
     "claims.claim": "Claim Paper AtomsFigure CurvesFigure GuaranteeFigure",
     "kernel.refusals": "InputError",
     "model.distribution": "Distribution",
-    "model.formulas": "parameters",
+    "model.formulas": "parameters formula",
     "model.quantity": "UndecidedError",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}

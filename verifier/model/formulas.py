@@ -73,6 +73,11 @@ class Formula:
         return self
 
 
+def formula(value: Value) -> Formula:
+    """Text or a number as a formula, to which Python's operators then apply."""
+    return Formula(as_text(value))
+
+
 def parameters(names: str) -> tuple[Formula, ...]:
     """One formula for each of the names, which spaces or commas separate."""
     listed = names.replace(",", " ").split()

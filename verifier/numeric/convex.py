@@ -119,7 +119,9 @@ def _run(
                 if isinstance(posed.inputs[key], cp.Parameter):
                     posed.inputs[key].value = value
             problem = posed.problems[name]
-            canonical, chain, inverse = problem.get_problem_data(name)
+            canonical, chain, inverse = problem.get_problem_data(
+                name, solver_opts=dict(_OPTIONS[name])
+            )
             raw = chain.solve_via_data(problem, canonical, False, False, dict(_OPTIONS[name]))
             problem.unpack_results(raw, chain, inverse)
     except (

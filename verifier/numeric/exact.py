@@ -32,7 +32,8 @@ def feasible_point(instance: Instance) -> Vector:
 def exact_proof(instance: Instance, shape: Shape, start: Start | None = None) -> Json:
     """A proof by the rule `stationary` or `unbounded`."""
     feasible = feasible_point(instance)
-    outcome = _minimize_within_constraints(instance, shape, start)
+    # From a feasible start, the multipliers do not pick up the penalty's arbitrary size.
+    outcome = _minimize_within_constraints(instance, shape, start or Start(feasible))
     if outcome.ray:
         return {"rule": "unbounded", "start": texts(feasible), "direction": texts(outcome.ray)}
     count = len(instance.masses)
@@ -45,7 +46,7 @@ def exact_proof(instance: Instance, shape: Shape, start: Start | None = None) ->
     }
 
 
-def _minimize_within_constraints(instance: Instance, shape: Shape, start: Start | None) -> Outcome:
+def _minimize_within_constraints(instance: Instance, shape: Shape, start: Start) -> Outcome:
     """Constraints become penalties, which are exact once they are steep enough."""
     count, width = len(instance.masses), instance.rows.width
     rows, constraints = instance.rows, instance.constraints

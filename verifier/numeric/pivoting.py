@@ -5,7 +5,7 @@ pins a further row or reaches the minimum for the pinned set. At such a minimum,
 multiplier lies outside its kink is released. If there is none, the point is optimal.
 """
 
-from bisect import bisect_left
+from bisect import bisect_right
 from typing import NamedTuple
 
 from verifier.kernel.numbers import ZERO, Number, dot
@@ -53,7 +53,7 @@ class _State:
         self.point = projected(start.point, self.pinned_rows(), targets)
         self.levels = self.rows.times(self.point)
         self.pieces = [
-            bisect_left(s.breaks, z) for s, z in zip(self.shapes, self.levels, strict=True)
+            bisect_right(s.breaks, z) for s, z in zip(self.shapes, self.levels, strict=True)
         ]
         for j, (k, slope) in self.tied(start).items():
             self.pieces[j] = k + (2 * slope > sum(self.shapes[j].kink(k)))

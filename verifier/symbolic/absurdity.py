@@ -13,7 +13,7 @@ from verifier.kernel.numbers import ONE, ZERO
 from verifier.kernel.signs import Cell, Polynomial
 from verifier.numeric.feasibility import solve_inequalities
 
-from .smt import Decider, Fact
+from .smt import Decider, Fact, negated
 
 _MOST_PRODUCTS = 7000
 _EXACT_PRODUCTS = 60  # up to here the exact solver goes on where floats saw no certificate
@@ -26,46 +26,65 @@ class _Product(NamedTuple):
 
 def absurd_terms(cell: Cell, decider: Decider) -> list[str] | None:
     """Terms for the rule `absurd`, in a cell that z3 found empty."""
-    facts = list(cell.facts.values())
-    for count in (1, 2):
-        if terms := _search(cell, facts, count):
-            return terms
-    core = decider.core(cell)
-    used = [max(fact[0].degrees()[k] for fact in core) > 0 for k in range(len(cell.names))]
-    related = [
-        f for f in facts if all(u or d == 0 for u, d in zip(used, f[0].degrees(), strict=True))
-    ]
-    simple = [f for f in related if f in core or f[0].total_degree() == 1]
-    plans = [
-        (core, 3),
-        (simple, 3),
-        (core, 4),
-        (related, 3),
-        (simple, 4),
-        (core, 6),
-        (simple, 5),
-        (simple, 7),
-    ]
-    for some, count in plans:
+    for family in _families(cell, decider):
+        products = list(islice(family, _MOST_PRODUCTS))
+        if any(product.strict for product in products):
+            terms = _exact_terms(_float_support(products))
+            terms = terms or _exact_terms(products if len(products) <= _EXACT_PRODUCTS else [])
+            if terms:
+                return terms
         decider.remaining()
-        if terms := _search(cell, some, count):
-            return terms
     return None
 
 
-def _search(cell: Cell, facts: Sequence[Fact], count: int) -> list[str] | None:
-    products = list(islice(_products(cell, facts, count), _MOST_PRODUCTS))
-    if not any(product.strict for product in products):
-        return None
-    support = _float_support(products) or (products if len(products) <= _EXACT_PRODUCTS else [])
-    if not support:
-        return None
-    tables = [product.polynomial.to_dict() for product in support]
+def _families(cell: Cell, decider: Decider) -> Iterator[Iterator[_Product]]:
+    """Ever larger sets of products: a few of any facts, or many of the short ones."""
+    facts = list(cell.facts.values())
+    yield from (_products(cell, facts, count) for count in (1, 2))
+    core = decider.core(cell)
+    unused = [k for k in range(len(cell.names)) if not any(f.degrees()[k] for f, _ in core)]
+    related = [fact for fact in facts if not any(fact[0].degrees()[k] for k in unused)]
+    simple = [fact for fact in related if fact in core or fact[0].total_degree() == 1]
+    yield from (_products(cell, some, count) for some, count in ((core, 2), (core, 3), (simple, 3)))
+    target = max(core, key=lambda fact: len(fact[0]))
+    short = [
+        fact for fact in related if fact is not target and len(fact[0]) <= 3 and fact[1] != {0}
+    ]
+    for fact in list(short):
+        others = [other for other in short if other is not fact]
+        short = short if decider.point(cell.names, [*others, negated(fact)]) else others
+    yield from (_bounding_products(target, short, extra) for extra in (0, 2))
+    yield from (
+        _products(cell, some, n) for some, n in ((core, 4), (related, 3), (simple, 4), (core, 6))
+    )
+
+
+def _bounding_products(target: Fact, bounds: list[Fact], extra: int) -> Iterator[_Product]:
+    """The target once, times little, against products of the bounds up to the same degree."""
+    start = _generator(target)
+    generators = list(map(_generator, bounds))
+    highest = start.polynomial.total_degree() + extra
+
+    def multiples(product: _Product, first: int) -> Iterator[_Product]:
+        yield product
+        for k, (polynomial, strict) in list(enumerate(generators))[first:]:
+            if product.polynomial.total_degree() + polynomial.total_degree() <= highest:
+                yield from multiples(
+                    _Product(product.polynomial * polynomial, product.strict and strict), k
+                )
+
+    if target[1] != {0}:
+        yield from multiples(start, 0)
+        yield from multiples(_Product(start.polynomial**0, True), 0)
+
+
+def _exact_terms(products: list[_Product]) -> list[str]:
+    tables = [product.polynomial.to_dict() for product in products]
     monomials = sorted({monomial for table in tables for monomial in table})
     rows = [[table.get(monomial, ZERO) for monomial in monomials] for table in tables]
-    bounds = [ONE if product.strict else ZERO for product in support]
+    bounds = [ONE if product.strict else ZERO for product in products]
     weights = solve_inequalities(rows, bounds, len(monomials)).multipliers
-    return [factored(support[k].polynomial * weight) for k, weight in weights.items()] or None
+    return [_factored(products[k].polynomial * weight) for k, weight in weights.items()]
 
 
 def _products(cell: Cell, facts: Sequence[Fact], count: int) -> Iterator[_Product]:
@@ -108,7 +127,7 @@ def _float_support(products: list[_Product]) -> list[_Product]:
     return [products[k] for k in np.flatnonzero(result.x)] if result.success else []
 
 
-def factored(polynomial: Polynomial) -> str:
+def _factored(polynomial: Polynomial) -> str:
     constant, factors = polynomial.factor()
     powers = [f"({factor})" + f"^{power}" * (power > 1) for factor, power in factors]
     return "*".join([str(constant), *powers])

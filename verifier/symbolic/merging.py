@@ -8,7 +8,7 @@ import sympy
 from verifier.kernel.signs import ANY_SIGN
 
 from .algebra import to_sympy, to_text
-from .smt import RELATION_OF, Decider, Fact
+from .smt import RELATION_OF, Decider, Fact, negated
 
 _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 
@@ -38,7 +38,7 @@ class Merger:
         return any(self.decider.point(self.names, part + facts) for part in self.domain)
 
     def _implies(self, facts: list[Fact], fact: Fact) -> bool:
-        return not self._is_possible([*facts, _negated(fact)])
+        return not self._is_possible([*facts, negated(fact)])
 
     def _union(self, cells: list[list[Fact]]) -> list[Fact] | None:
         """The facts that all the cells share, if those describe nothing else."""
@@ -58,13 +58,9 @@ class Merger:
         if not self._is_possible(facts):
             return True
         return bool(cells) and all(
-            self._is_covered([*facts, *cells[0][:k], _negated(fact)], cells[1:])
+            self._is_covered([*facts, *cells[0][:k], negated(fact)], cells[1:])
             for k, fact in enumerate(cells[0])
         )
-
-
-def _negated(fact: Fact) -> Fact:
-    return fact[0], ANY_SIGN - fact[1]
 
 
 def readable(fact: Fact) -> str:

@@ -8,7 +8,7 @@ import z3
 from flint import fmpq, fmpz
 
 from verifier.kernel.formula import RELATIONS
-from verifier.kernel.signs import Cell, Polynomial
+from verifier.kernel.signs import ANY_SIGN, Cell, Polynomial
 from verifier.numeric.linear import simplest_between
 
 Fact: TypeAlias = tuple[Polynomial, frozenset[int]]
@@ -57,6 +57,10 @@ class Sample(Cell):
             for n, x in self.values().items()
         )
         return ", ".join(shown).replace("?", "...")
+
+
+def negated(fact: Fact) -> Fact:
+    return fact[0], ANY_SIGN - fact[1]
 
 
 def fact_text(fact: Fact) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from verifier.kernel.numbers import Enclosure, Number
 from verifier.kernel.refusals import Unsettled
-from verifier.kernel.signs import ANY_SIGN, Cell, Polynomial, RationalFunction
+from verifier.kernel.signs import Cell, Polynomial, RationalFunction
 
-from .smt import Fact, Sample
+from .smt import Fact, Sample, negated
 
 _WEAKEST_FIRST = [frozenset(signs) for signs in ({0, 1}, {-1, 0}, {1}, {-1}, {0})]
 
@@ -32,7 +32,7 @@ def choose_split(doubt: Unsettled, cell: Cell, sample: Sample | None) -> Fact | 
 
 
 def sides(cell: Cell, fact: Fact) -> tuple[Cell, Cell]:
-    return cell.where(*fact), cell.where(fact[0], ANY_SIGN - fact[1])
+    return cell.where(*fact), cell.where(*negated(fact))
 
 
 def _ends(number: Number, lower_first: bool) -> Iterator[RationalFunction]:

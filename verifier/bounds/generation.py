@@ -16,7 +16,7 @@ class Generation:
     def __init__(self, pulls: PiecewisePulls | SmoothPulls, nu: fmpq, K: fmpq):
         self.pulls, self.nu, self.K = pulls, nu, K
         self.measures = Measures(nu, K, strict=False)
-        self.measures.add(atoms_of([pulls.at(ZERO)], nu))
+        self.measures.add(atoms_of(pulls.first_guesses(), nu))
         self.lower, self.upper, self.dual = ZERO, ONE, Dual(ONE, ZERO, ZERO, ZERO)
 
     def narrow(self, tolerance: fmpq) -> None:

@@ -67,6 +67,7 @@ class Measures:
 
     def solve(self) -> tuple[fmpq, Dual]:
         pool = fmpq_mat(self.columns)
+        sizes = [max(map(abs, column)) for column in self.columns]
         for pivots in range(2000):
             inverse = fmpq_mat([self.columns[k] for k in self.basis]).inv()
             prices = inverse * fmpq_mat(4, 1, [self.gains[k] for k in self.basis])
@@ -75,7 +76,8 @@ class Measures:
             gaining = [k for k, profit in enumerate(profits) if profit > 0]
             if not gaining:
                 return (prices.transpose() * self.right)[0, 0], Dual(*prices.entries())
-            entering = gaining[0] if pivots > 300 else max(gaining, key=profits.__getitem__)
+            steepest = max(gaining, key=lambda k: profits[k] / sizes[k])
+            entering = gaining[0] if pivots > 300 else steepest  # the least index cannot cycle
             rates = (fmpq_mat([self.columns[entering]]) * inverse).entries()
             ratios = [
                 (self.masses[i] / rates[i], self.basis[i], i) for i in range(4) if rates[i] > 0

@@ -1,6 +1,7 @@
 """Where pull * (mu z - tilt) is largest: the margins at which a dual is most nearly violated."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
@@ -8,11 +9,13 @@ from flint import arb, ctx, fmpq
 from verifier.kernel.grammar import Convex
 from verifier.kernel.jets import jet_of
 from verifier.kernel.numbers import ONE, ZERO
+from verifier.numeric.faces import may_have_kinks
 from verifier.numeric.linear import simplest_between
 from verifier.numeric.polishing import midpoint
 from verifier.numeric.program import Shape
 
 _GOLDEN = 0.3819660112501051
+_MOST_SPANS = 20_000
 
 
 class Pulled(NamedTuple):
@@ -43,6 +46,9 @@ class PiecewisePulls:
     def at(self, z: fmpq) -> Pulled:
         return self.sides(z)[1]
 
+    def first_guesses(self) -> list[Pulled]:
+        return [self.at(ZERO)]
+
     def seeds(self) -> list[Pulled]:
         flats = [self.at(z) for z in self._vertices(ZERO, ZERO)]
         spread = (side * self.scale * fmpq(16) ** k for side in (-1, 1) for k in range(-1, 20))
@@ -68,27 +74,38 @@ class PiecewisePulls:
 class SmoothPulls:
     """Approximate: a geometric grid, refined around its peaks by golden section."""
 
-    def __init__(self, loss: Convex, digits: int):
+    def __init__(self, loss: Convex, digits: int, nu: fmpq):
+        self.extreme = arb(2) ** 100 / (nu or 1)
         self.jet, self.refinements = jet_of(loss), 3 * digits + 20
         sizes = [arb(2) ** (arb(k) / 2) for k in range(-90, 91)]
         self.grids = [
             self._grid([arb(0), *(side * size.mid() for size in sizes)]) for side in (-1, 1)
         ]
+        gap, tiny = fmpq(1, 10 ** (digits + 5)), fmpq(1, 2 ** (ctx.prec // 2))
+        self.corners = [Pulled(ZERO, self.at(z).pull) for z in (-tiny, tiny)]
+        for kink in self._kinks(gap / 8) if may_have_kinks(loss) else []:
+            self.corners += [self.at(simplified(kink * (1 + g), gap / 4)) for g in (-gap, gap)]
 
     def at(self, z: fmpq) -> Pulled:
         return Pulled(z, midpoint(self._pull(arb(z))))
 
     def seeds(self) -> list[Pulled]:
-        """Moderate ones only, since extreme pulls make the exact program slow."""
-        limit = arb(2) ** 100 * (1 + abs(self._pull(arb(0))))
-        points = [z for grid in self.grids for z, pull in grid[::8] if abs(pull) < limit]
-        return [self.at(simplified(midpoint(z), ONE / 8)) for z in points]
+        points = (simplified(midpoint(z), ONE / 8) for grid in self.grids for z, _ in grid[1::4])
+        return self.corners + [self.at(z) for z in points if self.is_moderate(z)]
+
+    def is_moderate(self, z: fmpq) -> bool:
+        """Extreme pulls make the exact program slow, and the witness hard to certify."""
+        size, usual = abs(self._pull(arb(z))), abs(self._pull(arb(0))) or arb(1)
+        return size == 0 or 1 / self.extreme < size / usual < self.extreme
+
+    # Without them, the search starts far out on an exponential tail and creeps back from there.
+    first_guesses = seeds
 
     def is_bounded(self, mu: fmpq) -> bool:
         return True
 
     def candidates(self, tilt: fmpq, mu: fmpq) -> list[Pulled]:
-        found, line = [self.at(ZERO)], (arb(tilt), arb(mu))
+        found, line = list(self.corners), (arb(tilt), arb(mu))
         for grid in self.grids:
             scores = [(pull * (line[1] * z - line[0])).mid() for z, pull in grid]
             last = len(grid) - 1
@@ -100,6 +117,20 @@ class SmoothPulls:
             for k in sorted(peaks, key=scores.__getitem__)[-2:]:
                 found.append(self.at(self._peak(grid[k - 1][0], grid[min(k + 1, last)][0], *line)))
         return found
+
+    def _kinks(self, width: fmpq) -> Iterator[fmpq]:
+        """Where the ball of second derivatives is not finite, to this relative width."""
+        spans = [(a[0], b[0]) for grid in self.grids for a, b in pairwise(grid[1:])]
+        for _ in range(_MOST_SPANS):
+            if not spans:
+                return
+            a, b = spans.pop()
+            middle = ((a + b) / 2).mid()
+            if not self.jet(a.union(b))[2].is_finite():
+                if abs(b - a) < abs(a) * width:
+                    yield midpoint(middle)
+                else:
+                    spans += [(a, middle), (middle, b)]
 
     def _pull(self, z: arb) -> arb:
         return -self.jet(z)[1].mid()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 
 from flint import ctx, fmpq
 
@@ -22,6 +23,8 @@ from .measures import Atom, Dual, Measures, atoms_of
 from .placement import Placed, place
 from .pulls import PiecewisePulls, SmoothPulls, simplified
 
+_LATEST = 12  # atoms of the search that the witness may use, besides those of its solution
+
 
 def guarantee_proof(question: Question, digits: int) -> Json:
     """Its ends agree to `digits` significant digits, unless the search fails at one of them."""
@@ -40,7 +43,7 @@ class _Bounding:
         except NoExactForm:
             shape = None
         self.is_exact = shape is not None
-        self.pulls = PiecewisePulls(shape) if shape else SmoothPulls(loss, digits)
+        self.pulls = PiecewisePulls(shape) if shape else SmoothPulls(loss, digits, self.nu)
 
     def proof(self) -> Json:
         if (self.K + 1) * self.nu >= 1:
@@ -56,10 +59,8 @@ class _Bounding:
         support = generation.measures.support() or {}
         scale = max((abs(atom.z) for atom in support), default=ZERO) or ONE
         ends_found = {
-            "witness": self._witness(list(generation.measures.atoms), scale),
-            "dual": self._accepted(self._with_slack(generation), scale)
-            if generation.upper < 1
-            else None,
+            "witness": self._witness([*support, *list(generation.measures.atoms)[-_LATEST:]], scale),
+            "dual": self._dual(generation, scale) if generation.upper < 1 else None,
         }
         return {end: part for end, part in ends_found.items() if part}
 
@@ -75,15 +76,18 @@ class _Bounding:
             ZERO, ZERO, simplified(2 / (self.pulls.at(ZERO).pull or ONE), fmpq(1, 10)), ZERO
         )
 
-    def _with_slack(self, generation: Generation) -> Dual:
-        """Balls need room, and the grid may have missed the true peaks by a little."""
-        dual, room = generation.dual, generation.upper * self.tolerance
+    def _dual(self, generation: Generation, scale: fmpq) -> Json | None:
+        """Balls need room, most of all at a kink, and the grid may have missed the true peaks."""
+        dual, close = generation.dual, self.tolerance / 8
         if self.is_exact:
-            return dual
-        a, kappa = dual.a + room, dual.kappa + (room / self.nu if self.nu else ZERO)
-        return dual._replace(
-            a=simplified(a, self.tolerance / 8), kappa=simplified(kappa, self.tolerance / 8)
-        )
+            return self._accepted(dual, scale)
+        for share in (self.tolerance, fmpq(1, 10**8), fmpq(1, 10**4)):
+            room = generation.upper * share
+            a, kappa = dual.a + room, dual.kappa + (room / self.nu if self.nu else ZERO)
+            roomy = dual._replace(a=simplified(a, close), kappa=simplified(kappa, close))
+            if proof := self._accepted(roomy, scale):
+                return proof
+        return None
 
     def _accepted(self, dual: Dual, scale: fmpq) -> Json | None:
         proof = dict(zip(dual._fields, texts(list(dual)), strict=True))
@@ -98,10 +102,12 @@ class _Bounding:
 
     def _witness(self, pool: list[Atom], scale: fmpq) -> Json | None:
         best, most = None, ZERO
-        for placed, expected in self._samples(pool, scale):
+        samples = list(self._samples(pool, scale))
+        for from_scratch, (placed, expected) in product((False, True), samples):
             instance = Instance(*read_atoms(placed.atoms, self.bias, {}), self.loss, self.bias)
+            near = None if from_scratch else placed.minimizer
             with suppress(OutOfBudget):
-                proof, found = Search(near=placed.minimizer).certify(instance)
+                proof, found = Search(near=near).certify(instance)
                 error = ends(found.worst_error)[0] or ZERO
                 if error > most:
                     best, most = _witness_json(placed, proof), error
@@ -112,9 +118,11 @@ class _Bounding:
     def _samples(self, pool: list[Atom], scale: fmpq) -> Iterator[tuple[Placed, fmpq]]:
         """On the unit circle itself if that works, and else just inside it."""
         pool = pool + atoms_of(self.pulls.seeds(), self.nu)
-        if not self.is_exact:  # balls cannot show a margin to be exactly 0, so it moves just below
+        if isinstance(self.pulls, SmoothPulls):
+            # Balls cannot show a margin to be exactly 0, so it moves just below.
             below = self.pulls.at(-simplified(scale * self.tolerance, ONE / 2))
             pool = [Atom(atom.kind, *below) if atom.z == 0 else atom for atom in pool]
+            pool = [atom for atom in pool if self.pulls.is_moderate(atom.z)]
         for K in self.K, self.K - (self.K - 1) * self.tolerance / 10:
             measures = Measures(self.nu, K, strict=True)
             measures.add(pool)

@@ -24,7 +24,7 @@ def evaluate(expr: Expr, values: Values) -> Number:
         case "number":
             return expr.value
         case "name":
-            expect(expr.value in values, f"the parameter {excerpt(expr.value)} has no value")
+            expect(expr.value in values, "the parameter {} has no value", expr.value)
             return values[expr.value]
         case "sum":
             return _total(args)

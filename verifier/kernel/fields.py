@@ -4,14 +4,15 @@ from typing import Any, TypeAlias, TypeVar
 
 from .evaluation import Values, read
 from .numbers import Enclosure, Number
-from .refusals import excerpt, require
+from .refusals import Rejected, excerpt, require
 
 Json: TypeAlias = Any
 T = TypeVar("T")
 
 
 def typed(value: Json, kind: type[T]) -> T:
-    require(type(value) is kind, f"expected a JSON {kind.__name__}, found {excerpt(value)}")
+    if type(value) is not kind:
+        raise Rejected(f"expected a JSON {kind.__name__}, found {excerpt(value)}")
     return value
 
 
@@ -19,14 +20,14 @@ def fields(value: Json, required: str, optional: str = "") -> dict[str, Json]:
     """An object with the space-separated keys `required`, and perhaps `optional`."""
     keys, needed = set(typed(value, dict)), set(required.split())
     unknown = keys - needed - set(optional.split())
-    require(not unknown, f"unknown key {excerpt(min(unknown, default=''))}")
-    require(needed <= keys, f"missing key {excerpt(min(needed - keys, default=''))}")
+    require(not unknown, "unknown key {}", min(unknown, default=""))
+    require(needed <= keys, "missing key {}", min(needed - keys, default=""))
     return value
 
 
 def number(value: Json, values: Values) -> Number:
     result = read(typed(value, str), values)
-    require(not isinstance(result, Enclosure), f"{excerpt(value)} is not an exact number")
+    require(not isinstance(result, Enclosure), "{} is not an exact number", value)
     return result
 
 
@@ -36,7 +37,7 @@ def vector(value: Json, length: int, values: Values) -> list[Number]:
 
 
 def index(value: Json, count: int) -> int:
-    require(0 <= typed(value, int) < count, f"there is no row {excerpt(value)}")
+    require(0 <= typed(value, int) < count, "there is no row {}", value)
     return value
 
 

@@ -9,7 +9,7 @@ from .formula import NAME, Comparison, parse, parse_comparisons
 from .grammar import Convex, convex, with_noise
 from .limits import within
 from .numbers import ONE, ZERO, Number
-from .refusals import excerpt, expect
+from .refusals import expect
 from .rows import Rows, Vector, rows_of
 
 _LABELS = {"+1": ONE, "-1": -ONE}
@@ -84,7 +84,7 @@ def validate_masses(masses: Vector) -> None:
     negative = next((i for i, mass in enumerate(masses) if mass < 0), None)
     expect(negative is None, f"the mass of atom {(negative or 0) + 1} is negative")
     total = sum(masses, ZERO)
-    expect(total == 1, f"the masses sum to {excerpt(total)}, not 1")
+    expect(total == 1, "the masses sum to {}, not 1", total)
 
 
 def read_problem(problem: Json, values: Values, boxed: bool = False) -> Instance:
@@ -117,9 +117,7 @@ def posed(rows: Rows, masses: Vector, problem: Json, values: Values) -> Instance
 def _half_spaces(c: Comparison, names: list[str], values: Values) -> list[tuple[Vector, Number]]:
     sides = {">=": [1], "<=": [-1], "==": [1, -1]}.get(c.relation, [])
     linear = c.left.is_affine_in(names) and c.right.is_affine_in(names)
-    expect(
-        bool(sides) and linear, f"{excerpt(c.text)} is not a linear constraint with <=, >= or =="
-    )
+    expect(bool(sides) and linear, "{} is not a linear constraint with <=, >= or ==", c.text)
 
     def excess(unit: str) -> Number:
         point = {**values, **{name: ONE if name == unit else ZERO for name in names}}

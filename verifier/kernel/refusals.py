@@ -24,14 +24,15 @@ class Unsettled(Rejected):
         self.signs = signs
 
 
-def require(condition: bool, failure: str) -> None:
+def require(condition: bool, failure: str, culprit: object = None) -> None:
+    """The culprit is quoted at the message's {}, and only on failure, since it may be huge."""
     if not condition:
-        raise Rejected(failure)
+        raise Rejected(failure if culprit is None else failure.replace("{}", excerpt(culprit)))
 
 
-def expect(condition: bool, mistake: str) -> None:
+def expect(condition: bool, mistake: str, culprit: object = None) -> None:
     if not condition:
-        raise InputError(mistake)
+        raise InputError(mistake if culprit is None else mistake.replace("{}", excerpt(culprit)))
 
 
 def excerpt(text: object) -> str:

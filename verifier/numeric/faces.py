@@ -13,8 +13,6 @@ from .linear import rational, simplest_between
 from .polishing import BallRisk, Face, midpoint
 from .scaling import to_float
 
-_NEAR = fmpq(1, 10**4)
-
 
 def may_have_kinks(loss: Convex) -> bool:
     match loss:
@@ -27,18 +25,18 @@ def may_have_kinks(loss: Convex) -> bool:
     return may_have_kinks(loss.inner)
 
 
-def face_near(risk: BallRisk, v: Vector) -> Face:
+def face_near(risk: BallRisk, v: Vector, near: fmpq) -> Face:
     instance = risk.instance
     slacks = [(dot(row, v) - bound) / (1 + abs(bound)) for row, bound in instance.constraints]
-    face = Face(tight=[j for j, slack in enumerate(slacks) if slack < _NEAR])
+    face = Face(tight=[j for j, slack in enumerate(slacks) if slack < near])
     for i, z in enumerate(instance.rows.times(v) if may_have_kinks(instance.loss) else []):
-        if (kink := _kink_near(risk.jet, z)) is not None:
+        if (kink := _kink_near(risk.jet, z, near)) is not None:
             face.kinks[i] = kink
     return face
 
 
-def _kink_near(jet: Jet, z: fmpq) -> fmpq | None:
-    low, high = z - _NEAR, z + _NEAR
+def _kink_near(jet: Jet, z: fmpq, near: fmpq) -> fmpq | None:
+    low, high = z - near, z + near
     if jet(arb(low).union(arb(high)))[2].is_finite():
         return None
     for _ in range(ctx.prec * 3 // 4):  # follow the larger rise of the slope

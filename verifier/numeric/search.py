@@ -124,7 +124,7 @@ class Search:
         self.progress("refining in multiprecision")
         start = start or (scaled.exact(guess.u) if guess else feasible)
         return self._on_a_plateau(instance, start) or with_rising_precision(
-            instance, scaled, start, self.digits, check
+            instance, scaled, start, self.digits, check, is_exact=bool(self.near)
         )
 
     def _escape(self, instance: Instance) -> Json | None:

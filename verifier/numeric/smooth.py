@@ -24,6 +24,7 @@ from .scaling import Floats, Scaled
 Checked: TypeAlias = tuple[Json, Findings]
 Checker: TypeAlias = Callable[[Json], Findings]
 _DOUBLINGS = 5
+_FLOAT_ERROR = fmpq(1, 10**4)
 _CURVED_ROWS_EACH = 30  # for each column; more rows would only cost time
 
 
@@ -67,10 +68,11 @@ def after_one_step(
 
 
 def with_rising_precision(
-    instance: Instance, scaled: Scaled, v: Vector, digits: int, check: Checker
+    instance: Instance, scaled: Scaled, v: Vector, digits: int, check: Checker, is_exact: bool
 ) -> Checked:
+    """A start that `is_exact` is at a kink only if it is within the digits asked for."""
     best, reason = None, "no precision was tried"
-    for proof in _attempts(instance, scaled, v, digits):
+    for proof in _attempts(instance, scaled, v, digits, is_exact):
         try:
             best = proof, check(proof)
         except Rejected as rejection:
@@ -83,7 +85,9 @@ def with_rising_precision(
     return best
 
 
-def _attempts(instance: Instance, scaled: Scaled, v: Vector, digits: int) -> Iterator[Json]:
+def _attempts(
+    instance: Instance, scaled: Scaled, v: Vector, digits: int, is_exact: bool
+) -> Iterator[Json]:
     flat, everyone = flat_directions(instance), list(range(len(instance.masses)))
     spread = max(scale.height_bits() for scale in scaled.scales + scaled.centre)
     for doubling in range(_DOUBLINGS):
@@ -93,7 +97,7 @@ def _attempts(instance: Instance, scaled: Scaled, v: Vector, digits: int) -> Ite
             return
         with ctx.workprec(precision):
             risk = BallRisk(instance)
-            face = face_near(risk, v)
+            face = face_near(risk, v, radius if is_exact else _FLOAT_ERROR)
             v = polish(risk, v, face, flat)
             pulls, multipliers = balance(risk, v, face)
             rounding = arb(radius) * max(map(abs, scaled.scales + scaled.centre)) * 4 * len(v)

@@ -102,7 +102,9 @@ def _boundary(axes: Any, points: Any, v: list[float], style: dict[str, Any]) -> 
     unit = normal / np.hypot(*normal)
     along = size * np.array([-unit[1], unit[0]])
     axes.plot(*np.array([foot - along, foot + along]).T, **style)
-    foot = foot + 0.2 * along
+    line = foot + np.linspace(-1, 1, 201)[:, None] * along
+    visible = line[(np.abs(line - centre) <= size / 2).all(axis=1)]
+    foot = visible[len(visible) // 4] if len(visible) else foot
     axes.annotate(
         "",
         foot + 0.09 * size * unit,

@@ -48,8 +48,16 @@ def to_sympy(formula: Expr | Number) -> Any:
     raise InputError(f"{excerpt(tree.text)} has no form in sympy")
 
 
+class _Printer(sympy.StrPrinter):
+    def _as_ordered_terms(self, expr: Any, order: Any = None) -> list[Any]:
+        """A positive term leads, as in 1 - beta - nu."""
+        terms = expr.as_ordered_terms(order=order)
+        first = next((k for k, term in enumerate(terms) if not term.could_extract_minus_sign()), 0)
+        return [terms.pop(first), *terms]
+
+
 def to_text(expression: Any) -> str:
-    text = sympy.sstr(expression).replace("**", "^")
+    text = _Printer().doprint(expression).replace("**", "^")
     for function in ("Max", "Min", "Abs"):
         text = text.replace(f"{function}(", f"{function.lower()}(")
     return text

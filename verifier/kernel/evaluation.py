@@ -62,8 +62,9 @@ def read(text: str, values: Values) -> Number:
 
 def plain(text: str) -> fmpq | None:
     """A decimal or a fraction of two, read without building a tree; None for anything else."""
-    top, slash, bottom = text.partition("/")
-    numerator, denominator = decimal(top), decimal(bottom) if slash else ONE
+    if "/" not in text:
+        return decimal(text)
+    numerator, denominator = map(decimal, text.split("/", 1))
     return numerator / denominator if numerator is not None and denominator else None
 
 

@@ -67,10 +67,12 @@ def decimal(text: str) -> fmpq | None:
         return None
     sign, whole, fraction, exponent = match.groups("")
     within("digits", len(text))
-    shift = fmpz(exponent.lstrip("+") or 0)
-    within("decimal exponent", abs(shift))
-    digits, shift = fmpz(sign.lstrip("+") + whole + fraction), shift - len(fraction)
-    return fmpq(digits * fmpz(10) ** shift) if shift >= 0 else fmpq(digits, fmpz(10) ** -shift)
+    value = fmpq(fmpz(sign.lstrip("+") + whole + fraction), 10 ** len(fraction))
+    if exponent:
+        shift = fmpz(exponent.lstrip("+"))
+        within("decimal exponent", abs(shift))
+        value *= fmpq(10) ** int(shift)
+    return value
 
 
 @lru_cache(maxsize=4096)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from .evaluation import Values, evaluate, read
 from .fields import Json, fields, number, typed
@@ -11,8 +12,6 @@ from .limits import within
 from .numbers import ONE, ZERO, Number
 from .refusals import expect
 from .rows import Rows, Vector, rows_of
-
-_LABELS = {"+1": ONE, "-1": -ONE}
 
 
 @dataclass(frozen=True)
@@ -53,10 +52,11 @@ def coordinates(features: int, bias: bool) -> list[str]:
 
 def table(atoms: Json) -> list[list[str]]:
     """Rows of text: the features, the label and the mass."""
-    rows = [[typed(cell, str) for cell in typed(row, list)] for row in typed(atoms, list)]
+    rows = [typed(row, list) for row in typed(atoms, list)]
+    expect(set(map(type, chain(*rows))) <= {str}, "a cell is not a JSON string")
     expect(bool(rows), "a distribution needs at least one atom")
     expect({len(row) for row in rows} == {max(len(rows[0]), 3)}, "atoms differ in their features")
-    expect({row[-2] for row in rows} <= set(_LABELS), "a label is neither +1 nor -1")
+    expect({row[-2] for row in rows} <= {"+1", "-1"}, "a label is neither +1 nor -1")
     within_table(len(rows), len(rows[0]) - 2)
     return rows
 
@@ -71,13 +71,13 @@ def read_atoms(atoms: Json, bias: bool, values: Values, boxed: bool = False) -> 
     """Rows and masses. On a box of parameters, the masses were validated symbolically before."""
     cells = table(atoms)
     value_of = read if boxed else number
-    masses = [value_of(row[-1], values) for row in cells]
+    value = {text: value_of(text, values) for text in dict.fromkeys(chain(["1"], *cells))}
+    signed = {"+1": value, "-1": {text: -x for text, x in value.items()}}
     if not boxed:
-        validate_masses(masses)
-    points = [[value_of(cell, values) for cell in row[:-2]] + [ONE] * bias for row in cells]
-    live = [i for i, mass in enumerate(masses) if mass != 0]
-    signed = [[_LABELS[cells[i][-2]] * x for x in points[i]] for i in live]
-    return rows_of(signed, len(points[0])), [masses[i] for i in live]
+        validate_masses([value[row[-1]] for row in cells])
+    live = [row for row in cells if value[row[-1]] != 0]
+    rows = [list(map(signed[row[-2]].get, row[:-2] + ["1"] * bias)) for row in live]
+    return rows_of(rows, len(cells[0]) - 2 + bias), [value[row[-1]] for row in live]
 
 
 def validate_masses(masses: Vector) -> None:

@@ -1,6 +1,7 @@
 """The matrix A of rows y (x, 1), and the linear algebra that the rules need of it."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import TypeAlias
 
 from flint import arb, arb_mat, fmpq, fmpq_mat, fmpz, fmpz_mat
@@ -67,8 +68,8 @@ def rows_of(entries: Sequence[Vector], width: int) -> Rows:
     if len(entries) < 16 or not _is_rational(entries):
         return Rows(entries, width)
     denominator = fmpz(1)
-    for q in {x.q for row in entries for x in row}:
-        denominator = denominator.lcm(q)
+    for x in {id(x): x for x in chain(*entries)}.values():  # a table shares its equal cells
+        denominator = denominator.lcm(x.q)
         within_digits(denominator.bit_length())
     return IntegerRows(*fmpq_mat(entries).numer_denom())
 
@@ -93,4 +94,4 @@ def moved(point: Vector, direction: Vector, step: Number) -> Vector:
 
 
 def _is_rational(vectors: Sequence[Vector]) -> bool:
-    return {type(x) for vector in vectors for x in vector} <= {fmpq}
+    return set(map(type, chain(*vectors))) <= {fmpq}

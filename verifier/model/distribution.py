@@ -3,11 +3,12 @@
 import copy
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 from os import PathLike
 from typing import Any, Self
 
 from verifier.kernel.evaluation import plain
-from verifier.kernel.formula import parse
+from verifier.kernel.formula import NAME, parse
 from verifier.kernel.instance import read_atoms, table
 from verifier.kernel.refusals import InputError, excerpt, expect
 from verifier.kernel.rows import Rows, Vector
@@ -84,7 +85,8 @@ class Distribution:
 
     @cached_property
     def _names(self) -> frozenset[str]:
-        formulas = (cell for cell in {c for row in self._cells for c in row} if plain(cell) is None)
+        lettered = filter(NAME.search, set(chain(*self._cells)))
+        formulas = (cell for cell in lettered if plain(cell) is None)
         return frozenset(name for formula in formulas for name in parse(formula).names())
 
     def _with(self, values: dict[str, str]) -> Self:

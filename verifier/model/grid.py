@@ -59,7 +59,7 @@ def _split(text: str, separator: str) -> list[Line]:
     csv.field_size_limit(max(csv.field_size_limit(), LIMITS["formula length"]))
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
-        lines = [Line(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+        lines = [Line(reader.line_num, list(map(str.strip, row))) for row in reader]
     except csv.Error as error:
         raise InputError(f"row {reader.line_num}: {error}") from None
     return [line for line in lines if any(line.cells)]

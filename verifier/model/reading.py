@@ -1,7 +1,9 @@
 """A user's file as atoms: which columns are the features, the label and the mass."""
 
 import re
+import sys
 from collections.abc import Collection
+from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
 
@@ -16,6 +18,7 @@ from .grid import Grid, Line, read_grid
 from .labels import label_key, label_signs
 
 _DATE = re.compile(r"\d{1,4}([-/])\d{1,2}\1\d{1,4}")
+_ORDINARY = re.compile(r"-?[0-9]{1,40}(\.[0-9]{0,40})?(e[+-]?[0-9]{1,3})?")
 _ROLES = ("label", "mass", "weight")
 
 
@@ -62,7 +65,8 @@ class _Table:
         self.header, self.titles, self.lines = _find_header(grid, label)
         expect(bool(self.lines), "there are no rows of numbers")
         rows = [*self.lines, *filter(None, [self.header])]
-        used = sorted({j for line in rows for j, cell in enumerate(line.cells) if cell})
+        columns = zip_longest(*(line.cells for line in rows))
+        used = [j for j, column in enumerate(columns) if any(column)]
         within_table(len(self.lines), len(used) - 2)
         self._require_width(used[-1] + 1)
         self.names = {j: self.header.cells[j] if self.header else str(j + 1) for j in used}
@@ -84,7 +88,7 @@ class _Table:
 
     def atoms(self, positive: str | None) -> tuple[list[list[str]], str]:
         labels = [self._label(line) for line in self.lines]
-        features = [[self._cell(line, j) for j in self.features] for line in self.lines]
+        features = list(map(self._features, self.lines))
         try:
             signs = label_signs(labels, positive)
         except InputError as error:
@@ -128,6 +132,12 @@ class _Table:
         if not line.cells[self.label]:
             raise InputError(f"row {line.number}, {self._where(self.label)}: the label is missing")
         return line.cells[self.label]
+
+    def _features(self, line: Line) -> list[str]:
+        cells = [line.cells[j] for j in self.features]
+        if all(map(_ORDINARY.fullmatch, cells)):
+            return list(map(sys.intern, cells))  # equal cells then take memory once
+        return [self._cell(line, j) for j in self.features]
 
     def _cell(self, line: Line, j: int, least: int | None = None) -> str:
         text = line.cells[j]

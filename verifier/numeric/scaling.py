@@ -7,7 +7,7 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from verifier.kernel.numbers import ONE, ZERO, dot, ends
-from verifier.kernel.rows import Rows, Vector
+from verifier.kernel.rows import IntegerRows, Rows, Vector
 from verifier.model.arrays import FloatRows
 
 from .linear import rational
@@ -27,7 +27,7 @@ class Scaled:
         self.bias = bias
         if isinstance(rows, FloatRows):
             self._from_floats(rows.floats)
-        else:
+        elif not (isinstance(rows, IntegerRows) and self._from_integers(rows)):
             self._from_rationals([rows.row(i) for i in range(count)], rows.width)
 
     def exact(self, u: Floats, tolerance: float = 0.0) -> Vector:
@@ -61,6 +61,15 @@ class Scaled:
         self.centre = [rational(c) for c in centre.tolist()]
         self.scales = [fmpq(2) ** e for e in exponents.tolist()]
         self.matrix = np.ldexp(floats, -exponents)
+
+    def _from_integers(self, rows: IntegerRows) -> bool:
+        """Rounds first, which is quick. False where that overflows, or loses a far feature."""
+        try:
+            numerators = np.array(list(map(int, rows.numerators.entries())), dtype=float)
+            self._from_floats(numerators.reshape(-1, rows.width) / int(rows.denominator))
+        except OverflowError:
+            return False
+        return not any(self.centre)
 
     def _from_rationals(self, rows: list[Vector], width: int) -> None:
         self.centre, self.scales, columns = [], [], []

@@ -1,0 +1,102 @@
+"""Measures verifier beside its peers, and prints Markdown tables.
+
+    python benchmarks/run.py [peers] [scaling] [startup]
+
+Every job has a process of its own, and one thread.
+"""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from functools import cache
+from pathlib import Path
+
+ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "RAYON")}
+FORMS = {0: "float arrays", 3: "3-decimal CSV"}
+CONTESTS = [
+    ("Logistic, 100,000 x 20", "logistic", 100_000, "clarabel", "cvxpy + Clarabel"),
+    ("Logistic, 100,000 x 20", "logistic", 100_000, "scikit_learn", "scikit-learn"),
+    ("Hinge, 100,000 x 20", "hinge", 100_000, "clarabel", "cvxpy + Clarabel"),
+    ("Hinge, 10,000 x 20", "hinge", 10_000, "qsopt_ex", "QSopt_ex"),
+]
+
+
+@cache
+def measured(*job: object) -> dict[str, float]:
+    """The run with the median time of three, or a single run if it is long."""
+    command = [sys.executable, str(Path(__file__).with_name("workloads.py")), *map(str, job)]
+    runs: list[dict[str, float]] = []
+    while len(runs) < 3 and (not runs or runs[0]["seconds"] < 10):
+        runs.append(json.loads(subprocess.check_output(command, env=os.environ | ONE_THREAD)))
+    return sorted(runs, key=lambda run: run["seconds"])[len(runs) // 2]
+
+
+def shown(run: dict[str, float]) -> str:
+    return f"{run['seconds']:.3g} s, {run['megabytes']:,.0f} MB"
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def header(*titles: str) -> None:
+    print()
+    row(*titles)
+    row(*["---"] * len(titles))
+
+
+def contest(work: str, name: str, ours: dict[str, float], peer: dict[str, float]) -> None:
+    if abs(ours["optimum"] - peer["optimum"]) > 1e-5:
+        sys.exit(f"{work}: {name} found {peer['optimum']}, and verifier {ours['optimum']}")
+    row(work, shown(ours), name, shown(peer), f"{peer['seconds'] / ours['seconds']:.2g}")
+
+
+def peers() -> None:
+    header("Work", "verifier", "Peer", "Peer's figures", "Peer's time / ours")
+    for work, loss, rows, peer, name in CONTESTS:
+        if peer == "qsopt_ex" and not shutil.which("esolver"):
+            row(work, "", name, "not installed (Debian: qsopt-ex)", "")
+            continue
+        for decimals, form in FORMS.items():
+            runs = (measured(job, loss, rows, decimals) for job in ("certified", peer))
+            contest(f"{work}, {form}", name, *runs)
+    runs = (measured(job, "hinge", 200, 0) for job in ("certified_sweep", "ecos_sweep"))
+    contest("Sweep, 200 x 200", "cvxpy + ECOS", *runs)
+
+
+def scaling() -> None:
+    sizes = (10_000, 100_000, 1_000_000)
+    header("20 features", *(f"{rows:,} rows" for rows in sizes))
+    for loss in ("hinge", "logistic"):
+        for decimals, form in FORMS.items():
+            runs = (measured("certified", loss, rows, decimals) for rows in sizes)
+            row(f"{loss}, {form}", *map(shown, runs))
+
+
+def startup() -> None:
+    from verifier import Distribution, Problem
+
+    header("Command", "Median of 11 runs")
+    with tempfile.TemporaryDirectory() as folder:
+        sample = Distribution([(-1, +1, "1/10"), ("-1/2", -1, "1/8"), ("1/2", +1, "31/40")])
+        Problem(sample, "hinge").solve().save_certificate(Path(folder, "small.json"))
+        for words in (["--help"], ["check", "small.json"]):
+            times = []
+            for _ in range(11):
+                start = time.perf_counter()
+                subprocess.check_output([sys.executable, "-m", "verifier", *words], cwd=folder)
+                times.append(time.perf_counter() - start)
+            row(f"`verifier {' '.join(words)}`", f"{statistics.median(times):.2f} s")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (peers, scaling, startup)}
+    if not set(sys.argv[1:]) <= set(parts):
+        sys.exit(__doc__)
+    for name in sys.argv[1:] or parts:
+        parts[name]()

@@ -1,4 +1,4 @@
-"""The pytest plugin: each claim in a claim file is one test. It loads nothing until it finds one."""
+"""The pytest plugin: each claim is one test. It loads nothing until it finds a claim file."""
 
 import shlex
 from collections.abc import Iterator

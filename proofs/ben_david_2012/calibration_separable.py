@@ -22,21 +22,22 @@ equivalence = Claim(
     expected="refuted",
     fault="substance",
     says="""A convex loss makes no error on separable data if and only if it has a negative
-    derivative at 0. The formal statement is a special case of the 'if' part: its premise gives the
+    derivative at 0. The formal statement is a special case of the “if” part: its premise gives the
     derivative `-k`, and its data are separable with a margin.""",
     remark="Least squares also penalises large margins, which moves its boundary across a point.",
 )
 
 repair = Claim(
     "calibration-separable/repair",
-    "The 'if' part holds for nonincreasing losses",
+    "The “if” part holds for nonincreasing losses",
     [
         Statement("a >= b", "z < 0, f0 >= f + a*z, f >= f0 - b*z"),
         Statement("a*u > 0", "a > 0, u > 0"),
     ],
     assumes=["reduction"],
-    argument="""Let the loss be nonincreasing, with every pull `b` at 0 positive, as for a calibrated
-    loss. Let a separating predictor have the margins `u > 0`. At a minimizer, the mean of `a*u` is 0
+    argument="""Let the loss be nonincreasing, with every pull `b` at 0 positive, as for a
+    calibrated loss. Let a separating predictor have the margins `u > 0`. At a minimizer, the mean
+    of `a*u` is 0
     for some choice of pulls `a >= 0`. By (2), almost every pull is then 0. The tangent inequalities
     between the values `f` at `z` and `f0` at 0 give (1), so every pull at a margin `z <= 0` is
     positive. Such margins therefore have no mass.""",
@@ -44,7 +45,7 @@ repair = Claim(
 
 only_if = Claim(
     "calibration-separable/kink",
-    "The 'only if' part fails too: a loss with a kink at 0 has `EG == 0`",
+    "The “only if” part fails too: a loss with a kink at 0 has `EG == 0`",
     [
         Statement(f"{KINKED.format('x')} + {KINKED.format('(-x)')} - 2 == x", "0 <= x <= 1"),
         Statement(

@@ -17,7 +17,7 @@ equation = Claim(
     fault="substance, in the constant only",
     says="""Proposition 2's bound holds for every class whose reference varies by at most `2*B`.
     The formal statement is its special case for linear predictors.""",
-    remark="The sample is that of Proposition 2. A bound on the variation does not bound the values.",
+    remark="The sample is that of Proposition 2. A bounded variation does not bound the values.",
 )
 
 repair = Claim(

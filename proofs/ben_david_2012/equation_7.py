@@ -21,7 +21,8 @@ equation = Claim(
     says="""Let `nu` be the least 0-1 error among predictors of norm at most `B`. Then their least
     hinge risk is at most `(B + 1)*nu`. The formal statement is the special case of two points
     that every positive slope separates, so that `nu == 0`.""",
-    remark="A small 0-1 error says nothing about margins. Elsewhere in the paper, `nu` is the margin error.",
+    remark="""A small 0-1 error says nothing about margins. Elsewhere in the paper, `nu` is the
+    margin error.""",
 )
 
 repair = Claim(

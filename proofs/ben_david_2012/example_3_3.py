@@ -1,4 +1,4 @@
-"""Example 3.3 (Section 3.2): the exponential loss. E, F and e stand for exp(s), exp(c) and exp(1)."""
+"""Example 3.3 (Section 3.2): the exponential loss. E, F and e are exp(s), exp(c) and exp(1)."""
 
 from verifier import Claim, ErrorGuarantee, Statement, parameters
 

@@ -4,7 +4,10 @@ from verifier import Claim, ErrorGuarantee, Statement
 
 from .setting import NONNEGATIVE
 
-RATIO = "((1 - nu)*phi(alpha) + nu*phi(-(B - 5)*alpha/2) - phi(2*beta))/(2*(phi(-2*beta) - phi(2*beta)))"
+RATIO = (
+    "((1 - nu)*phi(alpha) + nu*phi(-(B - 5)*alpha/2) - phi(2*beta))"
+    "/(2*(phi(-2*beta) - phi(2*beta)))"
+)
 
 lemma = Claim(
     "lemma-3.1",

@@ -55,7 +55,7 @@ minimizer = Claim(
         "gamma > 0, 0 < M < 1, 0 < nu < M/(1 + M), 0 < beta < nu*(1 + M)/(2*M)",
         problem=Problem(THREE_POINTS, GAMMA_HINGE),
     ),
-    says="Among all predictors, the constant one has the least risk, `2*beta`, and it errs on `beta`.",
+    says="Of all predictors, the constant has the least risk, `2*beta`, and it errs on `beta`.",
     remark="""One dual covers every competing predictor, those that the printed cases leave out
     included. It gives the three atoms the weighted pulls `2*M*beta/(1 + M)`, `beta` and
     `beta*(1 - M)/(1 + M)`, each divided by `gamma`. The paper's conditions `nu < beta` and

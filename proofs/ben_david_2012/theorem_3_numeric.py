@@ -67,12 +67,13 @@ comparisons = [
         "case-1",
         "Case 1",
         derived.CASE_1,
-        f"optimum == {derived.cost_1.value}, w == gamma/(M + {derived.cost_1.at}), w0 == w*{derived.cost_1.at}",
+        f"optimum == {derived.cost_1.value}, "
+        f"w == gamma/(M + {derived.cost_1.at}), w0 == w*{derived.cost_1.at}",
     ),
     comparison(
         "case-2",
         "Case 2",
         derived.CASE_2,
-        f"optimum == {derived.cost_2.value}, w == -gamma/(1 - {derived.cost_2.at} - M), w0 == w*({derived.cost_2.at} + M)",
+        f"optimum == {derived.cost_2.value}, w == -gamma/(1 - M), w0 == w*M",
     ),
 ]

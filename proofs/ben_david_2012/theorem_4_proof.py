@@ -50,7 +50,8 @@ case_1 = false_step(
         counterexample=POINT,
         phi="max(1 - z, 1/2)",
     ),
-    remark="The step takes the loss to tend to 0. Rescaling its argument changes no constant's best cost.",
+    remark="""The step takes the loss to tend to 0. Rescaling its argument changes no constant's
+    best cost.""",
 )
 
 RESCALED = (
@@ -65,7 +66,7 @@ case_2 = false_step(
     Statement("optimum > 1", "k >= 1000000", problem=RESCALED),
     says="""Replace the loss by `phi(k*z)`. For large `k`, every predictor that errs on less than
     `beta` then costs more than 1.""",
-    remark="How large `k` must be depends on the predictor. The next claim shows that no `k` serves.",
+    remark="How large `k` must be depends on the predictor. By the next claim, no `k` serves all.",
 )
 
 every_k = Claim(

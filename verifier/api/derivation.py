@@ -74,7 +74,7 @@ def _interior_point(given: str, parameters: frozenset[str]) -> Sample:
     return sample
 
 
-def _sympy(value: Value) -> sympy.Expr:
+def _sympy(value: object) -> sympy.Expr:
     return to_sympy(parse(as_text(value)))
 
 

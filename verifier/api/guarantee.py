@@ -9,7 +9,7 @@ from verifier.kernel.certificate import check
 from verifier.kernel.fields import Json
 from verifier.kernel.guarantee import check_guarantee, read_question
 from verifier.kernel.numbers import ends
-from verifier.kernel.refusals import excerpt, expect
+from verifier.kernel.refusals import expect
 from verifier.model.display import exact
 from verifier.model.distribution import Distribution
 from verifier.model.files import write_atomically
@@ -68,7 +68,8 @@ def guarantee(loss: str, nu: Value, B: Value, *, bias: bool = True, digits: int 
     expect(question.loss is not None, "the guarantee needs one loss")
     expect(
         question.bounded_below,
-        f"the loss {excerpt(text['loss'])} is unbounded below, so its risk need not have a minimizer",
+        "the loss {} is unbounded below, so its risk need not have a minimizer",
+        text["loss"],
     )
     proof = guarantee_proof(question, digits)
     enclosure = Quantity(*map(as_fraction, ends(check_guarantee(question, proof, {})[0])))
@@ -96,7 +97,7 @@ def _witness_of(proof: Json, bias: bool) -> tuple[Distribution | None, Predictor
 
 @dataclass(frozen=True)
 class Witness:
-    """A hint for a guarantee's lower end: a sample and its reference (w..., w0), where `when` holds.
+    """A hint for a guarantee's lower end, where `when` holds: a sample and its reference (w, w0).
 
     `minimizer` is where the solver starts. A `balanced` sample is settled by Jensen's inequality,
     for any loss, apart from one point with both labels that `direction` moves.

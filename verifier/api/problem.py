@@ -106,7 +106,7 @@ class Problem:
     def prove(
         self, claim: str, given: str = "", *, time_limit: float = 60, progress: Progress = silent
     ) -> Verdict:
-        """Settle a claim on `optimum`, `best_error`, `worst_error` or the minimizer over a range."""
+        """Settle a claim on the optimum, the errors or the minimizer, over a range."""
         from .proving import prove
         from .statement import Statement
 
@@ -123,14 +123,15 @@ class Problem:
         return find_regions(self, given, time_limit, progress)
 
     def risk(self, w: Value | Sequence[Value], w0: Value = 0, *, given: str = "") -> Formula:
-        """The risk of one predictor, derived by sympy, with each atom on the piece that `given` puts it."""
+        """One predictor's risk, by sympy. `given` puts each atom on a piece of the loss."""
         from .derivation import derive_risk
 
         return derive_risk(self, w, w0, given)
 
     def __repr__(self) -> str:
         options = "".join(f", {key} {text}" for key, text in self._options.items())
-        return f"<Problem: {loss_name(self.loss)}{options}{', no bias' * (not self.bias)}, on {self.distribution!r}>"
+        options += ", no bias" * (not self.bias)
+        return f"<Problem: {loss_name(self.loss)}{options}, on {self.distribution!r}>"
 
     @property
     def _coordinates(self) -> list[str]:
@@ -169,5 +170,6 @@ def _notes(facts: dict[str, Any], proof: Json) -> tuple[str, ...]:
     if proof["rule"] == "curvature":
         return ("Some margins are too close to zero to settle, so the errors are enclosures.",)
     return (
-        "The search over the minimizers spent its budget, so an error is an enclosure. A larger budget may close it.",
+        "The search over the minimizers spent its budget, so an error is an enclosure. "
+        "A larger budget may close it.",
     )

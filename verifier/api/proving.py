@@ -36,7 +36,7 @@ class _Proof(SymbolicCover):
 
 
 def prove(statement: Statement, *, time_limit: float = 60, progress: Progress = silent) -> Verdict:
-    """Proved, refuted or undecided. A statement that is meaningless somewhere in its range is an InputError."""
+    """Proved, refuted or undecided. Having no meaning somewhere in the range is an InputError."""
     expect(time_limit > 0, "the time limit must be positive")
     formal, decider = formalised(statement._json()), Decider(time_limit)
     cover: Cover | None = None

@@ -59,7 +59,7 @@ class Region:
 
 @dataclass(frozen=True)
 class Regions:
-    """Disjoint regions. `verdict` says whether their formulas and their covering the range are proved."""
+    """Disjoint regions. `verdict` says whether they are proved right, and to cover the range."""
 
     regions: tuple[Region, ...]
     verdict: Verdict
@@ -79,9 +79,8 @@ class Regions:
 
     def latex(self) -> str:
         """An array for math mode. It needs amsmath only."""
-        rows = [
-            r"\text{where} & \text{minimizer} & \text{optimum} & \text{best error} & \text{worst error}"
-        ]
+        titles = ("where", "minimizer", "optimum", "best error", "worst error")
+        rows = [" & ".join(rf"\text{{{title}}}" for title in titles)]
         for region in self:
             where = r" \\ ".join(latex.chains(region.where)) or r"\text{everywhere}"
             entries = r",\ ".join(latex.math(x.text) for x in region._entries())
@@ -135,7 +134,7 @@ class _Confirmation(SymbolicCover):
         here = (
             r for r in self.statement.regions if all_hold(parse_comparisons(r["where"]), values)
         )
-        near = [read(x, values) for x in next(here, {}).get("minimizer") or []]
+        near = [read(x, values) for x in next(here, {"minimizer": None})["minimizer"] or []]
         return {"solution": symbolic_solution(instance, values, True, near)}
 
 

@@ -1,4 +1,4 @@
-"""Covering a range by boxes, for losses such as the logistic whose minimizers have no closed form."""
+"""Covering a range by boxes, for smooth losses, whose minimizers have no closed form."""
 
 from contextlib import suppress
 

@@ -38,7 +38,7 @@ class Table:
         self.rows += len(rows)
 
     def _resume(self, header: bytes) -> None:
-        foreign = f"{self.path} holds something other than this sweep's rows. Choose another file, or remove it"
+        foreign = f"{self.path} is not this sweep's table. Choose another file, or remove it"
         self.file.seek(0)
         first = self.file.readline(len(header))
         expect(header.startswith(first), foreign)

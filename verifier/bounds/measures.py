@@ -1,4 +1,4 @@
-"""The linear program over measures on (clean or noisy, u, z, pull), solved exactly on a pool of atoms."""
+"""The linear program over measures on (clean or noisy, u, z, pull), exact on a pool of atoms."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

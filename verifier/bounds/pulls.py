@@ -65,7 +65,7 @@ class PiecewisePulls:
         return [*self.corners, self.at(self.far), self.at(-self.far)]
 
     def _vertices(self, root: fmpq, share: fmpq) -> Iterator[fmpq]:
-        """Of each curved piece, the point that is this share of the way from its flat spot to root."""
+        """Of each curved piece, the point this share of the way from its flat spot to root."""
         for slope, bend in zip(self.shape.slopes, self.shape.bends, strict=True):
             if bend != 0:
                 yield (1 - share) * -slope / bend + share * root

@@ -58,8 +58,9 @@ class _Bounding:
                 generation.snap(fmpq(1, 10**power))
         support = generation.measures.support() or {}
         scale = max((abs(atom.z) for atom in support), default=ZERO) or ONE
+        pool = [*support, *list(generation.measures.atoms)[-_LATEST:]]
         ends_found = {
-            "witness": self._witness([*support, *list(generation.measures.atoms)[-_LATEST:]], scale),
+            "witness": self._witness(pool, scale),
             "dual": self._dual(generation, scale) if generation.upper < 1 else None,
         }
         return {end: part for end, part in ends_found.items() if part}

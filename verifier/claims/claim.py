@@ -36,7 +36,7 @@ class CurvesFigure:
 
 @dataclass(frozen=True)
 class GuaranteeFigure:
-    """EG of several losses, along whichever of nu and B is a list, with named `bounds` beside them."""
+    """EG of several losses, along whichever of nu and B is a list, beside named `bounds`."""
 
     caption: str
     losses: Sequence[str]

@@ -180,7 +180,8 @@ def _module(path: Path) -> ModuleType:
     name = f"{package}.{path.stem.replace('.', '_')}"
     if name not in sys.modules:
         found = importlib.util.spec_from_file_location(name, path)
-        assert found and found.loader
+        assert found
+        assert found.loader
         sys.modules[name] = importlib.util.module_from_spec(found)
         try:
             found.loader.exec_module(sys.modules[name])

@@ -16,7 +16,7 @@ from .sampling import Tally, sample
 
 @dataclass(frozen=True)
 class Outcome:
-    """`parts` are the verdicts of the claim's statements. `failure` is "input", "internal" or empty."""
+    """`parts` are its statements' verdicts. `failure` is "input", "internal" or empty."""
 
     id: str
     verdict: Verdict

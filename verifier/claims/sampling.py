@@ -24,7 +24,7 @@ from verifier.numeric.search import Search
 
 @dataclass
 class Score:
-    """One float solver. `wrong` counts 0-1 errors that no minimizer has, and `failed` no answer at all."""
+    """One float solver. `wrong` counts 0-1 errors that no minimizer has; `failed`, no answer."""
 
     runs: int = 0
     wrong: int = 0

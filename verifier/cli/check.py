@@ -1,9 +1,12 @@
 """verifier check"""
 
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument
+from typer import Argument, Option
 
 from verifier.kernel import certificate as kernel
 from verifier.kernel.refusals import InputError, Rejected, expect
@@ -17,6 +20,9 @@ def check(
     paths: Annotated[
         list[Path], Argument(metavar="CERTIFICATE...", help="Files, or folders of .json files.")
     ],
+    time_limit: Annotated[
+        float, Option(metavar="SECONDS", min=0.001, max=1e8, help="For each certificate.")
+    ] = 300,
     as_json: o.AsJson = False,
 ) -> int:
     """Re-check certificates with the kernel alone."""
@@ -31,7 +37,7 @@ def check(
     expect(bool(files), "no certificates were found")
     results = []
     for file in files:
-        results.append(result := _checked(file))
+        results.append(result := _checked(file, time_limit))
         if not as_json:
             say(f"{file}: valid" if result["valid"] else f"{file}: INVALID: {result['reason']}")
             for line in result["statement"]:
@@ -44,7 +50,26 @@ def check(
     return SUCCESS if valid == len(results) else FAILURE
 
 
-def _checked(file: Path) -> dict[str, Any]:
+@contextmanager
+def _within(seconds: float) -> Iterator[None]:
+    """The size limits bound each step of a check, and this bounds their sum. Windows has none."""
+
+    def stop(*_: object) -> None:
+        raise InputError(f"the time limit of {seconds:g} s was reached (see --time-limit)")
+
+    if not hasattr(signal, "setitimer"):
+        yield
+        return
+    previous = signal.signal(signal.SIGALRM, stop)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+
+
+def _checked(file: Path, seconds: float) -> dict[str, Any]:
     result: dict[str, Any] = {
         "path": str(file),
         "valid": False,
@@ -53,8 +78,9 @@ def _checked(file: Path) -> dict[str, Any]:
         "statement": [],
     }
     try:
-        certificate = kernel.load(file)
-        lemmas = sorted(kernel.check(certificate))
+        with _within(seconds):
+            certificate = kernel.load(file)
+            lemmas = sorted(kernel.check(certificate))
     except (Rejected, InputError) as refusal:
         return {**result, "reason": str(refusal)}
     words = in_words(certificate) + [f"It relies on: {', '.join(lemmas)}."] * bool(lemmas)

@@ -46,13 +46,10 @@ def guarantee(
         if found.reference
         else []
     )
+    reached = Quantity(found.lower, found.lower)
     rows = [
         ("guarantee", found),
-        (
-            "witness",
-            found.witness
-            and f"{len(found.witness)} atoms, on which a minimizer errs on {Quantity(found.lower, found.lower)}",
-        ),
+        ("witness", found.witness and f"{len(found.witness)} atoms; a minimizer errs on {reached}"),
         (
             "reference",
             f"({', '.join(str(Quantity(x, x)) for x in reference)})" if reference else None,

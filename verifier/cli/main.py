@@ -65,10 +65,8 @@ def _explained(error: Exception) -> tuple[int, str]:
         )
     if os.environ.get("VERIFIER_DEBUG"):
         traceback.print_exc()
-    return (
-        INTERNAL_ERROR,
-        f"this is a bug in verifier ({type(error).__name__}: {error}). VERIFIER_DEBUG=1 shows where",
-    )
+    cause = f"{type(error).__name__}: {error}"
+    return INTERNAL_ERROR, f"this is a bug in verifier ({cause}). VERIFIER_DEBUG=1 shows where"
 
 
 for _command in (

@@ -110,10 +110,9 @@ def _save(verdict: "Verdict", path: Path | None) -> None:
     if path and verdict.certificate:
         verdict.save_certificate(path)
     elif path and verdict.smtlib:
-        write_atomically(path.with_suffix(".smt2"), "(reset)\n".join(verdict.smtlib))
-        warn(
-            f"There is no certificate. The formulas that z3 decided are in {path.with_suffix('.smt2')}."
-        )
+        path = path.with_suffix(".smt2")
+        write_atomically(path, "(reset)\n".join(verdict.smtlib))
+        warn(f"There is no certificate. The formulas that z3 decided are in {path}.")
     elif path:
         warn("There is no certificate to save.")
 

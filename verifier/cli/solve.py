@@ -18,6 +18,11 @@ _MEANINGS = {
     "not-attained": "not-attained (the risk keeps falling along a ray, so no minimizer exists)",
     "unbounded": "unbounded (the risk falls without bound along a ray)",
 }
+_UNIQUENESS: dict[object, str] = {
+    True: "yes",
+    False: "no; one minimizer follows",
+    "unknown": "unknown",
+}
 
 
 def solve(
@@ -82,12 +87,7 @@ def _print(solution: "Solution", problem: "Problem") -> None:
             ),
             ("best error", solution.best_error),
             ("worst error", solution.worst_error),
-            (
-                "unique",
-                {True: "yes", False: "no; one minimizer follows"}.get(
-                    solution.unique, solution.unique
-                ),
-            ),  # type: ignore[arg-type]
+            ("unique", _UNIQUENESS.get(solution.unique)),
             *zip(names, _entries(solution.minimizer), strict=False),
             *zip((f"ray {name}" for name in names), ray, strict=False),
         ]
@@ -116,13 +116,9 @@ def _float(value: float | None, form: str) -> str:
 def _error(text: str | None) -> str:
     from verifier.model.formulas import as_rational
 
-    return (
-        "-"
-        if text is None
-        else text
-        if len(text) < 25
-        else f"{float(as_rational(text, 'an error')):.12g}"
-    )
+    if text is None:
+        return "-"
+    return text if len(text) < 25 else f"{float(as_rational(text, 'an error')):.12g}"
 
 
 def _plot(path: Path, problem: "Problem", solution: "Solution") -> None:

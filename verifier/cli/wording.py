@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from verifier.kernel.fields import Json, number
+from verifier.kernel.statement import Statement
 from verifier.model.formulas import as_fraction
 from verifier.model.quantity import Quantity
 
@@ -43,7 +44,8 @@ def _problem(problem: Json) -> Iterator[str]:
     ]
     options += ["with a bias" if problem["bias"] else "with no bias"]
     options += [f"at {_assigned(problem['set'])}"] if problem.get("set") else []
-    yield f"Minimize the mean of {problem['loss']} over {len(atoms)} atoms in dimension {len(atoms[0]) - 2}; {'; '.join(options)}."
+    size = f"{len(atoms)} atoms in dimension {len(atoms[0]) - 2}"
+    yield f"Minimize the mean of {problem['loss']} over {size}; {'; '.join(options)}."
     if len(atoms) * len(atoms[0]) <= _LISTED_CELLS:
         yield (
             "The atoms (x, label, mass) are "
@@ -58,7 +60,8 @@ def _solution(statement: Json) -> Iterator[str]:
     elif statement["status"] == "not-attained":
         yield f"No minimizer exists, and the infimum is {_quantity(statement['optimum'])}."
     else:
-        yield f"The minimum is {_quantity(statement['optimum'])}, with a duality gap of {_quantity(statement['gap'])}."
+        optimum, gap = (_quantity(statement[key]) for key in ("optimum", "gap"))
+        yield f"The minimum is {optimum}, with a duality gap of {gap}."
         entries = [x for x in (*statement["minimizer"]["w"], statement["minimizer"]["w0"]) if x]
         which = {True: "The only minimizer", False: "One of many minimizers"}.get(
             statement["unique"], "A minimizer"
@@ -75,23 +78,28 @@ def _claim(statement: Json) -> Iterator[str]:
         yield from _problem(statement["problem"])
     for name, question in statement.get("guarantees", {}).items():
         yield f"Let {name} be the {_question(question)}."
+    keys = ("given", "claim", "problem", "guarantees", "every", "regions")
+    parameters = Statement({key: statement[key] for key in keys if key in statement}).parameters
+    if parameters:
+        yield f"The parameters are {', '.join(parameters)}."
     if statement["verdict"] == "refuted":
-        yield from (
-            f"Suppose {p['claim']}, given {p['given'] or 'nothing'}."
-            for p in statement.get("premises", [])
-        )
+        for premise in statement.get("premises", []):
+            own = [name for name in Statement(premise).parameters if name not in parameters]
+            bound = f" for all {', '.join(own)}" * bool(own)
+            yield f"Suppose{bound}: if {premise['given'] or 'true'}, then {premise['claim']}."
     given = f"Whenever {statement['given']}" if statement["given"].strip() else "Always"
-    yield f"Claim. {given}: {statement['claim'] or 'the regions below cover the range'}."
+    yield f"Claim. {given}: {statement['claim'] or 'the regions below cover that range'}."
     for region in statement.get("regions", []):
         minimizer = f", minimizer ({', '.join(region['minimizer'])})" if region["minimizer"] else ""
         unique = ", unique" * (region["unique"] is True)
-        yield f"Where {region['where'] or 'anywhere'}: {region['status']}{minimizer}{unique}. {region['claim']}"
+        where = f" and where {region['where']}" * bool(region["where"])
+        yield f"In that range{where}: {region['status']}{minimizer}{unique}. {region['claim']}"
     if statement["verdict"] == "refuted":
         point = statement["counterexample"] | (
             {"phi(z)": statement["phi"]} if "phi" in statement else {}
         )
         yield f"The claim is FALSE{' at ' * bool(point)}{_assigned(point)}."
     elif statement["verdict"] == "undecided":
-        yield f"The claim holds at {len(statement['points'])} listed points. That is no proof of it."
+        yield f"The claim holds at {len(statement['points'])} listed points. That is no proof."
     else:
         yield "The claim is proved."

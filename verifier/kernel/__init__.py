@@ -1,1 +1,1 @@
-"""The trusted checker. It imports the standard library and python-flint, and searches for nothing."""
+"""The trusted checker. It needs the standard library and python-flint, and searches nothing."""

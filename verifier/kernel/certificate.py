@@ -33,6 +33,13 @@ def load(path: Path) -> Json:
 
 def check(certificate: Json, is_empty: Oracle | None = None) -> frozenset[str]:
     """The lemmas that the certificate relies on. Raises Rejected or InputError if it is invalid."""
+    try:
+        return _check(certificate, is_empty)
+    except RecursionError:
+        raise InputError("the certificate is past the limit on nesting") from None
+
+
+def _check(certificate: Json, is_empty: Oracle | None) -> frozenset[str]:
     version = typed(typed(certificate, dict).get("format"), int)
     expect(
         version <= FORMAT,
@@ -135,17 +142,12 @@ def _check_counterexample(statement: Json, proof: Json, is_empty: Oracle | None)
     phi = typed(statement.get("phi"), str) if "every" in statement else None
     claim = _claim(statement, "refuted", "counterexample", *["phi"] * (phi is not None), phi=phi)
     values, lemmas = _point(statement["counterexample"], claim), set[str]()
-    premises, trees = (
-        typed(statement.get("premises", []), list),
-        fields(proof, "point premises")["premises"],
-    )
+    premises = typed(statement.get("premises", []), list)
+    trees = fields(proof, "point premises")["premises"]
     require(len(typed(trees, list)) == len(premises), "each premise needs a proof")
     for premise, tree in zip(premises, trees, strict=True):
-        walk = Walk(
-            Statement({**fields(premise, "given claim"), "every": claim.every}, phi),
-            values,
-            is_empty,
-        )
+        about_phi = Statement({**fields(premise, "given claim"), "every": claim.every}, phi)
+        walk = Walk(about_phi, values, is_empty)
         walk.check(tree, walk.whole_space())
     require(not claim.regions, "regions have no counterexamples")
     require(not claim.holds(values, proof["point"], lemmas), "the claim holds at this point")

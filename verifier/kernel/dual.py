@@ -79,6 +79,7 @@ def _check_in_balls(loss: Convex, slack: Slack, proof: Json) -> None:
     reach, precision = number(proof["reach"], {}), typed(proof.get("precision"), int)
     require(reach > 0 and precision >= 32, "the reach or the precision is too small")
     within("precision", precision)
+    require(reach.height_bits() <= precision, "the reach has more bits than the precision")
     with ctx.workprec(precision):
         jet, balls = jet_of(loss), Slack(*map(to_ball, slack))
         require(_tail_holds(loss, jet, balls, arb(reach)), "the dual inequality fails in a tail")
@@ -86,13 +87,10 @@ def _check_in_balls(loss: Convex, slack: Slack, proof: Json) -> None:
         while pending:
             low, high = pending.pop()
             if not _holds_between(jet, balls, low, high):
-                spent += 1
+                spent += (1 + precision // 1024) ** 2  # long numbers count for more
                 within("bisections", spent)
-                narrow = (high - low) * fmpq(2) ** precision < reach
-                require(
-                    not narrow,
-                    f"the dual inequality fails near |z| = {arb(low).str(8, radius=False)}",
-                )
+                wide = (high - low) * fmpq(2) ** precision >= reach
+                require(wide, "the dual inequality fails near |z| = {}", arb(low))
                 pending += [(low, (low + high) / 2), ((low + high) / 2, high)]
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple, NoReturn, TypeAlias
 
 from .evaluation import Values, evaluate, softplus_argument
-from .formula import Expr
+from .formula import Expr, parse
 from .limits import within
 from .numbers import ONE, ZERO, Number
 from .refusals import InputError, excerpt
@@ -49,6 +49,11 @@ class Huber(NamedTuple):
 Convex: TypeAlias = Affine | Sum | Max | Exp | Softplus | Power | Huber
 
 
+def read_loss(text: str, values: Values) -> Convex:
+    within("loss length", len(text))
+    return convex(parse(text), values)
+
+
 def convex(expr: Expr, values: Values, sign: int = 1) -> Convex:
     """sign * expr as a convex function of z, or an InputError that names the part at fault."""
     if expr.is_affine_in({"z"}):
@@ -68,9 +73,9 @@ def convex(expr: Expr, values: Values, sign: int = 1) -> Convex:
             return Softplus(convex(inner, values))
         case "abs", 1:
             return _magnitude(expr.args[0], values, expr)
-        case "power", _ if expr.value < 2:
-            return convex(expr.args[0], values, sign) if expr.value else Affine(ZERO, sign * ONE)
-        case "power", 1:
+        case "power", _ if expr.value == 1:
+            return convex(expr.args[0], values, sign)
+        case "power", 1 if expr.value:
             return _power(expr.args[0], expr.value, values, expr)
         case "huber", 1 if "z" not in expr.args[1].names():
             knee = evaluate(expr.args[1], values)

@@ -5,8 +5,7 @@ from typing import NamedTuple
 from .dual import check_dual, reference_reach
 from .evaluation import Values
 from .fields import Json, fields, number, typed
-from .formula import parse
-from .grammar import Convex, convex
+from .grammar import Convex, read_loss
 from .numbers import ONE, ZERO, Number, between
 from .refusals import Rejected, expect, require
 from .tails import is_bounded_below
@@ -34,7 +33,7 @@ def read_question(question: Json, values: Values, any_is_bounded: bool = False) 
     expect(bias or B > 1, "without a bias, B must exceed 1, or no two points can have margin 1")
     if typed(question["loss"], str) == ANY_LOSS:
         return Question(None, any_is_bounded, nu, B, bias)
-    loss = convex(parse(question["loss"]), values)
+    loss = read_loss(question["loss"], values)
     return Question(loss, is_bounded_below(loss), nu, B, bias)
 
 
@@ -51,8 +50,8 @@ def check_guarantee(
         require(bounded_below or "direction" not in inner, "the witness needs a loss bounded below")
         lower, lemmas = witnessed_error(rows, masses, loss, bias, inner, values)
     if "dual" in proof:
-        if loss is None:
-            raise Rejected("a dual speaks of one loss, not of every loss")
+        if loss is None or not bounded_below:
+            raise Rejected("a dual needs one loss, which is bounded below")
         upper = min(ONE, check_dual(loss, nu, reference_reach(B, bias), proof["dual"], values))
         lemmas |= {"reduction"}
     return between(lower, upper), lemmas

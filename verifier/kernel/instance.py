@@ -6,9 +6,9 @@ from itertools import chain
 
 from .evaluation import Values, evaluate, read
 from .fields import Json, fields, number, typed
-from .formula import NAME, Comparison, parse, parse_comparisons
-from .grammar import Convex, convex, with_noise
-from .limits import within
+from .formula import NAME, Comparison, parse_comparisons
+from .grammar import Convex, read_loss, with_noise
+from .limits import within, within_total
 from .numbers import ONE, ZERO, Number
 from .refusals import expect
 from .rows import Rows, Vector, rows_of
@@ -71,7 +71,10 @@ def read_atoms(atoms: Json, bias: bool, values: Values, boxed: bool = False) -> 
     """Rows and masses. On a box of parameters, the masses were validated symbolically before."""
     cells = table(atoms)
     value_of = read if boxed else number
-    value = {text: value_of(text, values) for text in dict.fromkeys(chain(["1"], *cells))}
+    value, size = {}, len(cells) * len(cells[0])
+    for text in dict.fromkeys(chain(["1"], *cells)):
+        value[text] = value_of(text, values)
+        within_total(size, value[text])
     signed = {"+1": value, "-1": {text: -x for text, x in value.items()}}
     if not boxed:
         validate_masses([value[row[-1]] for row in cells])
@@ -97,12 +100,13 @@ def read_problem(problem: Json, values: Values, boxed: bool = False) -> Instance
 def with_settings(problem: Json, values: Values) -> Values:
     settings = typed(problem.get("set", {}), dict)
     expect(all(map(NAME.fullmatch, settings)), "a value is set for something that is not a name")
+    expect("z" not in settings, "z is the margin, and cannot be set")
     return {**values, **{name: number(text, {}) for name, text in settings.items()}}
 
 
 def posed(rows: Rows, masses: Vector, problem: Json, values: Values) -> Instance:
     """The problem's loss, noise, ridge and constraints, on atoms that are already read."""
-    loss = convex(parse(typed(problem["loss"], str)), values)
+    loss = read_loss(typed(problem["loss"], str), values)
     ridge, noise = (read(typed(problem.get(key, "0"), str), values) for key in ("ridge", "noise"))
     expect(ridge >= 0, "the ridge is negative")
     expect(0 <= noise <= 1, "the noise rate is not between 0 and 1")
@@ -110,6 +114,7 @@ def posed(rows: Rows, masses: Vector, problem: Json, values: Values) -> Instance
         loss = with_noise(loss, noise)
     names = coordinates(rows.width - problem["bias"], problem["bias"])
     comparisons = parse_comparisons(typed(problem.get("subject_to", ""), str))
+    within("constraints", len(comparisons))
     constraints = [half for c in comparisons for half in _half_spaces(c, names, values)]
     return Instance(rows, masses, loss, problem["bias"], ridge, constraints)
 
@@ -119,9 +124,12 @@ def _half_spaces(c: Comparison, names: list[str], values: Values) -> list[tuple[
     linear = c.left.is_affine_in(names) and c.right.is_affine_in(names)
     expect(bool(sides) and linear, "{} is not a linear constraint with <=, >= or ==", c.text)
 
+    used = c.names() & set(names)
+    expect(used.isdisjoint(values), "a parameter in {} is named as a coordinate", c.text)
+
     def excess(unit: str) -> Number:
-        point = {**values, **{name: ONE if name == unit else ZERO for name in names}}
+        point = {**values, **{name: ONE if name == unit else ZERO for name in used}}
         return evaluate(c.left, point) - evaluate(c.right, point)
 
-    row = [excess(name) - excess("") for name in names]
+    row = [excess(name) - excess("") if name in used else ZERO for name in names]
     return [([side * x for x in row], -side * excess("")) for side in sides]

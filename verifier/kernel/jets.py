@@ -82,4 +82,4 @@ def _huber(u: arb, knee: arb) -> tuple[arb, arb, arb]:
     square, tangent = (u * u, 2 * u, _TWO), (knee * (2 * u - knee), 2 * knee, _ZERO)
     if u < knee:
         return square
-    return tangent if u > knee else tuple(map(arb.union, square, tangent))  # type: ignore[return-value]
+    return tangent if u > knee else tuple(map(arb.union, square, tangent))

@@ -73,9 +73,7 @@ class Enclosure(Uncertain):
         return f"[{self.lower}, {self.upper}]"
 
     def signs(self) -> frozenset[int]:
-        least, most = min(signs_of(self.lower)), max(signs_of(self.upper))
-        require(least <= most, "an enclosure is empty")
-        return frozenset(range(least, most + 1))
+        return frozenset(range(min(signs_of(self.lower)), max(signs_of(self.upper)) + 1))
 
     def __add__(self, other: Number) -> Number:
         lower, upper = ends(other)
@@ -95,7 +93,9 @@ class Enclosure(Uncertain):
 
 def between(lower: Number, upper: Number) -> Number:
     """An enclosure, or the number itself where the ends are known to agree."""
-    return lower if signs_of(upper - lower) == {0} else Enclosure(lower, upper)
+    signs = signs_of(upper - lower)
+    require(signs != {-1}, "an enclosure is empty")
+    return lower if signs == {0} else Enclosure(lower, upper)
 
 
 def ends(x: Number) -> tuple[Number, Number]:

@@ -33,6 +33,8 @@ class Pieces(NamedTuple):
 
 
 def value_at(polynomial: Coefficients, z: Number) -> Number:
+    if len(polynomial) > 3 and isinstance(z, fmpq):
+        within_digits(z.height_bits() * len(polynomial))
     total = polynomial[-1] if polynomial else ZERO
     for coefficient in polynomial[-2::-1]:
         total = total * z + coefficient

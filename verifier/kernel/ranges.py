@@ -40,10 +40,7 @@ class Walk:
         match rule := typed(leaf, dict).get("rule"):
             case "outside":
                 fields(leaf, "rule")
-                require(
-                    not self.statement.applies(values),
-                    "a cell that is skipped meets the hypotheses",
-                )
+                require(not self.statement.applies(values), "a skipped cell meets the hypotheses")
             case "absurd":
                 check_absurd(fields(leaf, "rule terms")["terms"], values)
             case "open":
@@ -74,14 +71,10 @@ def _split(cell: Cell, condition: str) -> tuple[Cell, Cell]:
     require(len(comparisons) == 1, "a split has exactly one comparison")
     left, relation, right = comparisons[0]
     difference = evaluate(left, cell.parameters()) - evaluate(right, cell.parameters())
-    require(
-        isinstance(difference, RationalFunction) and difference.denominator == 1,
-        "a split compares polynomials",
-    )
-    signs = RELATIONS[relation]
-    return cell.where(difference.numerator, signs), cell.where(
-        difference.numerator, ANY_SIGN - signs
-    )
+    is_polynomial = isinstance(difference, RationalFunction) and difference.denominator == 1
+    require(is_polynomial, "a split compares polynomials")
+    polynomial, signs = difference.numerator, RELATIONS[relation]
+    return cell.where(polynomial, signs), cell.where(polynomial, ANY_SIGN - signs)
 
 
 def _box(box: Json, values: Mapping[str, Json]) -> Values:

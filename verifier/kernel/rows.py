@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from flint import arb, arb_mat, fmpq, fmpq_mat, fmpz, fmpz_mat
 
-from .limits import within_digits
+from .limits import within_digits, within_total
 from .numbers import ONE, ZERO, Number, dot, to_ball
 
 Vector: TypeAlias = list[Number]
@@ -51,6 +51,7 @@ class IntegerRows(Rows):
         if not _is_rational([vector]):
             return [dot(self.row(i), vector) for i in range(self.numerators.nrows())]
         column, scale = fmpq_mat(self.width, 1, vector).numer_denom()
+        within_total(self.numerators.nrows(), fmpq(max(map(abs, [scale, *column.entries()]))))
         scale *= self.denominator
         return [fmpq(x, scale) for x in (self.numerators * column).entries()]
 
@@ -71,6 +72,7 @@ def rows_of(entries: Sequence[Vector], width: int) -> Rows:
     for x in {id(x): x for x in chain(*entries)}.values():  # a table shares its equal cells
         denominator = denominator.lcm(x.q)
         within_digits(denominator.bit_length())
+    within_total(len(entries) * width, fmpq(denominator))
     return IntegerRows(*fmpq_mat(entries).numer_denom())
 
 

@@ -1,4 +1,4 @@
-"""A claim with parameters: where it applies, whether it is meaningful there, and whether it holds."""
+"""A claim with parameters: where it applies, whether it has a meaning there, and its truth."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -6,8 +6,8 @@ from typing import NamedTuple
 from .evaluation import LOSS, Values, evaluate, holds, plain
 from .fields import Json, fields, typed, vector
 from .findings import Findings
-from .formula import Comparison, parse, parse_comparisons
-from .grammar import convex
+from .formula import NAME, Comparison, parse, parse_comparisons
+from .grammar import read_loss
 from .guarantee import ANY_LOSS, Question, check_guarantee, read_question
 from .instance import Instance, coordinates, read_problem, table, with_settings
 from .numbers import Number, satisfies
@@ -33,14 +33,14 @@ class Statement:
             parse_comparisons(typed(text[k], str)) for k in ("given", "claim")
         )
         self.phi, self.every = phi, text.get("every")
+        # Any other name in phi would become a parameter, and could pin a premise's variable.
+        expect(phi is None or parse(phi).names() <= {"z"}, "phi mentions more than z")
         expect(self.every in (None, *EVERY), f"'every' is not one of {', '.join(EVERY)}")
         self.problem = self._named(text["problem"]) if "problem" in text else None
         listed = typed(text.get("guarantees", {}), dict)
         self.guarantees = {name: self._named(question) for name, question in listed.items()}
-        self.regions = [
-            fields(region, "where status claim minimizer unique")
-            for region in typed(text.get("regions", []), list)
-        ]
+        expect(all(map(NAME.fullmatch, listed)), "a guarantee's name is not a name")
+        self.regions = list(map(_region, typed(text.get("regions", []), list)))
         expect(bool(self.claim or self.regions), "the claim is empty")
         expect(self.problem is not None or not self.regions, "regions need a problem")
         self.coordinates = self._coordinates()
@@ -60,7 +60,7 @@ class Statement:
 
     def _checked_loss(self, phi: str) -> Json:
         expect(self.every is not None, "the statement does not range over losses")
-        loss = convex(parse(phi), {})
+        loss = read_loss(phi, {})
         require(not EVERY[self.every] or is_bounded_below(loss), "phi is not bounded below")
         return parse(phi)
 
@@ -76,9 +76,8 @@ class Statement:
         inputs = _names(self.given)
         for question in self.guarantees.values():
             fields(question, "loss nu B bias")
-            inputs |= _names_in([question["nu"], question["B"]]) | _names_in([question["loss"]]) - {
-                "z"
-            }
+            inputs |= _names_in([question["nu"], question["B"]])
+            inputs |= _names_in([question["loss"]]) - {"z"}
         if self.problem is not None:
             inputs |= parameters_of(self.problem) | set(self.constants)
         clash = inputs & self.quantities
@@ -89,7 +88,7 @@ class Statement:
         return all_hold(self.given, {**values, **self.constants})
 
     def subjects(self, values: Values, boxed: bool = False) -> Subjects:
-        """The problem and the guarantees in numbers. An InputError means that they are meaningless."""
+        """The problem and the guarantees in numbers. An InputError says they have no meaning."""
         values = {**values, **self.constants}
         for node in (n for c in self.claim for side in (c.left, c.right) for n in side.walk()):
             if node.op == "inverse" and node.names().isdisjoint(self.quantities):
@@ -120,9 +119,8 @@ class Statement:
             return False
         if found.optimum is None:
             finite = [c for c in claim if "optimum" not in c.names()]
-            return all(_holds_of_minus_infinity(c) for c in claim if c not in finite) and all_hold(
-                finite, known
-            )
+            infinite = (_holds_of_minus_infinity(c, known) for c in claim if c not in finite)
+            return all(infinite) and all_hold(finite, known)
         results: dict[str, Number] = {name: getattr(found, name) for name in ("optimum", *ERRORS)}
         results.update(zip(self.coordinates, found.minimizer or [], strict=False))
         true = all_hold(claim, {**known, **results})
@@ -132,22 +130,17 @@ class Statement:
 
     def _regions_hold(self, found: Findings, known: Values) -> bool:
         """Some region contains this point, and each one that does describes it."""
-        here = [
-            r for r in self.regions if all_hold(parse_comparisons(typed(r["where"], str)), known)
-        ]
-        for region in here:
-            listed = region["minimizer"] and vector(
-                region["minimizer"], len(self.coordinates), known
-            )
-            described = (region["status"], listed) == (found.status, found.minimizer)
-            claim = parse_comparisons(typed(region["claim"], str))
-            if not (
-                described
-                and region["unique"] is found.unique
-                and self._holds_of(found, claim, known)
-            ):
-                return False
-        return bool(here) or not self.regions
+        here = [r for r in self.regions if all_hold(parse_comparisons(r["where"]), known)]
+        is_covered = bool(here) or not self.regions
+        return is_covered and all(self._describes(region, found, known) for region in here)
+
+    def _describes(self, region: Json, found: Findings, known: Values) -> bool:
+        listed = region["minimizer"] and vector(region["minimizer"], len(self.coordinates), known)
+        return (
+            (region["status"], listed) == (found.status, found.minimizer)
+            and region["unique"] is found.unique
+            and self._holds_of(found, parse_comparisons(region["claim"]), known)
+        )
 
 
 def parameters_of(problem: Json) -> set[str]:
@@ -175,13 +168,22 @@ def all_hold(comparisons: list[Comparison], values: Values) -> bool:
     return True
 
 
-def _holds_of_minus_infinity(comparison: Comparison) -> bool:
-    for side, other, sign in (
-        (comparison.left, comparison.right, -1),
-        (comparison.right, comparison.left, 1),
-    ):
+def _region(region: Json) -> Json:
+    """Read in full even where no cell reaches it, since the checker prints it."""
+    fields(region, "where status claim minimizer unique")
+    for key in ("where", "claim"):
+        parse_comparisons(typed(region[key], str))
+    require(region["status"] in ("attained", "not-attained", "unbounded"), "unknown status")
+    _names_in([] if region["minimizer"] is None else typed(region["minimizer"], list))
+    return region
+
+
+def _holds_of_minus_infinity(comparison: Comparison, values: Values) -> bool:
+    left, relation, right = comparison
+    for side, other, sign in (left, right, -1), (right, left, 1):
         if side.op == "name" and "optimum" not in other.names():
-            return satisfies(sign, comparison.relation)
+            evaluate(other, values)  # it must have a value
+            return satisfies(sign, relation)
     raise Unsettled(f"the risk is unbounded, so {excerpt(comparison.text)} has no value")
 
 

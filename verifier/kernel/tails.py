@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from .evaluation import evaluate
-from .formula import parse
+from .formula import Expr, parse
 from .grammar import Affine, Convex, Exp, Huber, Max, Power, Softplus, Sum, mirrored
 from .numbers import ZERO, Number, dot
 
-_OUTER = {Exp: parse("exp(u)"), Softplus: parse("log(1 + exp(u))")}
+_OUTER: dict[type, Expr] = {Exp: parse("exp(u)"), Softplus: parse("log(1 + exp(u))")}
 
 
 class Asymptote(NamedTuple):

@@ -21,7 +21,7 @@ _SHOWN_ATOMS = 12
 
 
 class Distribution:
-    """Atoms (x, label, mass), where x is a value or a sequence of them and the label is +1 or -1."""
+    """Atoms (x, label, mass), with x a value or a sequence of them, and the label +1 or -1."""
 
     description: str | None = None  # how a file was read
 

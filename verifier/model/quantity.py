@@ -1,7 +1,9 @@
 """A certified number: exact, or between two exact ends."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from math import ceil, floor
 from typing import Any
 
 from verifier.kernel.numbers import Number, ends
@@ -64,9 +66,7 @@ class Quantity:
             return exact(self.lower) if short else f"about {decimal(self.lower)} (known exactly)"
         if self._is_narrow:
             return f"{self._centre} +/- {self._radius}"
-        return " to ".join(
-            exact(x) if is_short(x) else decimal(x) for x in (self.lower, self.upper)
-        )
+        return f"{_outwards(self.lower, floor)} to {_outwards(self.upper, ceil)}"
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self})"
@@ -116,10 +116,17 @@ class Quantity:
         raise UndecidedError(f"the enclosure {self} does not settle a comparison with {other}")
 
 
+def _outwards(end: Fraction, rounding: Callable[[Fraction], int]) -> str:
+    if is_short(end):
+        return exact(end)
+    unit = Fraction(10) ** (magnitude(end) - 11)
+    return decimal(rounding(end / unit) * unit)
+
+
 def quantity(found: Number, digits: int | None = None) -> Quantity | None:
     """With `digits`, the long ends of an enclosure are rounded outwards, a few places further on.
 
-    The spare unit lets a later FLINT, whose balls may differ in the last bits, accept the same ends.
+    The spare unit lets a later FLINT, whose balls may differ in the last bits, accept them too.
     """
     if found is None:
         return None

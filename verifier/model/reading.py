@@ -83,7 +83,7 @@ class _Table:
         for j in self.features:
             expect(
                 bool(self.names[j]),
-                f"column {j + 1} has no title. Give it one or, if it numbers the rows, --drop {j + 1}",
+                f"column {j + 1} has no title. Give it one or, for row numbers, --drop {j + 1}",
             )
 
     def atoms(self, positive: str | None) -> tuple[list[list[str]], str]:
@@ -218,7 +218,7 @@ def _find_header(grid: Grid, label: str | None) -> tuple[Line | None, int, list[
 
 
 def _fits(header: Line, data: Line) -> bool:
-    """A title fills fewer cells than the table. One blank is allowed, above a column of row numbers."""
+    """A title fills fewer cells than the table. One blank may stand above row numbers."""
     filled, needed = (sum(map(bool, line.cells)) for line in (header, data))
     return filled >= max(2, needed - 1) and (
         filled >= needed or len(header.cells) >= len(data.cells)

@@ -1,4 +1,4 @@
-"""The cvxpy program that minimizes a problem's exact risk, and what each float solver makes of it."""
+"""The cvxpy program that minimizes a problem's risk, and what each float solver makes of it."""
 
 import warnings
 from collections.abc import Iterator, Sequence
@@ -124,10 +124,8 @@ def _run(
             )
             raw = chain.solve_via_data(problem, canonical, False, False, dict(_OPTIONS[name]))
             problem.unpack_results(raw, chain, inverse)
-    except (
-        Exception
-    ) as error:  # solvers fail in many ways, and none of them may stop the exact phase
-        return SolverRun(name, f"failed: {type(error).__name__}"), None
+    except Exception as failure:  # solvers fail in many ways, and none may stop the exact phase
+        return SolverRun(name, f"failed: {type(failure).__name__}"), None
     u = posed.u.value
     if u is None or not np.isfinite(u).all() or not np.isfinite(problem.value):
         return SolverRun(name, problem.status), None

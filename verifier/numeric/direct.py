@@ -62,7 +62,7 @@ def _vertex(risk: Risk, shape: Shape, u: Floats) -> Guess:
 
 
 def vertex_proof(instance: Instance, shape: Shape, guess: Guess) -> Json | None:
-    """The proof that a float vertex suggests, from two small exact solves and one pass over the rows."""
+    """The proof that a float vertex suggests, from two small solves and one pass over the rows."""
     slopes, width = np.array(list(map(to_float, shape.slopes))), instance.rows.width
     distances = np.abs(guess.slopes[:, None] - slopes)
     pinned = np.flatnonzero(distances.min(axis=1) > 1e-9).tolist()

@@ -16,7 +16,7 @@ _WORK = 300_000  # the default budget is this many matrix entries, over all bran
 
 
 class _Inequality(NamedTuple):
-    """slack + rates . t >= 0, where `side` is +1 for the lower bound of `row` and -1 for the upper."""
+    """slack + rates . t >= 0. `side` is +1 for the lower bound of `row`, and -1 for the upper."""
 
     row: int
     side: int

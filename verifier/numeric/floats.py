@@ -14,7 +14,7 @@ FloatJet: TypeAlias = tuple[Floats, Floats, Floats]
 
 
 def float_jet(loss: Convex, z: Floats, rounding: float = 0.0) -> FloatJet:
-    """Value, slope and second derivative. With `rounding`, each kink is smoothed over that height."""
+    """Value, slope and second derivative. `rounding` smooths each kink over that height."""
     match loss:
         case Affine(slope, intercept):
             return (
@@ -23,10 +23,9 @@ def float_jet(loss: Convex, z: Floats, rounding: float = 0.0) -> FloatJet:
                 np.array(0.0),
             )
         case Sum(terms):
-            jets = [
-                [to_float(c) * part for part in float_jet(term, z, rounding)] for c, term in terms
-            ]
-            return reduce(lambda a, b: (a[0] + b[0], a[1] + b[1], a[2] + b[2]), map(tuple, jets))
+            jets = [(to_float(c), float_jet(term, z, rounding)) for c, term in terms]
+            value, slope, bend = (sum(c * jet[k] for c, jet in jets) for k in range(3))
+            return np.asarray(value), np.asarray(slope), np.asarray(bend)
         case Max(terms):
             return reduce(
                 lambda a, b: _greater(a, b, rounding), (float_jet(t, z, rounding) for t in terms)

@@ -79,7 +79,7 @@ class _State:
         return self.stalls > 20 * self.width + 20
 
     def optimal_with_guessed_slopes(self, start: Start) -> Outcome | None:
-        """Many tied rows would cost many pivots, unless a float solver has shared out their slopes."""
+        """Many tied rows would cost many pivots, unless a float solver shared out their slopes."""
         tied = self.tied(start)
         if not tied:
             return None

@@ -1,4 +1,4 @@
-"""From a problem to a proof that the kernel accepts: floats first, then exact or ball arithmetic."""
+"""From a problem to a proof that the kernel accepts: floats first, then rationals or balls."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -115,9 +115,11 @@ class Search:
                 risk = _float_risk(instance, scaled)
                 u, converged = newton(risk, np.zeros(instance.rows.width))
                 start = scaled.exact(u, 1e-15) if converged else None
-                if converged and (self.quick or scaled.matrix.size > _TINY):
-                    if checked := after_one_step(instance, scaled, risk, u, self.digits, check):
-                        return checked
+                quick = converged and (self.quick or scaled.matrix.size > _TINY)
+                if quick and (
+                    done := after_one_step(instance, scaled, risk, u, self.digits, check)
+                ):
+                    return done
         self.progress("looking for a ray along which the risk falls")
         if proof := unbounded_proof(instance) or self._escape(instance):
             return proof, check(proof)

@@ -72,12 +72,14 @@ def draw_comparison(path: Path, comparison: Comparison, bounds: Mapping[str, Val
             value.lower > 0 for column in comparison.columns.values() for value in column
         ):
             _logarithmic(axes, horizontally=max(xs) >= 10 * min(xs))
+        if len(xs) <= 10 and comparison.axis == "B":
+            axes.set_xticks(xs)
         axes.set(xlabel=label(comparison.axis), ylabel="worst 0-1 error of a minimizer")
         legend(axes)
 
 
 def draw_sweep(path: Path, table: Path, grid: Mapping[str, int], result: str) -> None:
-    """A curve along one varying parameter, or a heat map over two. Rows without a value stay blank."""
+    """A curve along one varying parameter, or a heat map over two. Missing values stay blank."""
     varying = drawable_axes(grid)
     csv.field_size_limit(max(csv.field_size_limit(), LIMITS["formula length"]))
     with table.open(newline="", encoding="utf-8") as file:

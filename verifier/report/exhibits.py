@@ -70,7 +70,7 @@ def exhibit_of(certificate: Json) -> Exhibit:
     statement = Statement(stated, phi)
     exhibit = Exhibit([f"{latex.math(name)} = {latex.math(str(x))}" for name, x in point.items()])
     exhibit.point += [rf"\phi(z) = {latex.math(phi)}"] if phi else []
-    values, results = {**point, **statement.constants}, {}
+    values, results = {**point, **statement.constants}, dict[str, Number]()
     instance, questions = statement.subjects(point)
     if instance and statement.problem:
         found = check_solution(instance, proof["solution"], point)
@@ -116,8 +116,8 @@ def minimizers(proof: Json, values: Values) -> dict[str, list[Number]]:
 def _sides(statement: Statement, values: Values) -> list[str]:
     try:
         return [
-            f"{shown(evaluate(c.left, values))} {latex.relation(c.relation)} {shown(evaluate(c.right, values))}"
-            for c in statement.claim
+            f" {latex.relation(relation)} ".join(shown(evaluate(side, values)) for side in (a, b))
+            for a, relation, b in statement.claim
         ]
     except (InputError, Rejected):  # the claim speaks of a minimizer that does not exist
         return []

@@ -21,6 +21,7 @@ from .atoms import draw_atoms
 from .curves import draw_comparison, draw_curves
 from .exhibits import Exhibit, exhibit_of
 from .graph import draw_dependencies
+from .hints import hints_used
 from .typesetting import render
 
 _ONE_PAGE = 26  # rows of the table of verdicts
@@ -89,16 +90,17 @@ def _fragment(folder: Path, claim: Claim, outcome: Outcome, jobs: int) -> str:
         figures.insert(
             0, (claim.slug, "The counterexample. The number at each atom is its mass.", "")
         )
+    leaves = [leaf for part in outcome.parts for leaf in _leaves(_cells(part))]
     return render(
         "claim.tex.j2",
         claim=claim,
         outcome=outcome,
-        statements=[] if outcome.failure else [(s, s._json()) for s in claim.statements],
-        leaves=Counter(leaf["rule"] for part in outcome.parts for leaf in _leaves(_cells(part))),
+        statements=[] if outcome.failure else [s._json() for s in claim.statements],
+        hints=hints_used(claim, leaves) if outcome.verdict.verdict == "proved" else [],
+        leaves=Counter(leaf["rule"] for leaf in leaves),
         derivation=[(step, as_text(formula)) for step, formula in claim.derivation],
         exhibit=exhibit,
         figures=figures,
-        as_text=as_text,
         median=median,
     )
 
@@ -123,7 +125,9 @@ def _draw(path: Path, figure: Figure, jobs: int) -> str:
 
 def _draw_exhibit(path: Path, exhibit: Exhibit) -> bool:
     sample = exhibit.sample
-    if sample is None or len(sample.atoms[0]) > 4 or len(sample.atoms) < 2:
+    if sample is None or len(sample.atoms[0]) > 4:
+        return False
+    if len({tuple(atom[:-2]) for atom in sample.atoms}) < 2:
         return False
     predictors = {name: list(map(float, v)) for name, v in sample.predictors.items()}
     draw_atoms(path, sample.atoms, sample.values, predictors)

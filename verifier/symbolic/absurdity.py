@@ -1,4 +1,4 @@
-"""Sign certificates: nonnegative products of known facts, one of them positive, that sum to zero."""
+"""Sign certificates: nonnegative products of known facts, one positive, that sum to zero."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement, islice

@@ -23,7 +23,7 @@ class OutOfTime(Exception):
 
 
 class Sample(Cell):
-    """One point, perhaps irrational. Rational functions over it compare as they do at that point."""
+    """One point, perhaps irrational. Rational functions over it compare as they do there."""
 
     def __init__(self, names: Sequence[str], point: list[Any], model: Any = None):
         super().__init__(names)

@@ -1,0 +1,119 @@
+import pytest
+
+from tests.support.certificates import FIXTURES, STORED, nodes, refused, replaced, stored
+from verifier.kernel.certificate import check, load
+from verifier.kernel.findings import LEMMAS
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_format_1_stays_readable(name):
+    assert set() < check(load(FIXTURES / f"{name}.json")) <= set(LEMMAS)
+
+
+def test_the_samples_cover_every_kind_and_lemma():
+    certificates = list(map(stored, STORED))
+    kinds = {"solution", "guarantee", "range", "counterexample", "samples"}
+    assert {certificate["kind"] for certificate in certificates} == kinds
+    assert set().union(*map(check, certificates)) == set(LEMMAS)
+
+
+@pytest.mark.parametrize(
+    ("name", "lemmas"),
+    [
+        ("guarantee-hinge", "farkas reduction stationarity weak-duality"),
+        ("guarantee-saturated", "jensen"),
+        ("range-guarantee", "farkas jensen reduction stationarity weak-duality"),
+    ],
+)
+def test_every_lemma_used_is_reported(name, lemmas):
+    assert sorted(check(stored(name))) == lemmas.split()
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_no_object_takes_an_unknown_key(name):
+    certificate, seen = stored(name), set()
+    for path, node in nodes(certificate):
+        shape = path[-1:], isinstance(node, dict) and (str(node.get("rule")), *node)
+        if isinstance(node, dict) and shape not in seen:
+            seen.add(shape)
+            with refused():
+                check(replaced(certificate, path, {**node, "trust me": "1"}))
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "message"),
+    [
+        ("format", 2, "format 2 is newer than this checker"),
+        ("format", 0, "no format 0"),
+        ("format", True, "int"),
+        ("kind", "oracle", "'oracle' is no kind"),
+        ("statement", [], "dict"),
+    ],
+)
+def test_the_envelope(key, value, message):
+    with refused(message):
+        check({**stored("solution-unique"), key: value})
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "value", "message"),
+    [
+        ("solution-unique", ("status",), "unbounded", "status attained"),
+        ("solution-unique", ("optimum", "lower"), "1/20 + 1e-40", "optimum"),
+        ("solution-unique", ("optimum", "upper"), "1/20 - 1e-40", "optimum"),
+        ("solution-unique", ("dual", "upper"), "0", "dual"),
+        ("solution-unique", ("gap", "lower"), "1e-40", "gap"),
+        ("solution-unique", ("best_error", "upper"), "0", "best_error"),
+        ("solution-unique", ("worst_error",), None, "worst_error does not fit"),
+        ("solution-unique", ("minimizer",), None, "minimizer does not fit"),
+        ("solution-unique", ("minimizer", "w"), [], "dimension"),
+        ("solution-unique", ("minimizer", "w0"), None, "minimizer"),
+        ("solution-unique", ("minimizer", "w0", "lower"), "2", "minimizer"),
+        ("solution-unique", ("minimizer", "w", 0, "upper"), "-1", "minimizer"),
+        ("solution-unique", ("unique",), False, "uniqueness"),
+        ("solution-unique", ("unique",), 1, "uniqueness"),
+        ("solution-unique", ("unique",), "unknown", "uniqueness"),
+        ("solution-kink", ("unique",), True, "uniqueness"),
+        ("solution-ridge-noise", ("minimizer", "w0"), {"lower": "0", "upper": "0"}, "minimizer"),
+        ("solution-separated", ("best_error",), {"lower": "0", "upper": "1"}, "best_error"),
+        ("solution-separated", ("minimizer",), {"w": [], "w0": None}, "minimizer"),
+        ("guarantee-hinge", ("guarantee", "upper"), "1/10 - 1e-40", "guarantee"),
+        ("range-threshold", ("verdict",), "refuted", "verdict proved"),
+        ("counterexample-boundary", ("verdict",), "proved", "verdict refuted"),
+    ],
+)
+def test_the_statement_says_no_more_than_the_proof(name, path, value, message):
+    with refused(message):
+        check(replaced(stored(name), ("statement", *path), value))
+
+
+def test_a_statement_without_its_result():
+    certificate = stored("guarantee-hinge")
+    del certificate["statement"]["guarantee"]
+    with refused("needs guarantee"):
+        check(certificate)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (b'{"format": 1, "format": 1}', "twice"),
+        (b'{"a": {"b": 1, "b": 2}}', "twice"),
+        (b"{", "not valid JSON"),
+        (b"\xff\xfe\xfd", "not valid JSON"),
+        (b"[" * 100_000, "nesting"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_files_that_are_not_plain_json(tmp_path, text, message):
+    (tmp_path / "c.json").write_bytes(text)
+    with refused(message):
+        load(tmp_path / "c.json")
+
+
+def test_a_value_nested_past_the_stack():
+    deep = []
+    for _ in range(100_000):
+        deep = [deep]
+    with refused("nesting"):
+        check(replaced(stored("range-threshold"), ("statement", "claim"), deep))

@@ -1,0 +1,104 @@
+"""Statements that are known to be false, each made from a true one."""
+
+from fractions import Fraction
+
+from .certificates import replaced
+from .oracles import LINES, exact_answer
+
+_STEPS = [Fraction(1, 10**k) for k in (40, 40, 20, 6, 1)]
+_FORMULAS = {"max(0, 1 - z)": "hinge", "abs(1 - z)": "absolute", "max(0, -z)": "perceptron"}
+_STRICT, _WEAK = "beta < nu*(1+M)/(2*M)", "beta <= nu*(1+M)/(2*M)"
+_BELOW = f"0 < M < 1, 0 < nu < M/(1+M), 0 < {_STRICT}"
+
+# Changes to the stored statements. Beside each is why it is false.
+_CLAIMS = {
+    "range-threshold": [
+        {"given": _BELOW.replace(_STRICT, _WEAK)},  # at the threshold, the best error can be nu
+        {"given": _BELOW.replace("(2*M)", "(2*M) + 1e-40")},  # beyond it, the optimum is less
+        {"given": _BELOW.replace(" < M/(1+M)", "")},  # the third mass goes negative
+        {"given": _BELOW.replace("0 < M", "0 <= M").replace("0 < nu <", "0 <= nu <=")},  # 0/0
+        {"given": f"{_BELOW}, nu > 1", "claim": "optimum == 7"},  # no point meets these
+        {"claim": "optimum == 2*beta + 1e-40"},
+        {"claim": "best_error > beta"},
+        {"claim": "optimum == 2*beta*(2*M - 1)/(2*M - 1)"},  # no value at M = 1/2
+    ],
+    "range-regions": [
+        {"given": "0 < beta < 9/10"},
+        {"claim": "worst_error <= 1/5"},
+    ],  # a third vertex; the tie
+    "range-boxes": [
+        {"given": "0 <= eta <= 0.1005"},
+        {"claim": "best_error < 1/2"},
+    ],  # separable at 0
+    "range-guarantee": [
+        {"claim": "EG == (B + 1)*nu"},  # an error is at most 1
+        {"claim": "EG < min(1, (B + 1)*nu)"},
+        {"given": "0 <= nu <= 1, B >= 1"},  # B = 1 has no meaning
+    ],
+    "range-every-loss": [
+        {"given": "B >= 1, 0 <= nu <= 1"},
+        {"claim": "EG < 1"},
+    ],  # the hinge at nu = 0
+    "counterexample-boundary": [
+        {"claim": "worst_error >= beta"},  # this is true
+        {"given": _BELOW},  # and so is this
+        {"counterexample": {"M": "1/2", "nu": "1/6", "beta": "1/4 - 1e-40"}},
+    ],
+    "counterexample-premises": [
+        {"claim": "worst_error <= 2*nu"},  # true at this point
+        {"phi": "max(0, 1 - z)^2 + abs(z)"},  # a kink at 0 breaks the premise
+        {"counterexample": {"C": "1", "k": "2 + 1e-40", "nu": "1/10"}},  # not the slope at 0
+    ],
+    "samples": [
+        {"claim": "optimum == 1/5"},
+        {"given": "", "points": [{"M": "1/2", "nu": "1/10", "beta": b} for b in ("1/10", "1/5")]},
+    ],
+}
+
+
+def falsehood(random, name, certificate):
+    statement = certificate["statement"]
+    if name in _CLAIMS:
+        return {**statement, **random.choice(_CLAIMS[name])}
+    if certificate["kind"] == "guarantee":
+        return _moved(random, statement, ("guarantee",))
+    if random.random() < 0.2 and (other := _of_another_problem(random, statement)):
+        return other
+    paths = [(key,) for key in ("optimum", "dual", "best_error", "worst_error") if statement[key]]
+    if statement["unique"] is True:
+        paths.append(("minimizer", "w", 0))
+    if paths and random.random() < 0.7:
+        return _moved(random, statement, random.choice(paths))
+    if isinstance(statement["unique"], bool) and random.random() < 0.5:
+        return {**statement, "unique": not statement["unique"]}
+    others = sorted({"attained", "not-attained", "unbounded"} - {statement["status"]})
+    return {**statement, "status": random.choice(others)}
+
+
+def _moved(random, statement, path):
+    """Everything on one side of the certified enclosure, from a small step beyond it."""
+    quantity = statement
+    for key in path:
+        quantity = quantity[key]
+    lower, upper, step = (
+        Fraction(quantity["lower"]),
+        Fraction(quantity["upper"]),
+        random.choice(_STEPS),
+    )
+    ends = random.choice([(upper + step, upper + 1000), (lower - 1000, lower - step)])
+    return replaced(statement, path, dict(zip(("lower", "upper"), map(str, ends), strict=True)))
+
+
+def _of_another_problem(random, statement):
+    """One atom is dropped, and z3 shows that the stated optimum is no longer right."""
+    problem = statement["problem"]
+    loss = _FORMULAS.get(problem["loss"])
+    if loss not in LINES or set(problem) != {"atoms", "loss", "bias"}:
+        return None
+    kept = random.sample(problem["atoms"], len(problem["atoms"]) - 1)
+    total = sum(Fraction(row[-1]) for row in kept)
+    rows = [[*row[:-1], str(Fraction(row[-1]) / total)] for row in kept]
+    atoms = [(list(map(Fraction, x)), int(y), Fraction(p)) for *x, y, p in rows]
+    optimum = exact_answer(atoms, loss, problem["bias"])[0]
+    differs = optimum != Fraction(statement["optimum"]["lower"])
+    return replaced(statement, ("problem", "atoms"), rows) if differs else None

@@ -84,7 +84,7 @@ def test_refusals(arguments, options, message):
 
 
 def admissible_sample(random, nu, B):
-    """Near the worst case: a noisy atom far from the boundary, and clean ones at margin 1 or more."""
+    """Near the worst case: a noisy atom far from the boundary, and clean ones near it."""
     bias = Fraction(random.choice([B - 1, B - 1, random.randint(0, B)]))
     atoms, weights = [], [random.randint(1, 4) ** 3 for _ in range(4)]
     for weight in weights:

@@ -59,7 +59,8 @@ def test_a_long_exact_answer_is_a_decimal_in_the_terminal(run):
 
 def test_prove(run):
     proved = run(
-        f"prove {FAMILY} --claim 'best_error >= beta' --given '{BELOW_THE_THRESHOLD}' --json --certificate c.json"
+        f"prove {FAMILY} --claim 'best_error >= beta' --given '{BELOW_THE_THRESHOLD}' "
+        "--json --certificate c.json"
     )
     assert (proved.status, proved.json["verdict"], proved.json["counterexample"]) == (
         0,
@@ -87,7 +88,8 @@ def test_regions(run):
 
 
 def test_sweep(run):
-    line = f"sweep {FAMILY} --set M=1/2 --grid nu=0:1:3 --grid beta=0:1:3 --out t.csv --plot t.pdf --json"
+    line = f"sweep {FAMILY} --set M=1/2 --grid nu=0:1:3 --grid beta=0:1:3"
+    line += " --out t.csv --plot t.pdf --json"
     assert run(line).json["statuses"] == {"attained": 6, "invalid": 3}
     assert run(line).json["resumed"] == 9
     assert Path("t.pdf").read_bytes().startswith(b"%PDF")
@@ -103,7 +105,8 @@ def test_a_witness_reads_back_to_the_same_error(run, loss, bias):
 
 
 def test_compare(run):
-    line = "compare --loss hinge --loss '-min(0, z - 1)' --nu 1/100 --B 2,5 --out c.csv --latex c.tex --plot c.png"
+    line = "compare --loss hinge --loss '-min(0, z - 1)' --nu 1/100 --B 2,5"
+    line += " --out c.csv --latex c.tex --plot c.png"
     assert run(line).status == 0
     rows = list(csv.DictReader(Path("c.csv").read_text().splitlines()))
     assert [row["upper"] for row in rows] == ["1/25", "1/10"] * 2

@@ -1,8 +1,14 @@
+import re
+
 import pytest
+from flint import fmpq
 
 from tests.support.certificates import FIXTURES, STORED, nodes, refused, replaced, stored
 from verifier.kernel.certificate import check, load
 from verifier.kernel.findings import LEMMAS
+from verifier.kernel.guarantee import check_guarantee, read_question
+from verifier.kernel.instance import read_problem
+from verifier.kernel.solution import check_solution
 
 
 @pytest.mark.parametrize("name", STORED)
@@ -103,7 +109,7 @@ def test_a_statement_without_its_result():
         (b"\xff\xfe\xfd", "not valid JSON"),
         (b"[" * 100_000, "nesting"),
     ],
-    ids=lambda value: str(value)[:20],
+    ids=["twice", "twice inside", "cut", "binary", "deep"],
 )
 def test_files_that_are_not_plain_json(tmp_path, text, message):
     (tmp_path / "c.json").write_bytes(text)
@@ -117,3 +123,48 @@ def test_a_value_nested_past_the_stack():
         deep = [deep]
     with refused("nesting"):
         check(replaced(stored("range-threshold"), ("statement", "claim"), deep))
+
+
+def numbers_in(tree):
+    """The path of each rational, but for labels."""
+    return [
+        (path, node)
+        for path, node in nodes(tree)
+        if isinstance(node, str) and re.fullmatch(r"-?\d+(/\d+)?", node) and "atoms" not in path
+    ]
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_no_number_may_be_an_unknown_name(name):
+    certificate = stored(name)
+    places = {
+        tuple(key for key in path if isinstance(key, str)): path
+        for path, _ in numbers_in(certificate)
+    }
+    for path in places.values():
+        with refused():
+            check(replaced(certificate, path, "unknown"))
+
+
+@pytest.mark.parametrize(
+    "name", ["solution-face", "solution-constrained", "solution-separated", "solution-unbounded"]
+)
+def test_a_proof_may_use_the_parameters(name):
+    certificate = stored(name)
+    instance, proof = read_problem(certificate["statement"]["problem"], {}), certificate["proof"]
+    for path, number in numbers_in(proof):
+        proof = replaced(proof, path, f"{number}*one")
+    assert (
+        check_solution(instance, proof, {"one": fmpq(1)}).status
+        == certificate["statement"]["status"]
+    )
+
+
+def test_a_guarantee_about_every_loss_includes_those_unbounded_below():
+    atoms = [["0", "+1", "1/4"], ["0", "-1", "1/4"], ["1", "+1", "2/5"], ["1", "-1", "1/10"]]
+    jensen = {"rule": "jensen", "direction": ["one", "0"]}
+    proof = {"witness": {"atoms": atoms, "reference": ["0", "1"], "proof": jensen}}
+    question, values = {"loss": "phi(z)", "nu": "1/2", "B": "1", "bias": True}, {"one": fmpq(1)}
+    assert check_guarantee(read_question(question, {}, True), proof, values)[1] == {"jensen"}
+    with refused("bounded below"):
+        check_guarantee(read_question(question, {}), proof, values)

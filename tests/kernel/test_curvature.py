@@ -135,6 +135,12 @@ class TestKinks:
         with refused("too large"):
             findings(self.kinked, curvature("1", kinks=[[0, bad]]))
 
+    def test_the_defects_add_up(self):
+        both = problem("1 +1 1/2; 1 +1 1/2", "abs(1 - z)", subject_to="w >= 0")
+        proof = curvature("1", kinks=[[0, "0"], [1, "0"]], multipliers=["0"])
+        gap = span(findings(both, proof).gap)[1]
+        assert float(gap) == pytest.approx(2 * 2**-64, rel=1e-3, abs=0)
+
     def test_a_kink_that_the_minimizer_is_not_at(self):
         with refused():
             findings(self.kinked, curvature("-1", kinks=[[1, "1"]]))
@@ -197,6 +203,11 @@ class TestZeroMargins:
         assert encloses(found.minimizer[0], lambda: mpmath.log(3) / 2)
         with refused("exactly zero"):
             findings(mixed, {**proof, "zero": [0]})
+
+    def test_atoms_with_different_margins_do_not_share_a_pull(self):
+        tilted = problem("1 1e-40 +1 3/8; 1 0 -1 1/8; 0 1 +1 1/4; 0 1 -1 1/4", "exp(-z)")
+        with refused("exactly zero"):
+            findings(tilted, curvature("0.549306 0", "1e-5", curved=[0, 1, 2, 3], zero=[2, 3]))
 
     def test_a_ridge_can_break_the_symmetry(self):
         """The margin w + w0 of the first two atoms is 0 at the minimizer only without a ridge."""

@@ -84,7 +84,7 @@ def test_a_chain_is_one_comparison_for_each_link():
 
 @pytest.mark.parametrize("text", ["x", "x < 1,", "x < 1 y", ", x < 1", "x =< 1"])
 def test_a_list_of_comparisons_holds_nothing_else(text):
-    with refused("cannot read"):
+    with refused("cannot read .*: expected (a comparison such as|a number|an operator)"):
         parse_comparisons(text)
 
 

@@ -37,6 +37,12 @@ POLYNOMIAL = {
     "max(4*z^2, 3*z + 1)": "-1/4 1",
     "max(z^2, 2*z - 1)": "",
     "max(z^2, -1)": "",
+    "max(2*(z - 1/3)^2, 0)": "",
+    "max(2*(z - 1/2)^2, 0)": "",
+    "max(2*(z - 3)^2, 0)": "",
+    "max(z^2, 1/16)": "-1/4 1/4",
+    "max(0*z + 1, 0*z - 5, z)^2 + max(0*z + 1, 0*z - 5)^2": "1",
+    "-(min(z, 1) + min(z, 2))": "1 2",
     "max(z^2 + z, z^2 + 1)": "1",
     "huber(z - 1, 2)": "-1 3",
     "huber(max(0, 1 - z), 1/2)": "1/2 1",
@@ -66,6 +72,7 @@ def loss(text):
         ("1 - max(0, z)", "'max\\(0, z\\)' concave"),
         ("-2*abs(z)", "abs"),
         ("-exp(z)", "exp"),
+        ("-(abs(z) + 1)", "abs"),
         ("exp(-z^2)", "z\\^2"),
         ("-log(1 + exp(z))", "log"),
         ("log(z)", "log"),
@@ -113,7 +120,17 @@ def test_pieces_are_the_formula(text, breaks):
             assert value_at(pieces.polynomials[k], z) == read(text, {"z": z})
 
 
-@pytest.mark.parametrize("text", [*SMOOTH, "max(z^2, 1 - z)", "max(z^4, 1)", "max(2*z^2, 1)"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *SMOOTH,
+        "max(z^2, 1 - z)",
+        "max(z^4, 1)",
+        "max(2*z^2, 1)",
+        "max(abs(z)^3, 1)",
+        "max(z^2, 1/8)",
+    ],
+)
 def test_other_losses_have_no_pieces(text):
     with pytest.raises(NoExactForm, match="piecewise polynomial"):
         pieces_of(loss(text))
@@ -171,6 +188,7 @@ def test_at_a_kink_a_jet_holds_both_slopes_and_no_curvature():
         ("huber(exp(-z) + 3, 2)", None, "0 8 above"),
         ("huber(log(1 + exp(z)), 1)", "0 0 above", "2 -1 above"),
         ("z^2", None, None),
+        ("exp(z/2)", "0 0 above", None),
     ],
 )
 def test_asymptotes(text, left, right):
@@ -180,7 +198,9 @@ def test_asymptotes(text, left, right):
 
 
 def test_the_limit_of_a_softplus_that_levels_off():
-    lower, upper = span(asymptote(loss("log(1 + exp(max(0, -z)))"), 1).intercept)
+    lower, upper = span(
+        asymptote(loss("log(1 + exp(max(0, -z))) + (log(3) - log(3))"), 1).intercept
+    )
     assert Fraction("0.693147") < lower < upper < Fraction("0.693148")
 
 

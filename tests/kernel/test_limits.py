@@ -30,41 +30,43 @@ def table(rows, columns, cell):
     return problem("; ".join([f"{cell} " * columns + f"+1 1/{rows}"] * rows))
 
 
-@pytest.mark.parametrize(
-    ("limit", "past_it"),
-    [
-        ("digits", lambda: read("1" * 200_001, {})),
-        ("digits", lambda: read("(1e10000^100)^100", {})),
-        ("digits", lambda: read(f"1/({HUGE} + 1) + 1/({HUGE} + 2)", {})),
-        ("digits", lambda: read("exp(1e9)", {})),
-        ("digits", lambda: symbolic(f"(a*{HUGE})^2")),
-        ("digits", lambda: pieces_of(read_loss(f"(z + {HUGE})^2", {}))),
-        ("digits", lambda: findings(problem("1 +1 1", "z^100"), stationary(HUGE))),
-        ("decimal exponent", lambda: read("1e999999999", {})),
-        ("decimal exponent", lambda: read("1e-10001", {})),
-        ("degree", lambda: parse("z^101")),
-        ("degree", lambda: read_loss("*".join("z" * 102), {})),
-        ("degree", lambda: symbolic("a^100*a")),
-        ("degree", lambda: pieces_of(read_loss("(z^2)^51", {}))),
-        ("terms", lambda: symbolic("(a + b + c + d + e + f + g + h + 1)^16", "abcdefgh")),
-        ("terms", lambda: symbolic("((a + b + c + 1)^30)^2", "abc")),
-        ("nesting", lambda: parse("(" * 50 + "1" + ")" * 50)),
-        ("formula length", lambda: parse(" " * 1_000_001)),
-        ("loss length", lambda: read_loss("z" + " " * 2000, {})),
-        (
-            "constraints",
-            lambda: read_problem(problem("1 +1 1", subject_to="w" + " <= 1" * 1001), {}),
-        ),
-        ("parameters", lambda: Cell([f"p{k}" for k in range(17)])),
-        ("rows", lambda: within_table(5_000_001, 1)),
-        ("columns", lambda: read_problem(table(1, 1001, "1"), {})),
-        ("cells", lambda: within_table(50_001, 1000)),
-        ("digits in a table", lambda: read_problem(table(20, 1000, HUGE), {})),
-        ("digits in a table", lambda: findings(table(6000, 1, "1"), stationary(HUGE))),
-        ("digits in a table", lambda: findings(table(6000, 1, "1"), stationary(f"1/{HUGE}"))),
-        ("precision", lambda: findings(table(1, 1, "1"), curvature("0") | {"precision": 10**9})),
-    ],
-)
+PAST_A_LIMIT = [
+    ("digits", lambda: read("1" * 200_001, {})),
+    ("digits", lambda: read("(1e10000^100)^100", {})),
+    ("digits", lambda: read(f"1/({HUGE} + 1) + 1/({HUGE} + 2)", {})),
+    ("digits", lambda: read("exp(1e9)", {})),
+    ("digits", lambda: symbolic(f"(a*{HUGE})^2")),
+    ("digits", lambda: pieces_of(read_loss(f"(z + {HUGE})^2", {}))),
+    ("digits", lambda: findings(problem("1 +1 1", "z^100"), stationary(HUGE))),
+    ("decimal exponent", lambda: read("1e999999999", {})),
+    ("decimal exponent", lambda: read("1e-10001", {})),
+    ("degree", lambda: parse("z^101")),
+    ("degree", lambda: read_loss("*".join("z" * 102), {})),
+    ("degree", lambda: symbolic("a^100*a")),
+    ("degree", lambda: pieces_of(read_loss("(z^2)^51", {}))),
+    ("digits", lambda: findings(problem("1 +1 1", "abs(z)^3"), stationary(HUGE))),
+    ("nesting", lambda: parse("(1 + " * 50 + "1" + ")" * 50)),
+    ("terms", lambda: symbolic("(a + b + c + d + e + f + g + h + 1)^16", "abcdefgh")),
+    ("terms", lambda: symbolic("((a + b + c + 1)^30)^2", "abc")),
+    ("nesting", lambda: parse("(" * 50 + "1" + ")" * 50)),
+    ("formula length", lambda: parse(" " * 1_000_001)),
+    ("loss length", lambda: read_loss("z" + " " * 2000, {})),
+    (
+        "constraints",
+        lambda: read_problem(problem("1 +1 1", subject_to="w" + " <= 1" * 1001), {}),
+    ),
+    ("parameters", lambda: Cell([f"p{k}" for k in range(17)])),
+    ("rows", lambda: within_table(5_000_001, 1)),
+    ("columns", lambda: read_problem(table(1, 1001, "1"), {})),
+    ("cells", lambda: within_table(50_001, 1000)),
+    ("digits in a table", lambda: read_problem(table(20, 1000, HUGE), {})),
+    ("digits in a table", lambda: findings(table(6000, 1, "1"), stationary(HUGE))),
+    ("digits in a table", lambda: findings(table(6000, 1, "1"), stationary(f"1/{HUGE}"))),
+    ("precision", lambda: findings(table(1, 1, "1"), curvature("0") | {"precision": 10**9})),
+]
+
+
+@pytest.mark.parametrize(("limit", "past_it"), PAST_A_LIMIT, ids=range(len(PAST_A_LIMIT)))
 def test_past_a_limit_the_refusal_names_it(limit, past_it):
     with refused(f"the limit on {limit} is {LIMITS[limit]:,}"):
         past_it()
@@ -84,8 +86,8 @@ def test_up_to_a_limit_all_is_well():
 
 
 def test_a_common_denominator_cannot_grow_without_bound(monkeypatch):
-    rows = problem("; ".join(f"1/{10**9 + k} +1 1/20" for k in range(20)))
-    for limit, value in ("digits", 100), ("digits in a table", 2000):
+    rows = problem("; ".join(f"1/{10**9 + k} 0 +1 1/20" for k in range(20)))
+    for limit, value in ("digits", 100), ("digits in a table", 3000):
         with monkeypatch.context() as patch:
             patch.setitem(LIMITS, limit, value)
             with refused(f"limit on {limit} is"):
@@ -95,7 +97,7 @@ def test_a_common_denominator_cannot_grow_without_bound(monkeypatch):
 @pytest.mark.parametrize(
     ("limit", "value", "name"),
     [
-        ("branch depth", 1, "solution-face"),
+        ("branch depth", 2, "solution-face"),
         ("branch depth", 0, "range-threshold"),
         ("bisections", 3, "guarantee-logistic"),
         ("breakpoints", 0, "solution-unique"),
@@ -105,6 +107,9 @@ def test_lowered_limits_stop_real_certificates(monkeypatch, limit, value, name):
     monkeypatch.setitem(LIMITS, limit, value)
     with refused(f"limit on {limit} is"):
         check(stored(name))
+    if limit == "branch depth":
+        monkeypatch.setitem(LIMITS, limit, value + 1)
+        assert check(stored(name))
 
 
 def test_a_large_file_is_not_read(monkeypatch):

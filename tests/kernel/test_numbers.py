@@ -91,7 +91,10 @@ def test_the_greater_of_overlapping_enclosures():
 class TestRationalFunctions:
     cell = Cell(["x", "y"])
     x, y = cell.ring.gens()
-    known = cell.where(x, frozenset({1})).where(1 - y, frozenset({0, 1}))
+
+    @property
+    def known(self):
+        return self.cell.where(self.x, frozenset({1})).where(1 - self.y, frozenset({0, 1}))
 
     @pytest.mark.parametrize(
         ("text", "signs"),
@@ -119,12 +122,16 @@ class TestRationalFunctions:
     def test_values_and_text(self):
         quotient = read("(x*y + x)/(2*x^2)", self.known.parameters())
         assert exactly(quotient.at([fmpq(2), fmpq(5)])) == Fraction(3, 2)
+        product = read("x*(2 + log(1 + exp(x)) - x)", self.known.parameters())
+        assert [str(end) for end in (product.lower, product.upper)] == ["2*x", "27/10*x"]
         assert str(quotient) == "(1/2*y + 1/2)/(x)"
 
     def test_which_points_a_cell_contains(self):
         points = [(1, 1), (1, 0), (0, 0), (-1, 0), (1, 2)]
         inside = [self.known.contains(list(map(fmpq, point))) for point in points]
         assert inside == [True, True, False, False, False]
+        below = self.cell.where(self.x, frozenset({-1}))
+        assert [below.contains([fmpq(x)] * 2) for x in (-1, 0)] == [True, False]
 
     def test_a_split_is_on_one_factor_and_leaves_something(self):
         for polynomial in (self.x * self.y, self.x**2, self.x - self.x + 1):

@@ -14,7 +14,9 @@ from tests.support.certificates import (
     stored,
 )
 from verifier.kernel.certificate import check
-from verifier.kernel.statement import Statement
+from verifier.kernel.formula import parse_comparisons
+from verifier.kernel.numbers import between
+from verifier.kernel.statement import Statement, all_hold, parameters_of
 
 OUTSIDE = {"rule": "outside"}
 LOPSIDED = problem("1 +1 3/4; 1 -1 1/4")
@@ -113,7 +115,9 @@ class TestTrees:
 
     def test_a_denominator_in_a_claim_that_is_not_reached(self):
         with refused("denominator"):
-            refuted("1 < 0, 1/x > 0", "", {"x": "0"})
+            refuted("1 < 0, 1/x > optimum", "", {"x": "0"}, {"solution": VERTEX}, problem=LOPSIDED)
+        with refused("denominator"):
+            refuted("1 < 0, x^-1 > 0", "", {"x": "0"})
 
     def test_a_false_hypothesis_outweighs_one_without_a_value(self):
         statement = Statement({"given": "1/x > 0, x > 0", "claim": "x > 0"})
@@ -216,7 +220,7 @@ class TestQuantities:
 
     @pytest.mark.parametrize("claim", ["-optimum < 0", "optimum == optimum", "optimum < log(-1)"])
     def test_but_no_arithmetic_is_done_on_it(self, claim):
-        with refused():
+        with refused("risk is unbounded|logarithm"):
             truth(claim, *UNBOUNDED)
 
 
@@ -363,3 +367,61 @@ class TestSamples:
     def test_samples_are_never_a_proof(self):
         with refused("has the verdict undecided"):
             check(replaced(stored("samples"), ("statement", "verdict"), "proved"))
+
+
+def sampled(claim, instance, proof, **more):
+    statement = {"given": "", "claim": claim, "problem": instance, "verdict": "undecided", **more}
+    return check(
+        certificate("samples", {**statement, "points": [{"p": "1"}]}, [{"solution": proof}])
+    )
+
+
+def test_parameters_reach_every_part_of_a_point_proof():
+    unbounded = {"rule": "unbounded", "start": ["p"], "direction": ["p"]}
+    assert sampled("optimum < p, p > 0", UNBOUNDED[0], unbounded) == {"recession"}
+    pinned = stationary("p", [(0, "0")], "0", pinned=[[0, "p"], [1, "p"]])
+    region = {**TestRegions.region, "minimizer": ["p"]}
+    assert sampled("w == p", problem("1 +1 1", subject_to="w <= 1"), pinned, regions=[region])
+    flat = problem("1 0 +1 1/2; 0 1 +1 1/2", "exp(-z)", subject_to="w2 <= p")
+    with refused("piecewise polynomial"):
+        sampled(
+            "optimum > 0",
+            flat,
+            {**ESCAPING[1], "direction": ["p", "0"], "rest": stationary("0 p", [], "p")},
+        )
+
+
+def test_masses_are_validated_at_a_point():
+    with refused("masses sum"):
+        sampled("optimum == 0", problem("1 +1 p/2"), stationary("2"))
+    with refused("masses sum"):
+        Statement({"given": "", "claim": "1 > 0", "problem": problem("1 +1 2")}).subjects({})
+
+
+def test_a_parameter_that_is_set_is_not_free():
+    assert parameters_of(problem("a +1 1", "exp(b*z)", set={"a": "1"})) == {"b"}
+
+
+def test_a_doubt_comes_before_a_missing_value():
+    values = {"x": between(fmpq(-1), fmpq(1))}
+    with refused("nothing shows"):
+        all_hold(parse_comparisons("1/0 > 0, x > 0"), values)
+
+
+def test_an_oracle_may_close_a_cell_of_a_premise():
+    statement = {"given": "", "claim": "phi(0) > 0", "verdict": "refuted", "counterexample": {}}
+    statement |= {
+        "every": "convex loss",
+        "phi": "z",
+        "premises": [{"given": "", "claim": "x^2 > -1"}],
+    }
+    cells = tree(holds(), ("x^2 + 1 > 0", {"rule": "open"}))
+    opened = certificate("counterexample", statement, {"point": {}, "premises": [cells]})
+    assert check(opened, lambda cell: True) == set()
+    with refused("left open"):
+        check(opened)
+
+
+def test_a_box_may_be_a_point():
+    cells = tree({"rule": "box", "box": {"x": ["1", "1"]}, "proof": {}}, ("x == 1", OUTSIDE))
+    assert proved("x > 0", "x == 1", cells, {"x": "1"}) == set()

@@ -162,6 +162,7 @@ class TestSurvey:
             ({"empty": [[0, "-1"]]}, "do not cancel"),
             ({"empty": [[0, "1"], [1, "1"]]}, "no bound"),
             ({"empty": [[0, "0"]]}, "is zero"),
+            ({"empty": [[0, "1/2"], [1, "1/2"]]}, "no bound"),
             ({"splits": [split(0, True), split(0, False)]}, "not open to a split"),
             ({"splits": [{"atom": 0, "errs": True}]}, "missing key"),
             # Both margins can be 0, so two weak inequalities are no contradiction.
@@ -174,6 +175,22 @@ class TestSurvey:
     def test_a_branch_that_is_not_empty(self, tree, message):
         with refused(message):
             findings(TIE, stationary("1/2", worst=tree))
+
+    @pytest.mark.parametrize(
+        ("limit", "tree"),
+        [
+            # 0 < w <= 1/2 has points, though its slack is small.
+            ("w <= 1/2", {"splits": [split(0, False)], "empty": [[0, "1"], [2, "1"]]}),
+            # w <= 0 <= w has one point, and no strict inequality is used.
+            ("w >= 0", {"splits": [split(0, True)], "empty": [[0, "-1"], [2, "1"]]}),
+        ],
+    )
+    def test_a_thin_branch_is_not_empty(self, limit, tree):
+        with refused("do not show the branch empty"):
+            findings({**TIE, "subject_to": limit}, stationary("1/4", [], "0", worst=tree))
+
+    def test_only_the_first_other_point_decides_uniqueness(self):
+        assert findings(TIE, stationary("0", others=[["0"], ["1"]])).unique == "unknown"
 
     def test_a_split_on_an_atom_that_cannot_change_sides(self):
         with refused("not open to a split"):

@@ -15,8 +15,11 @@ atoms = Distribution([(-1, +1, "a_1"), (1, -1, "1/2"), (2, +1, "1/2 - a_1")])
 problem = Problem(atoms, "hinge")
 figure = AtomsFigure(ODD, atoms.at(a_1="1/4"), {ODD: (1, 0)})
 
-true = Claim("true", ODD, Statement("optimum <= 1", "0 < a_1 < 1/2", problem=problem), says=ODD, figures=[figure])
-false = Claim("false", "No error", Statement("worst_error == 0", "0 < a_1 < 1/2", problem=problem), expected="refuted")
+def that(claim):
+    return Statement(claim, "0 < a_1 < 1/2", problem=problem)
+
+true = Claim("true", ODD, that("optimum <= 1"), says=ODD, figures=[figure])
+false = Claim("false", "No error", that("worst_error == 0"), expected="refuted")
 """
 needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="TeX is not installed")
 

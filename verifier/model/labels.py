@@ -1,5 +1,6 @@
 """Which of two class labels is the positive one."""
 
+import unicodedata
 from collections.abc import Iterable
 
 from verifier.kernel.evaluation import plain
@@ -28,4 +29,5 @@ def label_signs(labels: Iterable[str], positive: str | None = None) -> dict[str,
 def label_key(label: str) -> tuple[bool, object]:
     """Equal for two spellings of one label, such as +1 and 1.0, or Yes and yes."""
     number = plain(label.strip())
-    return (True, label.strip().casefold()) if number is None else (False, number)
+    word = unicodedata.normalize("NFKC", label.strip()).casefold()
+    return (True, word) if number is None else (False, number)

@@ -10,7 +10,7 @@ from pathlib import Path
 from flint import fmpq
 
 from verifier.kernel.evaluation import plain, read
-from verifier.kernel.formula import NAME, parse
+from verifier.kernel.formula import NAME, decimal, parse
 from verifier.kernel.instance import validate_masses, within_table
 from verifier.kernel.refusals import InputError, excerpt, expect
 
@@ -146,15 +146,18 @@ class _Table:
             value = self._formula(text) if value is None else value
             expect(least is None or value is None or value >= least, "it is negative")
         except InputError as error:
-            raise InputError(
-                f"row {line.number}, {self._where(j)}, {excerpt(text)}: {error}"
-            ) from None
+            where = f"row {line.number}, {self._where(j)}, {excerpt(text)}"
+            wordy = not any(_is_value(other.cells[j], self.parameters) for other in self.lines)
+            advice = ". If this column is no feature, name it in --label or --drop" * wordy
+            raise InputError(f"{where}: {error}{advice}") from None
         return text
 
     def _formula(self, text: str) -> fmpq | None:
         """Its value, if it has no parameters."""
         expect(bool(text), "the cell is empty")
         expect(not _DATE.fullmatch(text), "this looks like a date, not a number")
+        bracketed = text[0] + text[-1] == "()" and decimal(text[1:-1].strip()) is not None
+        expect(not bracketed, "brackets may mean a minus sign: write the sign, or drop them")
         names = parse(text).names()
         unknown = names - set(names if self.parameters is None else self.parameters)
         expect(

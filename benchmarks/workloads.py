@@ -1,5 +1,6 @@
 """The timed jobs. Run as a script, this does one of them and prints its figures as JSON."""
 
+import contextlib
 import json
 import re
 import resource
@@ -54,8 +55,10 @@ def clarabel(loss: str, rows: int, decimals: int) -> Job:
 
     def job() -> float:
         margins = cp.multiply(y, X @ cp.Variable(FEATURES) + cp.Variable())
-        losses = cp.logistic(-margins) if loss == "logistic" else cp.pos(1 - margins)
-        return float(cp.Problem(cp.Minimize(cp.sum(losses))).solve("CLARABEL")) / rows
+        # Clarabel is quicker on the mean of the one loss, and on the sum of the other.
+        if loss == "logistic":
+            return float(cp.Problem(cp.Minimize(cp.mean(cp.logistic(-margins)))).solve("CLARABEL"))
+        return float(cp.Problem(cp.Minimize(cp.sum(cp.pos(1 - margins)))).solve("CLARABEL")) / rows
 
     return job
 
@@ -134,7 +137,5 @@ def measure(name: str, loss: str, size: int, decimals: int) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    import contextlib
-
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         print(json.dumps(measure(sys.argv[1], sys.argv[2], int(sys.argv[3]), int(sys.argv[4]))))

@@ -16,7 +16,7 @@ from tests.support.certificates import (
 from verifier.kernel.certificate import check
 from verifier.kernel.formula import parse_comparisons
 from verifier.kernel.numbers import between
-from verifier.kernel.statement import Statement, all_hold, parameters_of
+from verifier.kernel.statement import Statement, all_hold
 
 OUTSIDE = {"rule": "outside"}
 LOPSIDED = problem("1 +1 3/4; 1 -1 1/4")
@@ -396,10 +396,6 @@ def test_masses_are_validated_at_a_point():
         sampled("optimum == 0", problem("1 +1 p/2"), stationary("2"))
     with refused("masses sum"):
         Statement({"given": "", "claim": "1 > 0", "problem": problem("1 +1 2")}).subjects({})
-
-
-def test_a_parameter_that_is_set_is_not_free():
-    assert parameters_of(problem("a +1 1", "exp(b*z)", set={"a": "1"})) == {"b"}
 
 
 def test_a_doubt_comes_before_a_missing_value():

@@ -42,9 +42,8 @@ class Comparison:
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(["loss", "nu", "B", "lower", "upper", "decimal"])
         for loss, column in self.columns.items():
-            name = (
-                f"({loss})" if loss[0] in "+-" else loss
-            )  # a spreadsheet would run a leading sign
+            # A spreadsheet would run a leading sign.
+            name = f"({loss})" if loss[0] in "+-" else loss
             for point, value in zip(self.points, column, strict=True):
                 writer.writerow(
                     [name, *map(exact, (*point, value.lower, value.upper)), decimal(value.lower)]

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from verifier.kernel.evaluation import Values
 from verifier.kernel.fields import Json
@@ -12,10 +12,8 @@ from verifier.kernel.refusals import InputError, Rejected, expect
 from verifier.model.distribution import Distribution, settings
 from verifier.model.formulas import Formula, Value, as_fraction, as_rational, as_text
 from verifier.model.losses import loss_formula, loss_name
+from verifier.model.regions import Regions
 from verifier.model.results import Solution, Verdict, predictor_of, solution_fields
-
-if TYPE_CHECKING:
-    from .regions import Regions
 
 Progress = Callable[[str], None]
 MOST_DIGITS = 1000
@@ -116,7 +114,7 @@ class Problem:
 
     def regions(
         self, given: str, *, time_limit: float = 120, progress: Progress = silent
-    ) -> "Regions":
+    ) -> Regions:
         """The piecewise closed form over a range, for a piecewise linear or quadratic loss."""
         from .regions import find_regions
 

@@ -1,7 +1,5 @@
 """The piecewise closed form of a problem with parameters, found without hints and then proved."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from verifier.kernel.evaluation import Values, read
@@ -14,9 +12,9 @@ from verifier.kernel.refusals import expect, require
 from verifier.kernel.signs import Cell
 from verifier.kernel.solution import check_solution
 from verifier.kernel.statement import all_hold
-from verifier.model import latex
 from verifier.model.formulas import Formula
-from verifier.model.results import Predictor, Verdict, predictor_json, predictor_of
+from verifier.model.regions import RESULTS, Region, Regions
+from verifier.model.results import Verdict, predictor_of
 from verifier.numeric.exact import exact_shape
 from verifier.symbolic.algebra import tidy_text
 from verifier.symbolic.cover import Counterexample, Cover, SymbolicCover
@@ -26,77 +24,6 @@ from verifier.symbolic.smt import Decider, Fact, OutOfTime
 from .problem import Problem, Progress
 from .proposals import symbolic_solution
 from .proving import formalised, proved, validated
-
-_RESULTS = ("optimum", "best_error", "worst_error")
-
-
-@dataclass(frozen=True)
-class Region:
-    """Where the hypotheses and `where` hold, these formulas do. None means "does not apply"."""
-
-    where: str
-    status: str
-    optimum: Formula | None
-    best_error: Formula | None
-    worst_error: Formula | None
-    minimizer: Predictor | None
-    unique: bool | None
-
-    def to_json(self) -> dict[str, Any]:
-        results = {name: getattr(self, name) and str(getattr(self, name)) for name in _RESULTS}
-        minimizer = predictor_json(self.minimizer, str)
-        return {
-            "where": self.where,
-            "status": self.status,
-            **results,
-            "minimizer": minimizer,
-            "unique": self.unique,
-        }
-
-    def _entries(self) -> list[Formula]:
-        return [x for x in (*self.minimizer.w, self.minimizer.w0) if x] if self.minimizer else []
-
-
-@dataclass(frozen=True)
-class Regions:
-    """Disjoint regions. `verdict` says whether they are proved right, and to cover the range."""
-
-    regions: tuple[Region, ...]
-    verdict: Verdict
-    given: str
-    parameters: tuple[str, ...]
-
-    def __iter__(self) -> Iterator[Region]:
-        return iter(self.regions)
-
-    def __len__(self) -> int:
-        return len(self.regions)
-
-    def to_json(self) -> dict[str, Any]:
-        keys = ("verdict", "evidence", "assumes", "notes")
-        outcome = {key: self.verdict.to_json()[key] for key in keys}
-        return {"given": self.given, "regions": [region.to_json() for region in self], **outcome}
-
-    def latex(self) -> str:
-        """An array for math mode. It needs amsmath only."""
-        titles = ("where", "minimizer", "optimum", "best error", "worst error")
-        rows = [" & ".join(rf"\text{{{title}}}" for title in titles)]
-        for region in self:
-            where = r" \\ ".join(latex.chains(region.where)) or r"\text{everywhere}"
-            entries = r",\ ".join(latex.math(x.text) for x in region._entries())
-            minimizer = rf"\left({entries}\right)" + r"\text{ and others}" * (not region.unique)
-            results = [
-                latex.math(x.text) if (x := getattr(region, name)) else "-" for name in _RESULTS
-            ]
-            cells = [
-                rf"\begin{{array}}{{l}} {where} \end{{array}}",
-                minimizer if entries else r"\text{none}",
-            ]
-            rows.append(" & ".join(cells + results))
-        return "\\begin{array}{lllll}\n" + " \\\\ \\hline\n".join(rows) + "\n\\end{array}"
-
-    def _repr_latex_(self) -> str:
-        return f"$${self.latex()}$$"
 
 
 class _Answer(NamedTuple):
@@ -164,7 +91,7 @@ def find_regions(problem: Problem, given: str, time_limit: float, progress: Prog
 
 
 def _answer(found: Findings) -> _Answer:
-    results = [getattr(found, name) for name in _RESULTS]
+    results = [getattr(found, name) for name in RESULTS]
     require(
         not any(isinstance(x, Enclosure) for x in results),
         "the search over the minimizers spent its budget",
@@ -204,7 +131,7 @@ def _region(facts: list[Fact], answer: _Answer, bias: bool) -> Region:
 
 
 def _stated(region: Region) -> Json:
-    claim = ", ".join(f"{name} == {x}" for name in _RESULTS if (x := getattr(region, name)))
+    claim = ", ".join(f"{name} == {x}" for name in RESULTS if (x := getattr(region, name)))
     minimizer = list(map(str, region._entries())) or None
     return {
         "where": region.where,

@@ -51,9 +51,8 @@ class Table:
             if not line.endswith(b"\n"):
                 break
             expect(line.endswith(f",{self.stamp}-{self.rows}\n".encode()), foreign)
-            self.statuses[
-                line.split(b",", self.status_column + 1)[self.status_column].decode()
-            ] += 1
+            status = line.split(b",", self.status_column + 1)[self.status_column]
+            self.statuses[status.decode()] += 1
             kept, self.rows = kept + len(line), self.rows + 1
         self.file.truncate(kept)
 

@@ -84,10 +84,9 @@ def _combined(claim: Claim, parts: Sequence[Verdict]) -> Verdict:
         )
     if refuted is not None:
         return refuted
-    if (
-        undecided := next((part for part in parts if part.verdict == "undecided"), None)
-    ) is not None:
-        return undecided
+    for part in parts:
+        if part.verdict == "undecided":
+            return part
     lemmas = tuple(sorted({lemma for part in parts for lemma in part.assumes}))
     notes = tuple(note for part in parts for note in part.notes)
     return Verdict("proved", "argued" if claim.argument else _weakest(parts), lemmas, notes=notes)

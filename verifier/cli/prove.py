@@ -11,7 +11,7 @@ from . import options as o
 from .output import FAILURE, SUCCESS, UNDECIDED, print_json, print_rows, say, stages, warn
 
 if TYPE_CHECKING:
-    from verifier.api.regions import Region
+    from verifier.model.regions import Region
     from verifier.model.results import Verdict
 
 _STATUS = {"proved": SUCCESS, "refuted": FAILURE, "undecided": UNDECIDED}

@@ -41,10 +41,7 @@ def check(certificate: Json, is_empty: Oracle | None = None) -> frozenset[str]:
 
 def _check(certificate: Json, is_empty: Oracle | None) -> frozenset[str]:
     version = typed(typed(certificate, dict).get("format"), int)
-    expect(
-        version <= FORMAT,
-        f"format {version} is newer than this checker, which reads {FORMAT}: upgrade it",
-    )
+    expect(version <= FORMAT, f"format {version} is newer than this checker: upgrade it")
     require(version == FORMAT, f"there is no format {version}")
     fields(certificate, "format kind statement proof")
     statement, proof = typed(certificate["statement"], dict), certificate["proof"]
@@ -95,10 +92,8 @@ def _check_solution(statement: Json, proof: Json) -> frozenset[str]:
         _encloses(statement[name], getattr(found, name), name)
     _encloses(statement["dual"], found.optimum, "dual")
     _encloses_predictor(statement["minimizer"], found, instance)
-    claimed = statement["unique"]
-    require(
-        claimed is found.unique or claimed == found.unique == "unknown", "uniqueness is misstated"
-    )
+    same = statement["unique"] is found.unique or statement["unique"] == found.unique == "unknown"
+    require(same, "uniqueness is misstated")
     return found.lemmas
 
 
@@ -121,9 +116,8 @@ def _claim(statement: Json, verdict: str, *keys: str, phi: str | None = None) ->
 
 
 def _point(point: Json, claim: Statement) -> Values:
-    require(
-        sorted(typed(point, dict)) == claim.parameters, "a point must set exactly the parameters"
-    )
+    named = sorted(typed(point, dict))
+    require(named == claim.parameters, "a point must set exactly the parameters")
     values = {name: number(text, {}) for name, text in point.items()}
     require(claim.applies(values), "a point does not meet the hypotheses")
     return values

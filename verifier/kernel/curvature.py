@@ -14,7 +14,7 @@ from .jets import Jet, jet_of
 from .limits import within
 from .numbers import ZERO, Number, between, dot, ends, from_ball, to_ball
 from .refusals import Rejected, require
-from .rows import Vector, null_space, rows_of
+from .rows import Vector, null_space, rank, rows_of
 
 
 def check_curvature(instance: Instance, proof: Json) -> Findings:
@@ -178,9 +178,6 @@ def _zero_subspace(instance: Instance, zero: set[int]) -> list[Vector]:
         groups[key] = [s + mass * x for s, x in zip(total, rows.row(i), strict=True)]
     span = [*groups.values(), *(map(instance.weights, basis) if instance.ridge != 0 else [])]
     on_subspace = list(map(rows_of(basis, width).times, span))
-    ranks = (
-        width - len(null_space(span, width)),
-        len(basis) - len(null_space(on_subspace, len(basis))),
-    )
-    require(ranks[0] == ranks[1], "nothing shows that these margins are exactly zero")
+    same_rank = rank(span, width) == rank(on_subspace, len(basis))
+    require(same_rank, "nothing shows that these margins are exactly zero")
     return basis

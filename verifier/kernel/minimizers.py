@@ -57,9 +57,7 @@ class Polyhedron:
         }
 
     def error(self, levels: Vector) -> Number:
-        return sum(
-            (p for p, z in zip(self.instance.masses, levels, strict=False) if z <= ZERO), ZERO
-        )
+        return sum((p for i, p in enumerate(self.instance.masses) if levels[i] <= ZERO), ZERO)
 
     def contains(self, levels: Vector) -> bool:
         return all(
@@ -85,18 +83,15 @@ def survey(polyhedron: Polyhedron, proof: Json, values: Values) -> Survey:
     if not polyhedron.directions or _is_pinned(polyhedron, proof, values):
         return Survey(True, errors[0], errors[0])
     undecided = polyhedron.open_atoms()
-    certain = polyhedron.error(
-        [1 if i in undecided else z for i, z in enumerate(polyhedron.margins)]
-    )
+    settled = [1 if i in undecided else z for i, z in enumerate(polyhedron.margins)]
+    certain = polyhedron.error(settled)
     best, worst = (
         list(_leaves(polyhedron, proof.get(end, {}), undecided, {}, values, 0))
         for end in ("best", "worst")
     )
     least, most = certain + min(low for low, _ in best), certain + max(high for _, high in worst)
-    differs = any(other != polyhedron.point for other in others[:1])
-    return Survey(
-        False if differs else "unknown", between(least, min(errors)), between(max(errors), most)
-    )
+    unique = False if others and others[0] != polyhedron.point else "unknown"
+    return Survey(unique, between(least, min(errors)), between(max(errors), most))
 
 
 def _same(low: Number, high: Number) -> bool:

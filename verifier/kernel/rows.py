@@ -91,6 +91,10 @@ def null_space(vectors: Sequence[Vector], width: int) -> list[Vector]:
     return basis
 
 
+def rank(vectors: Sequence[Vector], width: int) -> int:
+    return width - len(null_space(vectors, width))
+
+
 def moved(point: Vector, direction: Vector, step: Number) -> Vector:
     return [x + step * d for x, d in zip(point, direction, strict=True)]
 

@@ -29,9 +29,8 @@ class Statement:
 
     def __init__(self, text: Json, phi: str | None = None):
         fields(text, "given claim", "problem guarantees every premises regions")
-        self.given, self.claim = (
-            parse_comparisons(typed(text[k], str)) for k in ("given", "claim")
-        )
+        self.given = parse_comparisons(typed(text["given"], str))
+        self.claim = parse_comparisons(typed(text["claim"], str))
         self.phi, self.every = phi, text.get("every")
         # Any other name in phi would become a parameter, and could pin a premise's variable.
         expect(phi is None or parse(phi).names() <= {"z"}, "phi mentions more than z")
@@ -68,9 +67,8 @@ class Statement:
         if self.problem is None:
             return []
         fields(self.problem, "atoms loss bias", "ridge noise subject_to set")
-        return coordinates(
-            len(table(self.problem["atoms"])[0]) - 2, typed(self.problem["bias"], bool)
-        )
+        features = len(table(self.problem["atoms"])[0]) - 2
+        return coordinates(features, typed(self.problem["bias"], bool))
 
     def _parameters(self) -> set[str]:
         inputs = _names(self.given)
@@ -79,7 +77,7 @@ class Statement:
             inputs |= _names_in([question["nu"], question["B"]])
             inputs |= _names_in([question["loss"]]) - {"z"}
         if self.problem is not None:
-            inputs |= parameters_of(self.problem) | set(self.constants)
+            inputs |= _names_of(self.problem) | set(self.constants)
         clash = inputs & self.quantities
         expect(not clash, f"{min(clash, default='')} is a result, and can stand only in the claim")
         return inputs | _names(self.claim) - self.quantities
@@ -143,15 +141,14 @@ class Statement:
         )
 
 
-def parameters_of(problem: Json) -> set[str]:
-    """The names in a problem that have no value yet."""
+def _names_of(problem: Json) -> set[str]:
+    """The names in a problem, set or not."""
     rows = table(problem["atoms"])
     texts = {cell for row in rows for cell in row}
     texts |= {typed(problem.get(key, "0"), str) for key in ("ridge", "noise")}
     constraints = parse_comparisons(typed(problem.get("subject_to", ""), str))
     names = _names_in(texts) | _names_in([problem["loss"]]) - {"z"}
-    names |= _names(constraints) - set(coordinates(len(rows[0]) - 2, problem["bias"]))
-    return names - set(typed(problem.get("set", {}), dict))
+    return names | _names(constraints) - set(coordinates(len(rows[0]) - 2, problem["bias"]))
 
 
 def all_hold(comparisons: list[Comparison], values: Values) -> bool:
@@ -192,6 +189,5 @@ def _names(comparisons: Iterable[Comparison]) -> set[str]:
 
 
 def _names_in(texts: Iterable[Json]) -> set[str]:
-    return {
-        name for text in texts if plain(typed(text, str)) is None for name in parse(text).names()
-    }
+    formulas = (text for text in texts if plain(typed(text, str)) is None)
+    return {name for formula in formulas for name in parse(formula).names()}

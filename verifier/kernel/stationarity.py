@@ -5,14 +5,13 @@ sum p_i a_i A_i + sum mu_j c_j = ridge (w, 0), then the dual value of (a, mu) eq
 The gap is exactly 0, so v is a minimizer.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from .evaluation import Values
 from .fields import Json, fields, sparse, vector
 from .findings import Findings
 from .instance import Instance
-from .minimizers import Polyhedron, survey
+from .minimizers import Polyhedron, Survey, survey
 from .numbers import ONE, ZERO, Enclosure, Number, dot
 from .pieces import Pieces, derivative, pieces_of, value_at
 from .refusals import Rejected, require
@@ -32,16 +31,10 @@ def check_stationary(instance: Instance, proof: Json, values: Values) -> Finding
     fields(proof, "rule predictor pulls multipliers", "minimizers")
     polyhedron, optimum = minimizers_of(instance, proof, values)
     lemmas = frozenset({"weak-duality", "stationarity"})
-    anything = Enclosure(ZERO, ONE)
-    found = Findings(
-        "attained", lemmas, optimum, ZERO, polyhedron.point, "unknown", *[anything] * 2
-    )
-    if "minimizers" not in proof:
-        return found
-    unique, best, worst = survey(polyhedron, proof["minimizers"], values)
-    return replace(
-        found, unique=unique, best_error=best, worst_error=worst, lemmas=lemmas | {"farkas"}
-    )
+    known = Survey("unknown", Enclosure(ZERO, ONE), Enclosure(ZERO, ONE))
+    if "minimizers" in proof:
+        known, lemmas = survey(polyhedron, proof["minimizers"], values), lemmas | {"farkas"}
+    return Findings("attained", lemmas, optimum, ZERO, polyhedron.point, *known)
 
 
 def minimizers_of(instance: Instance, proof: Json, values: Values) -> tuple[Polyhedron, Number]:
@@ -52,9 +45,8 @@ def minimizers_of(instance: Instance, proof: Json, values: Values) -> tuple[Poly
     multipliers = vector(proof["multipliers"], len(instance.constraints), values)
     supports = _supports(pieces_of(instance.loss), margins, pulls)
 
-    force = instance.rows.combine(
-        [p * s.pull for p, s in zip(instance.masses, supports, strict=True)]
-    )
+    weighted = [p * s.pull for p, s in zip(instance.masses, supports, strict=True)]
+    force = instance.rows.combine(weighted)
     dual = dot(instance.masses, (s.level for s in supports))
     bounds = [(s.low, s.high) for s in supports]
     for j, ((row, bound), mu) in enumerate(zip(instance.constraints, multipliers, strict=True)):

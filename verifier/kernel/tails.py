@@ -65,7 +65,6 @@ def _composed(loss: Exp | Softplus | Power | Huber, line: Asymptote) -> Asymptot
         case Softplus():
             return line._replace(reached=False)
         case Huber(_, knee):
-            return Asymptote(
-                2 * knee * line.slope, knee * (2 * line.intercept - knee), line.reached
-            )
+            intercept = knee * (2 * line.intercept - knee)
+            return Asymptote(2 * knee * line.slope, intercept, line.reached)
     return None

@@ -21,9 +21,8 @@ def read_witness(
         x = rows.row(i)[:features]
         require(dot(x, x) <= 1, f"atom {i} of the witness is outside the unit ball")
     reference = vector(witness["reference"], rows.width, values)
-    require(
-        dot(reference[:features], reference[:features]) <= B * B, "the reference is longer than B"
-    )
+    w = reference[:features]
+    require(dot(w, w) <= B * B, "the reference is longer than B")
     noisy = sum((p for p, u in zip(masses, rows.times(reference), strict=True) if u < 1), ZERO)
     require(noisy <= nu, "the reference has more margin error than nu")
     return rows, masses

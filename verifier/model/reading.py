@@ -15,11 +15,11 @@ from verifier.kernel.instance import validate_masses, within_table
 from verifier.kernel.refusals import InputError, excerpt, expect
 
 from .grid import Grid, Line, read_grid
+from .headers import find_header
 from .labels import label_key, label_signs
 
 _DATE = re.compile(r"\d{1,4}([-/])\d{1,2}\1\d{1,4}")
 _ORDINARY = re.compile(r"-?[0-9]{1,40}(\.[0-9]{0,40})?(e[+-]?[0-9]{1,3})?")
-_ROLES = ("label", "mass", "weight")
 
 
 def read_table(
@@ -62,7 +62,7 @@ class _Table:
         drop: Collection[str],
     ):
         self.form, self.parameters = grid.form, parameters
-        self.header, self.titles, self.lines = _find_header(grid, label)
+        self.header, self.titles, self.lines = find_header(grid, label)
         expect(bool(self.lines), "there are no rows of numbers")
         rows = [*self.lines, *filter(None, [self.header])]
         columns = zip_longest(*(line.cells for line in rows))
@@ -203,32 +203,3 @@ class _Table:
             masses,
         ]
         return "; ".join(parts)
-
-
-def _find_header(grid: Grid, label: str | None) -> tuple[Line | None, int, list[Line]]:
-    """The header if there is one, the number of title rows above it, and the data."""
-    rows = grid.leading + grid.lines
-    roles = {*_ROLES, *([label.casefold()] if label and not label.isdigit() else [])}
-    for k, line in enumerate(rows[: len(grid.leading) + 1]):
-        filled = [cell.casefold() for cell in line.cells if cell]
-        if len(filled) > 1 and not roles.isdisjoint(filled) and _fits(line, rows[-1]):
-            return line, k, rows[k + 1 :]
-    if grid.leading and grid.lines and _fits(grid.leading[-1], grid.lines[0]):
-        return grid.leading[-1], len(grid.leading) - 1, grid.lines
-    if grid.lines and _is_header(grid.lines[0], label):
-        return grid.lines[0], len(grid.leading), grid.lines[1:]
-    return None, len(grid.leading), grid.lines
-
-
-def _fits(header: Line, data: Line) -> bool:
-    """A title fills fewer cells than the table. One blank may stand above row numbers."""
-    filled, needed = (sum(map(bool, line.cells)) for line in (header, data))
-    return filled >= max(2, needed - 1) and (
-        filled >= needed or len(header.cells) >= len(data.cells)
-    )
-
-
-def _is_header(line: Line, label: str | None) -> bool:
-    """A first row with some numbers in it, such as id,2020,2021,class."""
-    words = [j for j, cell in enumerate(line.cells) if NAME.fullmatch(cell)]
-    return label is None and len(words) > 1 and words[-1] == len(line.cells) - 1

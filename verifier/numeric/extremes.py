@@ -41,9 +41,8 @@ def survey_proof(polyhedron: Polyhedron, budget: int | None = None) -> Json:
     for end, wanted in ("best", False), ("worst", True):
         search = _Branching(polyhedron, moving, polyhedron.open_atoms(), wanted, budget)
         proof[end] = search.explore({}, [ZERO] * len(second), 0)
-        witnesses += (
-            [search.witness] if search.witness and any(t != 0 for t in search.witness) else []
-        )
+        if search.witness and any(t != 0 for t in search.witness):
+            witnesses.append(search.witness)
     width = len(polyhedron.point)
     offsets = (combination(t, polyhedron.directions, width) for t in witnesses)
     return {"others": [texts(moved(polyhedron.point, offset, 1)) for offset in offsets], **proof}
@@ -68,9 +67,8 @@ def _net_weights(
 ) -> dict[int, Number]:
     weights: dict[int, Number] = {}
     for k, inequality in enumerate(inequalities):
-        weights[inequality.row] = weights.get(
-            inequality.row, ZERO
-        ) + inequality.side * multipliers.get(k, ZERO)
+        signed = inequality.side * multipliers.get(k, ZERO)
+        weights[inequality.row] = weights.get(inequality.row, ZERO) + signed
     return {j: weight for j, weight in weights.items() if weight != 0}
 
 

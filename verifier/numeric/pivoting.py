@@ -57,9 +57,8 @@ class _State:
         ]
         for j, (k, slope) in self.tied(start).items():
             self.pieces[j] = k + (2 * slope > sum(self.shapes[j].kink(k)))
-        self.is_curved = any(shape.is_curved for shape in self.shapes) or any(
-            r != 0 for r in program.ridge
-        )
+        has_ridge = any(r != 0 for r in program.ridge)
+        self.is_curved = has_ridge or any(shape.is_curved for shape in self.shapes)
         self.stalls = 0
 
     def pinned_rows(self) -> list[Vector]:
@@ -176,10 +175,8 @@ class _State:
         if stop:
             self.pinned[stop[1]] = stop[2]
         self.stalls = self.stalls + 1 if step == 0 else 0
-        self.point, self.levels = (
-            moved(self.point, direction, step),
-            moved(self.levels, rates, step),
-        )
+        self.point = moved(self.point, direction, step)
+        self.levels = moved(self.levels, rates, step)
         return True
 
     def crossings(self, rates: Vector) -> list[tuple[Number, int, int]]:

@@ -82,9 +82,8 @@ class Search:
                     if proof := vertex_proof(instance, shape, guess):
                         with suppress(Rejected):
                             return self._surveyed(instance, proof)
-                shapes = [shape] * len(instance.masses) + [
-                    shortfall(b, 16) for _, b in instance.constraints
-                ]
+                shapes = [shape] * len(instance.masses)
+                shapes += [shortfall(bound, 16) for _, bound in instance.constraints]
                 start = start_from(guess, scaled, shapes) if guess else None
         self.progress("pivoting exactly")
         return self._surveyed(instance, exact_proof(instance, shape, start))

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import ListedColormap
 
-from verifier.api.regions import Regions
 from verifier.kernel.formula import Comparison, Expr, parse_comparisons
 from verifier.kernel.refusals import expect
+from verifier.model.regions import Regions
 
 from .canvas import COLOURS, drawing, label, legend
 

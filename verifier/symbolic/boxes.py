@@ -24,12 +24,7 @@ def bounding_box(cell: Cell) -> Box:
     for k, name in enumerate(cell.names):
         lows, highs = [], []
         for polynomial, signs in cell.facts.values():
-            if (
-                polynomial.total_degree()
-                == 1
-                == sum(polynomial.degrees())
-                == polynomial.degrees()[k]
-            ):
+            if sum(polynomial.degrees()) == polynomial.degrees()[k] == 1:
                 root = -polynomial(*[fmpq(0)] * len(cell.names)) / polynomial.leading_coefficient()
                 lows += [root] * (-1 not in signs)
                 highs += [root] * (1 not in signs)
@@ -51,14 +46,10 @@ def corners(box: Box) -> list[list[fmpq]]:
 
 def middle(low: fmpq | None, high: fmpq | None) -> fmpq:
     """A simple number well inside. Towards an infinite end, the steps double."""
-    if low is None or high is None:
-        return (
-            low + abs(low) + 1
-            if low is not None
-            else fmpq(0)
-            if high is None
-            else high - abs(high) - 1
-        )
+    if low is None:
+        return fmpq(0) if high is None else high - abs(high) - 1
+    if high is None:
+        return low + abs(low) + 1
     return simplest_between((5 * low + 3 * high) / 8, (3 * low + 5 * high) / 8)
 
 

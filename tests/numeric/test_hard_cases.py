@@ -141,6 +141,12 @@ def test_typed_losses_without_an_exact_form(loss):
     assert float(solution.optimum) == pytest.approx(clarabel.value, abs=1e-6)
 
 
+@pytest.mark.parametrize("loss", ["(1 - z)^4", "max(0, 1 - z)^3"])
+def test_higher_powers_where_they_have_no_curvature(loss):
+    solution = solved(Problem(s.NEARLY_COLLINEAR, loss))
+    assert (solution.optimum, solution.worst_error) == (0, 0)
+
+
 def test_constraints():
     case_1 = three("1/100", "1/40", "1/5").subject_to("w0 >= 0, w*M - w0 >= 0, w*M + w0 >= 1")
     assert solved(case_1).optimum == "1/40 + (1/100)*(6/5)/(2/5)"

@@ -3,6 +3,7 @@
 from flint import fmpq
 
 from verifier.kernel.fields import Json
+from verifier.kernel.grammar import Affine, Convex, Max, Power, Sum
 from verifier.kernel.instance import Instance
 from verifier.kernel.numbers import ONE, dot
 from verifier.kernel.pieces import NoExactForm, pieces_of
@@ -20,6 +21,20 @@ def exact_shape(instance: Instance) -> Shape | None:
         return shape_of(pieces_of(instance.loss))
     except NoExactForm:
         return None
+
+
+def with_squares(loss: Convex) -> Convex:
+    """The loss with each power lowered to a square."""
+    match loss:
+        case Affine():
+            return loss
+        case Sum(terms):
+            return Sum(tuple((weight, with_squares(term)) for weight, term in terms))
+        case Max(terms):
+            return Max(tuple(map(with_squares, terms)))
+        case Power(inner, _):
+            return Power(with_squares(inner), 2)
+    return loss._replace(inner=with_squares(loss.inner))
 
 
 def feasible_point(instance: Instance) -> Vector:

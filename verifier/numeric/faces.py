@@ -39,13 +39,16 @@ def _kink_near(jet: Jet, z: fmpq, near: fmpq) -> fmpq | None:
     low, high = z - near, z + near
     if jet(arb(low).union(arb(high)))[2].is_finite():
         return None
-    for _ in range(ctx.prec * 3 // 4):  # follow the larger rise of the slope
-        middle = (low + high) / 2
-        left, centre, right = (jet(arb(x))[1].mid() for x in (low, middle, high))
-        low, high = (low, middle) if centre - left > right - centre else (middle, high)
-    kink = simplest_between(low - (high - low), high + (high - low))
-    left, right = _sides(jet, kink)
-    return kink if right - left > arb(2) ** (-ctx.prec // 4) else None
+    for steps in (32, ctx.prec * 3 // 4 - 32):  # a simple fraction shows after a few steps
+        for _ in range(steps):  # follow the larger rise of the slope
+            middle = (low + high) / 2
+            left, centre, right = (jet(arb(x))[1].mid() for x in (low, middle, high))
+            low, high = (low, middle) if centre - left > right - centre else (middle, high)
+        kink = simplest_between(low - (high - low), high + (high - low))
+        left, right = _sides(jet, kink)
+        if right - left > arb(2) ** (-ctx.prec // 4):
+            return kink
+    return None
 
 
 def _sides(jet: Jet, kink: fmpq) -> tuple[arb, arb]:

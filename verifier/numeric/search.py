@@ -11,7 +11,6 @@ from verifier.kernel.evaluation import Values
 from verifier.kernel.fields import Json
 from verifier.kernel.findings import Findings
 from verifier.kernel.instance import Instance
-from verifier.kernel.numbers import ZERO
 from verifier.kernel.refusals import Rejected
 from verifier.kernel.rows import Vector
 from verifier.kernel.solution import check_solution
@@ -19,7 +18,7 @@ from verifier.kernel.stationarity import minimizers_of
 from verifier.model.results import SolverRun
 
 from .direct import direct_guess, vertex_proof
-from .exact import exact_proof, exact_shape, feasible_point
+from .exact import exact_proof, exact_shape, feasible_point, with_squares
 from .extremes import survey_proof
 from .faces import may_have_kinks
 from .floats import Risk, newton
@@ -124,7 +123,7 @@ class Search:
             return proof, check(proof)
         self.progress("refining in multiprecision")
         start = start or (scaled.exact(guess.u) if guess else feasible)
-        return self._on_a_plateau(instance, start) or with_rising_precision(
+        return self._on_a_plateau(instance) or with_rising_precision(
             instance, scaled, start, self.digits, check, is_exact=bool(self.near)
         )
 
@@ -140,21 +139,12 @@ class Search:
             proof["rest"] = inner.certify(instance.restricted(resting))[0]
         return proof
 
-    def _on_a_plateau(self, instance: Instance, near: Vector) -> Checked | None:
-        """Pieces of higher degree have no curvature where they are flat, but may be exact there."""
-        if not may_have_kinks(instance.loss):
-            return None
-        for factor in (0, 1, 2):
-            multipliers = texts([ZERO] * len(instance.constraints))
-            point = texts([factor * x for x in near])
-            proof = {
-                "rule": "stationary",
-                "predictor": point,
-                "pulls": [],
-                "multipliers": multipliers,
-            }
+    def _on_a_plateau(self, instance: Instance) -> Checked | None:
+        """A higher power has no curvature where it vanishes, but its square vanishes there too."""
+        milder = replace(instance, loss=with_squares(instance.loss))
+        if shape := exact_shape(milder):
             with suppress(Rejected):
-                return self._surveyed(instance, proof)
+                return self._surveyed(instance, Search()._exactly(milder, shape)[0])
         return None
 
 

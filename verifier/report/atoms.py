@@ -72,6 +72,7 @@ def _scatter(axes: Any, points: Any, labels: Any, masses: Any) -> None:
             ha="center",
             va="center",
             fontsize=7,
+            bbox={"facecolor": "white", "linewidth": 0, "pad": 0.5, "alpha": 0.85},
         )
         written.append(point)
 

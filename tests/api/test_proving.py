@@ -104,3 +104,14 @@ def test_sympy_derives_a_risk_and_its_minimum():
     assert prove(Statement(f"{risk} == 1 - s*(1 - 2*beta)", given))
     least = minimize(risk, s, (0, Fraction(1, 2)), "0 < beta < 1/2, nu > 0")
     assert (least.increasing, str(least.at), str(least.value)) == (False, "1/2", "beta + 1/2")
+
+
+@pytest.mark.parametrize("w", [-1, 0, 1])
+def test_any_minimizer_can_refute_a_claim_on_w(w):
+    coin = Distribution([(1, +1, "1/4"), (1, -1, "3/4")])
+    assert Problem(coin, "hinge").prove(f"w == {w}").verdict == "refuted"
+
+
+def test_a_cell_with_only_irrational_points():
+    problem = Problem(Distribution([("a", +1, "1/2"), ("b", +1, "1/2")]), "squared", bias=False)
+    assert problem.prove("optimum == 1/2 - a*b/5", "a^2 == 2, b^2 == 3").verdict == "proved"

@@ -120,9 +120,9 @@ def test_compare(run):
         (f"solve {FAMILY} --set nu=1/10 --set M=1/2", "beta"),
         (f"solve {POINT} --set mu=1", "'mu' is not a parameter"),
         (f"solve {POINT} --set nu=1", "twice"),
-        (f"solve {POINT} --loss z.__class__", "cannot read"),
-        (f"solve {POINT} --loss hindge", "Did you mean 'hinge'"),
-        (f"solve {POINT} --loss 'min(1, max(0, 1 - z))'", "not shown convex"),
+        (f"solve {POINT}".replace("hinge", "z.__class__"), "cannot read"),
+        (f"solve {POINT}".replace("hinge", "hindge"), "Did you mean 'hinge'"),
+        (f"solve {POINT}".replace("hinge", "'min(1, max(0, 1 - z))'"), "not shown convex"),
         (f"solve {POINT} --noise 2", "noise"),
         (f"solve {POINT} --label y", "no column 'y'"),
         (f"solve {POINT} --certificate three-points.csv", "would be overwritten"),
@@ -202,3 +202,13 @@ def test_a_hostile_certificate_is_refused_within_a_cap(tmp_path, change, limit):
     done = subprocess.run(command, cwd=tmp_path, preexec_fn=cap, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (1, "")
     assert ("time limit" if limit == "time" else f"limit on {limit} is") in done.stdout
+
+
+def test_a_repeated_flag_is_joined_or_refused(run):
+    family = f"prove {FAMILY} --set M=1/2,nu=1/10"
+    both = run(f"{family} --claim 'optimum == 7' --claim 'optimum > 0' --given '0 < beta < 1/2'")
+    assert both.status == 1
+    both = run(f"{family} --claim 'optimum == 2*beta' --given 'beta < 1/8' --given 'beta > 0'")
+    assert both.status == 0
+    twice = run(f"solve {POINT} --loss=squared")
+    assert (twice.status, "--loss is given twice" in twice.err) == (2, True)

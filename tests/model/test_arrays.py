@@ -51,6 +51,7 @@ def test_frames_labels_and_weights():
         (([[1], [2, 3]], [0, 1]), "differ in length"),
         (([["a"], ["b"]], [0, 1]), r"X\[0, 0\]"),
         (([], []), "shape"),
+        ((np.ma.masked_equal([[1], [-999]], -999), [0, 1]), r"X\[1, 0\] is masked"),
     ],
 )
 def test_bad_entries_are_refused_by_position(arguments, message):

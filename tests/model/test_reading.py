@@ -56,7 +56,9 @@ def test_options_choose_the_columns(read):
     distribution = read(text, label="kind", positive="fine", drop=["ID"])
     assert atoms(distribution) == CLEAN
     assert "label in column 2 ('Kind'), positive: 'fine'" in distribution.description
-    assert atoms(read("0,7,0.5,2\n1,7,-1.25,0\n1,7,3,0.001", label="1", drop=["2"])) == CLEAN
+    assert (
+        atoms(read("0,7,0.5,2\n1,7,-1.25,0\n1,7,3,0.001", label=1, positive=1, drop=[2])) == CLEAN
+    )
 
 
 def test_masses_and_weights(read):

@@ -3,7 +3,15 @@ from fractions import Fraction
 import pytest
 
 from tests.support.samples import SEPARABLE, THREE_POINTS
-from verifier import Distribution, InputError, Problem, UndecidedError, formula, parameters
+from verifier import (
+    AtomsFigure,
+    Distribution,
+    InputError,
+    Problem,
+    UndecidedError,
+    formula,
+    parameters,
+)
 from verifier.model import files, latex
 from verifier.model.display import decimal, inert
 from verifier.model.quantity import Quantity
@@ -88,3 +96,17 @@ def test_an_interrupted_write_leaves_the_old_file_whole(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         files.write_atomically(target, "new")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda: Distribution([(1, 1, 0.3), (2, -1, 0.7)]), "write a mass as text"),
+        (lambda: Problem(SEPARABLE, "hinge", bias="False"), "not True or False"),
+        (lambda: Problem(SEPARABLE, "hinge").prove("optimum > 0", ["1 > 0"]), "are text"),
+        (lambda: AtomsFigure("", SEPARABLE, {"mine": ((1,), 0)}), "'mine' is not a flat list"),
+    ],
+)
+def test_slips_in_python_are_explained(mistake, message):
+    with pytest.raises(InputError, match=message):
+        mistake()

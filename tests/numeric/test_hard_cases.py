@@ -152,3 +152,26 @@ def test_constraints():
     assert solved(case_1).optimum == "1/40 + (1/100)*(6/5)/(2/5)"
     with pytest.raises(InputError, match="no predictor meets"):
         case_1.subject_to("w0 <= -1").solve()
+
+
+def test_repeated_rows_cost_no_budget():
+    rows = [
+        ((x, 0), y, "1/300")
+        for x, y, n in [(0, 1, 100), (1, -1, 150), (3, 1, 50)]
+        for _ in range(n)
+    ]
+    solution = solved(Problem(Distribution(rows), "hinge"), budget=20)
+    assert (solution.best_error, solution.worst_error) == ("1/6", 1)
+
+
+def test_a_column_computed_in_floats_gets_a_note():
+    points = [(0.1, 0.2), (0.7, 0.1), (0.3, 0.6), (0.9, 0.7), (0.2, 0.4), (0.6, 0.1)]
+
+    def notes(number):
+        atoms = [
+            ((a, b, number(a) + number(b)), (-1) ** k, "1/6") for k, (a, b) in enumerate(points)
+        ]
+        return Problem(Distribution(atoms), "squared").solve().notes
+
+    assert "rounding" in notes(float)[0]
+    assert notes(Fraction) == ()

@@ -10,7 +10,8 @@ PAPER = r"""
 from verifier import AtomsFigure, Claim, Distribution, Paper, Problem, Statement
 
 ODD = r"\input{secret} 50%_a $ # & ^ ~ } =1+1"
-paper = Paper(ODD, source=ODD, not_checked=[ODD])
+LETTERS = " ".join(map(chr, [*range(0xA0, 0x180), 0x2016, 0x221E, 0x3BD, 0x4E2D]))
+paper = Paper(ODD, source=LETTERS, not_checked=[ODD])
 atoms = Distribution([(-1, +1, "a_1"), (1, -1, "1/2"), (2, +1, "1/2 - a_1")])
 problem = Problem(atoms, "hinge")
 figure = AtomsFigure(ODD, atoms.at(a_1="1/4"), {ODD: (1, 0)})
@@ -85,3 +86,9 @@ def test_one_failure_hides_no_other_claim(run, paper):
     done = run("verify mine --out out --jobs 1 --json")
     assert (done.status, "broken.py, line 2: ZeroDivisionError" in done.err) == (2, True)
     assert [c["verdict"] for c in done.json["claims"]] == ["proved", "refuted", "undecided"]
+
+
+def test_a_claim_without_a_name_is_not_skipped_in_silence(run, paper):
+    Path("mine/claims.py").write_text(PAPER + 'true = Claim("again", "", that("optimum >= 0"))')
+    done = run("verify mine --out out --jobs 1")
+    assert (done.status, "give true a top-level name" in done.err) == (2, True)

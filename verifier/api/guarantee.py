@@ -136,5 +136,6 @@ class ErrorGuarantee:
     duals: Sequence[Dual] = ()
 
     def _json(self) -> Json:
+        expect(self.bias in (True, False), "bias is {}, not True or False", self.bias)
         nu, B = as_text(self.nu), as_text(self.B)
         return {"loss": loss_formula(self.loss), "nu": nu, "B": B, "bias": bool(self.bias)}

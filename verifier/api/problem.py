@@ -17,6 +17,10 @@ from verifier.model.results import Solution, Verdict, predictor_of, solution_fie
 
 Progress = Callable[[str], None]
 MOST_DIGITS = 1000
+_ROUNDING = (
+    "Some columns are dependent but for their last digits. The answer is exact for the numbers as "
+    "given, so it may fit their rounding. If a column was computed from others, drop it."
+)
 
 
 def silent(message: str) -> None:
@@ -40,6 +44,7 @@ class Problem:
         noise: Value = 0,
     ):
         expect(isinstance(distribution, Distribution), "a Problem needs a Distribution")
+        expect(bias in (True, False), "bias is {}, not True or False", bias)
         self.distribution, self.loss, self.bias = distribution, loss_formula(loss), bool(bias)
         self._options = {
             key: as_text(x) for key, x in (("ridge", ridge), ("noise", noise)) if x != 0
@@ -77,13 +82,14 @@ class Problem:
     ) -> Solution:
         """Certify the optimum, a minimizer, and the best and worst error over all minimizers."""
         from verifier.numeric.linear import OutOfBudget
+        from verifier.numeric.scaling import fits_rounding
         from verifier.numeric.search import ROUTES, Search
 
         expect(1 <= digits <= MOST_DIGITS, f"digits must be between 1 and {MOST_DIGITS}")
         expect(route in ROUTES, f"the route must be one of {', '.join(ROUTES)}")
-        search = Search(route, digits, budget, progress=progress)
+        search, instance = Search(route, digits, budget, progress=progress), self._instance()
         try:
-            proof, found = search.certify(self._instance())
+            proof, found = search.certify(instance)
         except OutOfBudget as reason:
             return Solution(
                 "undecided",
@@ -91,12 +97,15 @@ class Problem:
                 notes=(f"No certificate was found: {reason}.",),
             )
         facts = solution_fields(found, self.bias, digits)
+        rounded = instance.ridge == 0 and fits_rounding(
+            instance.rows, len(instance.masses), self.bias
+        )
         ray = [as_fraction(as_rational(x, "the ray")) for x in proof.get("direction", [])]
         return Solution(
             **facts,
             direction=predictor_of(ray, self.bias) if ray else None,
             solvers=tuple(search.runs),
-            notes=_notes(facts, proof),
+            notes=_notes(facts, proof) + (_ROUNDING,) * rounded,
             _problem=self._json,
             _proof=proof,
         )

@@ -37,6 +37,7 @@ class _Proof(SymbolicCover):
 
 def prove(statement: Statement, *, time_limit: float = 60, progress: Progress = silent) -> Verdict:
     """Proved, refuted or undecided. Having no meaning somewhere in the range is an InputError."""
+    expect(isinstance(statement, Statement), "prove takes a Statement(claim, given)")
     expect(time_limit > 0, "the time limit must be positive")
     formal, decider = formalised(statement._json()), Decider(time_limit)
     cover: Cover | None = None
@@ -143,9 +144,8 @@ def _refuted(statement: Statement, found: Counterexample, decider: Decider) -> V
     if verdict is not None:
         return verdict
     if point.is_rational or statement.every or statement.premises:
-        return _undecided(
-            None, f"the claim seems to fail at {point}, but that could not be certified"
-        )
+        where = f" at {point}" * bool(point.names)
+        return _undecided(None, f"the claim seems to fail{where}, but that could not be certified")
     note = f"No rational counterexample was found. The claim fails at {point}."
     return Verdict("refuted", "decided", notes=(note,), smtlib=(evidence(found.cell, "sat"),))
 
@@ -177,4 +177,6 @@ def _undecided(cover: Cover | None, reason: str) -> Verdict:
     settled: tuple[str, ...] = ()
     with suppress(OutOfTime):
         settled = settled_parts(cover) if cover else ()
+    if isinstance(cover, Subdivision):
+        notes.append("With this loss, a proof needs a closed range, a minimizer and room to spare.")
     return Verdict("undecided", "sampled" if held else None, notes=tuple(notes), settled=settled)

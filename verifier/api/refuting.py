@@ -1,6 +1,6 @@
 """Replaying a point as a certified counterexample."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from flint import fmpq
 
@@ -41,7 +41,8 @@ def refutation_at(
         if not formal.applies(point):
             return None
         proof = propose(statement, formal, point, Search())
-        if formal.holds(point, proof, set()):
+        proof = next((p for p in _with_each_minimizer(proof) if _refutes(formal, point, p)), None)
+        if proof is None:
             return None
         trees, smtlib = _premises(statement, phi, point, decider)
         return refutation(
@@ -49,6 +50,21 @@ def refutation_at(
         )
     except (Rejected, OutOfBudget, Counterexample):
         return None
+
+
+def _refutes(formal: kernel.Statement, point: Mapping[str, fmpq], proof: Json) -> bool:
+    try:
+        return not formal.holds(point, proof, set())
+    except Rejected:
+        return False
+
+
+def _with_each_minimizer(proof: Json) -> Iterator[Json]:
+    """A claim on w may hold for the first minimizer, and fail for another."""
+    yield proof
+    solution = proof.get("solution", {})
+    for other in solution.get("minimizers", {}).get("others", []):
+        yield {**proof, "solution": {**solution, "predictor": other, "minimizers": {}}}
 
 
 def refutation(

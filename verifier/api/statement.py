@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
 from verifier.kernel.fields import Json
+from verifier.kernel.refusals import expect
 from verifier.model.formulas import Value
 
 from .guarantee import ErrorGuarantee
@@ -28,6 +29,10 @@ class Statement:
     premises: Sequence[tuple[str, str]] = ()
     counterexample: Mapping[str, Value] | None = None
     phi: str | None = None
+
+    def __post_init__(self) -> None:
+        texts = isinstance(self.claim, str) and isinstance(self.given, str)
+        expect(texts, "the claim and the hypotheses are text, with commas between comparisons")
 
     def _json(self) -> Json:
         optional = {

@@ -58,7 +58,13 @@ def _plan(problem: Problem, grid: Mapping[str, tuple[Value, Value, int]]) -> Pla
         )
         expect(name in grid, f"no value or grid is given for {name}")
     axes = []
-    for name, (low, high, points) in grid.items():
+    for name, span in grid.items():
+        expect(
+            isinstance(span, tuple | list) and len(span) == 3,
+            "the grid of {} is not (low, high, points)",
+            name,
+        )
+        low, high, points = span
         ends = [as_rational(end, f"an end of the grid of {name}") for end in (low, high)]
         expect(int(points) == points >= 1, f"the grid of {name} needs a whole number of points")
         expect(

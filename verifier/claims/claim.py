@@ -1,6 +1,8 @@
 """What an author writes down: claims, their figures, and the paper that they belong to."""
 
+import inspect
 import re
+import traceback
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TypeAlias
@@ -12,6 +14,7 @@ from verifier.model.distribution import Distribution
 from verifier.model.formulas import Value
 
 VERDICTS = ("proved", "refuted", "undecided")
+BUILT = "__claims_built__"
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]*(/[A-Za-z0-9][A-Za-z0-9._-]*)*")
 
 
@@ -22,6 +25,14 @@ class AtomsFigure:
     caption: str
     distribution: Distribution
     predictors: Mapping[str, Sequence[Value]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        features = self.distribution.dimension
+        expect(features <= 2, f"only one or two features can be drawn, not {features}")
+        expect(not self.distribution.parameters, "a figure needs a value for every parameter")
+        for name, v in self.predictors.items():
+            flat = len(v) - features in (0, 1) and not any(isinstance(x, list | tuple) for x in v)
+            expect(flat, "the predictor {} is not a flat list of the weights and then w0", name)
 
 
 @dataclass(frozen=True)
@@ -88,6 +99,10 @@ class Claim:
             not self.samples or len(self.statements) == 1, f"{self.id}: samples need one statement"
         )
         expect(not isinstance(self.assumes, str), f"{self.id}: assumes must be a list of ids")
+        # The file that is being loaded keeps a list, so that no claim of its goes unnoticed.
+        frames = (frame for frame, _ in traceback.walk_stack(inspect.currentframe()))
+        if loading := next((f for f in frames if f.f_code.co_name == "<module>"), None):
+            loading.f_globals.get(BUILT, []).append(self.id)
 
     @property
     def statements(self) -> tuple[Statement, ...]:

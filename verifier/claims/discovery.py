@@ -17,7 +17,7 @@ from types import ModuleType
 from verifier.kernel.findings import LEMMAS
 from verifier.kernel.refusals import InputError, expect
 
-from .claim import Claim, Paper
+from .claim import BUILT, Claim, Paper
 from .files import is_claim_file
 
 
@@ -149,6 +149,8 @@ def claims_in(path: Path) -> list[Claim]:
     )
     claims = {id(claim): claim for group in groups for claim in group if isinstance(claim, Claim)}
     expect(bool(claims), f"{path}: no Claim is assigned to a name at the top level")
+    lost = set(getattr(_module(path), BUILT, [])) - {claim.id for claim in claims.values()}
+    expect(not lost, f"{path}: give {', '.join(sorted(lost))} a top-level name of its own")
     return list(claims.values())
 
 
@@ -183,6 +185,7 @@ def _module(path: Path) -> ModuleType:
         assert found
         assert found.loader
         sys.modules[name] = importlib.util.module_from_spec(found)
+        setattr(sys.modules[name], BUILT, [])
         try:
             found.loader.exec_module(sys.modules[name])
         except Exception as error:  # the author's own code

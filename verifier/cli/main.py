@@ -8,6 +8,7 @@ from functools import wraps
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from verifier.kernel.refusals import InputError
 
@@ -37,6 +38,16 @@ def _options(
     ] = False,
 ) -> None:
     """Certified answers about surrogate losses in linear classification."""
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Otherwise the last of two values would silently win."""
+        flags = [arg.partition("=")[0] for arg in args]
+        for option in self.params:
+            if not option.multiple and sum(map(flags.count, option.opts)) > 1:
+                ctx.fail(f"{option.opts[0]} is given twice")
+        return super().parse_args(ctx, args)
 
 
 def _guarded(command: Callable[..., int]) -> Callable[..., None]:
@@ -79,7 +90,7 @@ for _command in (
     guarantee.guarantee,
     guarantee.compare,
 ):
-    app.command()(_guarded(_command))
+    app.command(cls=_Command)(_guarded(_command))
 
 
 def main() -> None:

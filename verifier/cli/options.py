@@ -1,5 +1,6 @@
 """Options that several commands share, and the problem that they describe."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
@@ -32,7 +33,8 @@ Label = Annotated[
 Positive = Annotated[str | None, Option("--positive", metavar="VALUE", help="The positive label.")]
 Drop = Annotated[list[str] | None, Option("--drop", metavar="COLUMN", help="Ignore a column.")]
 Given = Annotated[
-    str, Option("--given", metavar="G", help="Hypotheses: comparisons, separated by commas.")
+    list[str] | None,
+    Option("--given", metavar="G", help="Hypotheses: comparisons, separated by commas."),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Certificate = Annotated[
@@ -93,7 +95,7 @@ class Source(NamedTuple):
 
 def assignments(texts: list[str], usage: str) -> dict[str, str]:
     values: dict[str, str] = {}
-    for text in texts:
+    for text in (part for whole in texts for part in re.split(r",(?=\s*\w+\s*=)", whole)):
         name, _, value = (part.strip() for part in text.partition("="))
         expect(bool(name and value), f"{usage}, not {excerpt(text)}")
         expect(name not in values, f"{excerpt(name)} is given twice")
@@ -106,6 +108,11 @@ def span(text: str) -> tuple[str, str, int]:
     valid = len(parts) == 3 and parts[2].isdecimal() and len(parts[2]) < 13 and int(parts[2]) > 0
     expect(valid, f"{excerpt(text)} is not LO:HI:N, with a whole number N of points")
     return parts[0], parts[1], int(parts[2])
+
+
+def joined(texts: list[str] | None) -> str:
+    """A flag that is given twice adds its comparisons."""
+    return ", ".join(filter(str.strip, texts or []))
 
 
 def names_in(given: str) -> set[str]:

@@ -21,10 +21,10 @@ def prove(
     file: o.File,
     loss: o.Loss,
     claim: Annotated[
-        str,
+        list[str],
         Option(metavar="C", help="Comparisons that may use optimum, best_error and worst_error."),
     ],
-    given: o.Given = "",
+    given: o.Given = None,
     settings: o.Settings = None,
     no_bias: o.NoBias = False,
     ridge: o.Ridge = "0",
@@ -39,9 +39,12 @@ def prove(
     """Prove or refute a claim over a range of parameters."""
     source = o.Source(file, loss, settings, no_bias, ridge, noise, label, positive, drop)
     source.spare(certificate)
+    hypotheses = o.joined(given)
     with stages() as progress:
-        problem = source.problem(o.names_in(given))
-        verdict = problem.prove(claim, given, time_limit=time_limit, progress=progress)
+        problem = source.problem(o.names_in(hypotheses))
+        verdict = problem.prove(
+            o.joined(claim), hypotheses, time_limit=time_limit, progress=progress
+        )
     _save(verdict, certificate)
     if as_json:
         print_json({**verdict.to_json(), "input": problem.distribution.description})
@@ -75,15 +78,16 @@ def regions(
     source = o.Source(file, loss, settings, no_bias, ridge, noise, label, positive, drop)
     source.spare(certificate, latex, plot)
     o.check_plot(plot)
+    hypotheses = o.joined(given)
     with stages() as progress:
-        problem = source.problem(o.names_in(given))
+        problem = source.problem(o.names_in(hypotheses))
         fixed = problem.distribution._settings
-        free = o.names_in(given) - set(fixed)
+        free = o.names_in(hypotheses) - set(fixed)
         expect(
             not plot or len(free) == 2,
             f"--plot needs two free parameters, not {len(free)}: use --set",
         )
-        found = problem.regions(given, time_limit=time_limit, progress=progress)
+        found = problem.regions(hypotheses, time_limit=time_limit, progress=progress)
     _save(found.verdict, certificate)
     if latex:
         write_atomically(latex, f"\\[\n{found.latex()}\n\\]\n")

@@ -37,7 +37,8 @@ def solve(
     drop: o.Drop = None,
     digits: o.Digits = 20,
     budget: Annotated[
-        int | None, Option(metavar="N", min=0, help="Branches to spend on each of the two errors.")
+        int | None,
+        Option(metavar="N", min=0, help="Branches for each error (default: up to 2,000)."),
     ] = None,
     route: Annotated[
         str, Option(help="The float phase: cvxpy, direct, or auto (cvxpy up to 2,000 rows).")

@@ -179,7 +179,7 @@ class _Parser:
         return self.call(token, start) if self.take("(") else self.node("name", [], start, token)
 
     def call(self, function: str, start: int) -> Expr:
-        expect(function in ARITIES, f"{excerpt(function)} is not one of {', '.join(ARITIES)}")
+        expect(function in ARITIES, "{} is not one of max, min, abs, exp, log or huber", function)
         args = [self.sum()]
         while self.take(","):
             args.append(self.sum())

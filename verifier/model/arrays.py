@@ -52,6 +52,9 @@ class _FloatDistribution(Distribution):
 
 
 def from_arrays(X: Any, y: Any, sample_weight: Any, positive: Any) -> Distribution:
+    for name, given in ("X", X), ("y", y), ("sample_weight", sample_weight):
+        if isinstance(given, np.ma.MaskedArray) and np.ma.is_masked(given):
+            raise InputError(f"{name}{np.argwhere(given.mask)[0].tolist()} is masked")
     table = _table(X)
     signs = _signs(np.ravel(np.asarray(y)), positive)
     expect(len(signs) == len(table), f"X has {len(table)} rows, but y has {len(signs)} labels")

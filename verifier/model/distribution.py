@@ -18,6 +18,7 @@ from .formulas import Value, as_rational, as_text
 from .reading import read_table
 
 _SHOWN_ATOMS = 12
+_FLOAT_ADVICE = ". A float is its binary value: write a mass as text, such as '0.3'"
 
 
 class Distribution:
@@ -26,10 +27,15 @@ class Distribution:
     description: str | None = None  # how a file was read
 
     def __init__(self, atoms: Iterable[Sequence[Any]]):
+        atoms = list(atoms)
         self._cells = table([_cells(atom, k + 1) for k, atom in enumerate(atoms)])
         self._settings: dict[str, str] = {}
         if not self.parameters:
-            self._rows(bias=True)
+            try:
+                self._rows(bias=True)
+            except InputError as error:
+                has_floats = any(isinstance(mass, float) for *_, mass in atoms)
+                raise InputError(f"{error}{_FLOAT_ADVICE * has_floats}") from None
 
     @staticmethod
     def from_arrays(
@@ -45,12 +51,14 @@ class Distribution:
         path: str | PathLike[str],
         *,
         parameters: Collection[str] | None = None,
-        label: str | None = None,
-        positive: str | None = None,
-        drop: Collection[str] = (),
+        label: str | int | None = None,
+        positive: str | int | None = None,
+        drop: Collection[str | int] = (),
     ) -> "Distribution":
         """A CSV table or LIBSVM text. If `parameters` is given, cells may use no other names."""
-        cells, description = read_table(path, parameters, label, positive, drop)
+        label, positive = (None if x is None else str(x) for x in (label, positive))
+        dropped = [drop] if isinstance(drop, str) else list(map(str, drop))
+        cells, description = read_table(path, parameters, label, positive, dropped)
         distribution = Distribution.__new__(Distribution)
         distribution._cells, distribution._settings = table(cells), {}
         distribution.description = description

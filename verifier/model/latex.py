@@ -20,6 +20,12 @@ _SPECIAL = {c: "\\" + c for c in "#$%&_{}"} | {
     "[": "{[}",
     "]": "{]}",
     "≤": r"\ensuremath{\le}",
+    "‖": r"\ensuremath{\|}",
+    "∞": r"\ensuremath{\infty}",
+    "→": r"\ensuremath{\to}",
+    "≠": r"\ensuremath{\ne}",
+    "≈": r"\ensuremath{\approx}",
+    "∈": r"\ensuremath{\in}",
     "≥": r"\ensuremath{\ge}",
     "−": r"\ensuremath{-}",  # noqa: RUF001
     "–": "--",  # noqa: RUF001
@@ -29,6 +35,7 @@ _SPECIAL = {c: "\\" + c for c in "#$%&_{}"} | {
     "”": "''",
     "\n": "\n",
 }
+_NOT_IN_T1 = "ĦħĸĿŀŉŦŧ"
 _RELATIONS = {"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne"}
 
 
@@ -76,7 +83,7 @@ def scientific(text: str) -> str:
 def _escaped_character(character: str) -> str:
     if character in _SPECIAL:
         return _SPECIAL[character]
-    if " " <= character <= "~" or "\xc0" <= character <= "\xff":
+    if " " <= character <= "~" or ("\xa0" <= character <= "\u017e" and character not in _NOT_IN_T1):
         return character
     name = unicodedata.name(character, "")
     letter = name.removeprefix("GREEK SMALL LETTER ").lower().replace("lamda", "lambda")

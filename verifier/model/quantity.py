@@ -42,6 +42,9 @@ class Quantity:
     def __float__(self) -> float:
         return float(self._middle)
 
+    def __format__(self, spec: str) -> str:
+        return format(float(self), spec) if spec else str(self)
+
     def __bool__(self) -> bool:
         return self != 0
 

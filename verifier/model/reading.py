@@ -148,7 +148,9 @@ class _Table:
         except InputError as error:
             where = f"row {line.number}, {self._where(j)}, {excerpt(text)}"
             wordy = not any(_is_value(other.cells[j], self.parameters) for other in self.lines)
-            advice = ". If this column is no feature, name it in --label or --drop" * wordy
+            advice = ". If this column is no feature, name it in --label or --drop" * (
+                wordy and j in self.features
+            )
             raise InputError(f"{where}: {error}{advice}") from None
         return text
 

@@ -1,7 +1,9 @@
 """Searching the polyhedron of minimizers for a second point, and for the best and worst error."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from verifier.kernel.fields import Json
 from verifier.kernel.minimizers import Polyhedron
@@ -29,7 +31,9 @@ def survey_proof(polyhedron: Polyhedron, budget: int | None = None) -> Json:
     """The `minimizers` part of a proof. The budget counts linear programs for each error."""
     if not polyhedron.directions:
         return {}
-    moving = [j for j, rates in enumerate(polyhedron.rates) if any(rate != 0 for rate in rates)]
+    movers = (j for j, rates in enumerate(polyhedron.rates) if any(rate != 0 for rate in rates))
+    moving = list(_alike(movers, lambda j: (_course(polyhedron, j), polyhedron.bounds[j])))
+    twins = _alike(sorted(polyhedron.open_atoms()), lambda j: (_course(polyhedron, j),))
     inequalities = _inequalities(polyhedron, moving, {})
     second, pinning = _second_point(inequalities, len(polyhedron.directions))
     if second is None:
@@ -39,13 +43,25 @@ def survey_proof(polyhedron: Polyhedron, budget: int | None = None) -> Json:
         budget = min(2000, max(4, _WORK // entries))
     proof, witnesses = {}, [second]
     for end, wanted in ("best", False), ("worst", True):
-        search = _Branching(polyhedron, moving, polyhedron.open_atoms(), wanted, budget)
+        search = _Branching(polyhedron, moving, twins, wanted, budget)
         proof[end] = search.explore({}, [ZERO] * len(second), 0)
         if search.witness and any(t != 0 for t in search.witness):
             witnesses.append(search.witness)
     width = len(polyhedron.point)
     offsets = (combination(t, polyhedron.directions, width) for t in witnesses)
     return {"others": [texts(moved(polyhedron.point, offset, 1)) for offset in offsets], **proof}
+
+
+def _course(polyhedron: Polyhedron, j: int) -> tuple[Number, ...]:
+    return polyhedron.levels[j], *polyhedron.rates[j]
+
+
+def _alike(rows: Iterable[int], key: Callable[[int], tuple[Any, ...]]) -> dict[int, list[int]]:
+    """Repeated rows, each group under its first, so that the search treats them as one."""
+    groups: dict[str, list[int]] = {}
+    for j in rows:
+        groups.setdefault(str([list(map(str, part)) for part in key(j)]), []).append(j)
+    return {group[0]: group for group in groups.values()}
 
 
 def _inequalities(
@@ -98,7 +114,7 @@ class _Branching:
 
     polyhedron: Polyhedron
     moving: list[int]
-    undecided: set[int]
+    twins: dict[int, list[int]]
     wanted: bool
     budget: int
     record: Number = None
@@ -106,8 +122,8 @@ class _Branching:
 
     def explore(self, errs: dict[int, bool], t: Vector, depth: int) -> Json:
         """The tree below a branch, of which t is a point."""
-        masses = self.polyhedron.instance.masses
-        against = [i for i in sorted(self.undecided) if self._errs_at(i, t) != self.wanted]
+        masses = self._masses
+        against = [i for i in self.twins if self._errs_at(i, t) != self.wanted]
         lost = sum((masses[i] for i in against), ZERO)
         if self.record is None or lost < self.record:
             self.record, self.witness = lost, t
@@ -117,9 +133,25 @@ class _Branching:
             if conceded >= self.record or self.budget <= 0 or depth >= _DEEPEST:
                 break
             other = self._branch({**errs, atom: self.wanted}, depth + 1)
+            if "splits" in other:
+                other["splits"][:0] = self._following(atom, self.wanted)
             splits.append({"atom": atom, "errs": not self.wanted, "else": other})
+            splits += self._following(atom, not self.wanted)
             errs = {**errs, atom: not self.wanted}
         return {"splits": splits}
+
+    @cached_property
+    def _masses(self) -> dict[int, Number]:
+        masses = self.polyhedron.instance.masses
+        return {i: sum((masses[j] for j in group), ZERO) for i, group in self.twins.items()}
+
+    def _following(self, atom: int, errs: bool) -> list[Json]:
+        """A twin cannot be on the other side, since its margin is the same."""
+        weight = -1 if errs else 1
+        return [
+            {"atom": twin, "errs": errs, "else": {"empty": pairs({atom: weight, twin: -weight})}}
+            for twin in self.twins[atom][1:]
+        ]
 
     def _errs_at(self, i: int, t: Vector) -> bool:
         return self.polyhedron.levels[i] + dot(self.polyhedron.rates[i], t) <= 0

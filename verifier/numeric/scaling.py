@@ -7,7 +7,7 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from verifier.kernel.numbers import ONE, ZERO, dot, ends
-from verifier.kernel.rows import IntegerRows, Rows, Vector
+from verifier.kernel.rows import IntegerRows, Rows, Vector, rank
 from verifier.model.arrays import FloatRows
 
 from .linear import rational
@@ -18,6 +18,15 @@ _FAR_FROM_ORIGIN = 1000  # a feature this many times its spread from 0 is centre
 
 def to_float(x: Any) -> float:
     return float(ends(x)[0])
+
+
+def fits_rounding(rows: Rows, count: int, bias: bool) -> bool:
+    """Whether columns that floats find dependent are not exactly so, on a sample of the rows."""
+    chosen = range(0, count, max(1, count // (5 * rows.width)))
+    sample = [rows.row(i) for i in chosen]
+    matrix = Scaled(Rows(sample, rows.width), len(sample), bias).matrix
+    apparent = np.linalg.matrix_rank(matrix, rtol=1e-13)
+    return bool(apparent < min(matrix.shape) and apparent < rank(sample, rows.width))
 
 
 class Scaled:

@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from math import prod
 from typing import Any, TypeAlias
 
 import z3
-from flint import fmpq, fmpz
+from flint import arb, ctx, fmpq, fmpz
 
 from verifier.kernel.formula import RELATIONS
 from verifier.kernel.signs import ANY_SIGN, Cell, Polynomial
@@ -13,6 +15,7 @@ from verifier.numeric.linear import simplest_between
 
 Fact: TypeAlias = tuple[Polynomial, frozenset[int]]
 RELATION_OF = {signs: relation for relation, signs in RELATIONS.items()}
+_DIGITS = 300  # of an irrational point
 _ROUND_VALUES = [fmpq(1, q) for q in (2, 1, 4, 3, 5, 10, 20, 100)] + [
     fmpq(p) for p in (2, 3, 0, -1)
 ]
@@ -25,21 +28,31 @@ class OutOfTime(Exception):
 class Sample(Cell):
     """One point, perhaps irrational. Rational functions over it compare as they do there."""
 
-    def __init__(self, names: Sequence[str], point: list[Any], model: Any = None):
+    def __init__(self, names: Sequence[str], point: list[Any], decider: "Decider | None" = None):
         super().__init__(names)
-        self.point, self.model = point, model
+        self.point, self.decider = point, decider
         self.is_rational = all(isinstance(x, fmpq) for x in point)
         self.vanishing: dict[str, Polynomial] = {}
 
     def sign(self, polynomial: Polynomial) -> int:
+        if self.decider:
+            self.decider.remaining()
         if self.is_rational:
             value = polynomial(*self.point)
             return (value > 0) - (value < 0)
-        for sign in (1, -1):
-            question = z3.parse_smt2_string(script(self.names, [(polynomial, frozenset({sign}))]))
-            if z3.is_true(self.model.eval(question[0], model_completion=True)):
-                return sign
-        return 0
+        # Exact algebraic arithmetic could run past the deadline. A wrong 0 only costs a proof.
+        with ctx.workprec(4 * _DIGITS):
+            terms = (c * prod(map(_power, self._balls, n)) for n, c in polynomial.terms())
+            value = sum(terms, arb(0))
+        return (value > 0) - (value < 0)
+
+    @cached_property
+    def _balls(self) -> list[arb]:
+        error = arb(0, arb(10) ** -_DIGITS)
+        return [
+            arb(x) if isinstance(x, fmpq) else arb(_number(x.approx(_DIGITS))) + error
+            for x in self.point
+        ]
 
     def signs(self, polynomial: Polynomial) -> frozenset[int]:
         sign = self.sign(polynomial)
@@ -102,7 +115,7 @@ class Decider:
             if answer == z3.sat:
                 model = solver.model()
                 values = [model.eval(z3.Real(f"p_{name}"), model_completion=True) for name in names]
-                return Sample(names, list(map(_number, values)), model)
+                return Sample(names, list(map(_number, values)), self)
         raise OutOfTime
 
     def sample(self, cell: Cell, also: Sequence[Fact] = ()) -> Sample | None:
@@ -131,6 +144,10 @@ class Decider:
                     sample, fixed = simpler, [*fixed, setting]
                     break
         return sample
+
+
+def _power(ball: arb, exponent: int) -> arb:
+    return prod([ball] * exponent, start=arb(1))
 
 
 def _simple_values(x: Any) -> Iterator[fmpq]:

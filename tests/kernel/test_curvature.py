@@ -55,6 +55,7 @@ def test_a_minimizer_is_enclosed():
         (problem("1 +1 1", "1 - z", ridge="4"), "0.250001", {}, 2e-6),
         (problem("; ".join(["1/3 +1 1/16"] * 16), "(1 - z)^2"), "3.000001", {"curved": [0]}, 32e-6),
         (problem("1 0 +1 1/2; 0 1 +1 1/2", "z^2"), "1e-6 -2e-6", {"curved": BOTH}, 12e-6),
+        (problem("1 0 +1 1", "z^2"), "1e-6 0", {"curved": [0], "flat": [["0", "1"]]}, 6e-6),
     ],
 )
 def test_the_radius_that_the_lemma_needs(instance, predictor, more, needed):
@@ -71,7 +72,7 @@ def test_the_ridge_counts_in_the_optimum():
     ("change", "message"),
     [
         ({"predictor": ["0.5494"]}, "gradient is too large"),
-        ({"radius": "0"}, "radius"),
+        ({"radius": "0"}, "radius is not positive"),
         ({"radius": "-1"}, "radius"),
         ({"precision": 31}, "precision"),
         ({"precision": 32769}, "limit on precision"),
@@ -88,6 +89,11 @@ def test_the_ridge_counts_in_the_optimum():
 def test_proofs_that_show_nothing(change, message):
     with refused(message):
         findings(LOPSIDED, {**curvature("0.549306", curved=BOTH), **change})
+
+
+def test_the_rise_must_exceed_the_descent():
+    with refused("too large"):
+        findings(problem("1 +1 1", "z^2"), curvature("1/4", "1/2", curved=[0]))
 
 
 def test_the_least_precision():
@@ -134,6 +140,18 @@ class TestKinks:
         assert findings(self.kinked, curvature("1", kinks=[[0, good]])).status == "attained"
         with refused("too large"):
             findings(self.kinked, curvature("1", kinks=[[0, bad]]))
+
+    @pytest.mark.parametrize("side", "+-")
+    def test_the_kink_must_be_within_one_step(self, side):
+        near, far = (curvature(f"1{side}{k}/2^66", kinks=[[0, "1/3"]]) for k in (3, 5))
+        assert findings(self.kinked, near | {"precision": 129}).status == "attained"
+        with refused("not within its kink"):
+            findings(self.kinked, far)
+
+    @pytest.mark.parametrize("pull", ["1", "-1"])
+    def test_a_pull_may_be_at_an_end_of_its_kink(self, pull):
+        held = problem("1 +1 1", f"abs(z - {pull})", ridge="1")
+        assert findings(held, curvature(pull, kinks=[[0, pull]])).status == "attained"
 
     def test_the_defects_add_up(self):
         both = problem("1 +1 1/2; 1 +1 1/2", "abs(1 - z)", subject_to="w >= 0")

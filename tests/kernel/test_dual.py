@@ -40,6 +40,7 @@ def test_by_pieces(loss, tilt, mu, least):
         ("3*z", 8, 2, 0),
         ("3*z", "15/2", 2, "-3/2"),
         ("0*z", 1, 2, 0),
+        ("max(0, z - 9)", 1, 2, 0),
         # A sinking one needs mu (phi(4) - limit), and -slope (mu 4 - tilt) where that is positive.
         ("max(1, 5 - z/2)", 1, 2, "15/2"),
         ("max(1, 5 - z/2)", "15/2", 2, "17/4"),
@@ -66,6 +67,7 @@ def test_the_tail_beyond_4(loss, tilt, mu, least):
         ("max(z, 3*z - 6)", 10, 2, 2, 4, 18),  # the corners, across a kink
         ("max(-3*z, -z - 6)", 1, 2, 2, 4, 21),
         ("max(-3*z, -z - 2, 1 - 4*z/5)", 1, 2, 2, 4, "28/5"),
+        ("max(-9*z, z - 10, 3*z - 16)", 1, 2, 2, 4, -3),
         ("z^2/2", 8, 2, "15/8", "17/8", "129/16"),  # the mean value theorem, at a vertex
         ("z^2/2", 12, 2, "7/4", "9/4", "69/4"),  # and on a slope
     ],

@@ -39,6 +39,7 @@ POLYNOMIAL = {
     "max(z^2, -1)": "",
     "max(2*(z - 1/3)^2, 0)": "",
     "max(2*(z - 1/2)^2, 0)": "",
+    "max(2*(z - 1/15)^2, 0)": "",
     "max(2*(z - 3)^2, 0)": "",
     "max(z^2, 1/16)": "-1/4 1/4",
     "max(0*z + 1, 0*z - 5, z)^2 + max(0*z + 1, 0*z - 5)^2": "1",
@@ -206,7 +207,13 @@ def test_the_limit_of_a_softplus_that_levels_off():
 
 @pytest.mark.parametrize(
     ("text", "bounded"),
-    [("1 - z", False), ("exp(z) + z/2", False), ("exp(-z)", True), ("abs(z)", True)],
+    [
+        ("1 - z", False),
+        ("exp(z) + z/2", False),
+        ("exp(-z)", True),
+        ("abs(z)", True),
+        ("exp(-z) + exp(1)", True),
+    ],
 )
 def test_which_losses_are_bounded_below(text, bounded):
     assert is_bounded_below(loss(text)) is bounded

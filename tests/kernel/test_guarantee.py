@@ -61,6 +61,10 @@ class TestWitness:
         with refused(f"atom {path[0]} of the witness is outside the unit ball"):
             enclosure(replaced(self.proof, ("witness", "atoms", *path), value))
 
+    def test_masses_that_sum_to_more_than_1(self):
+        with refused("masses sum"):
+            enclosure(replaced(self.proof, ("witness", "atoms", 3, 3), "1"))
+
     def test_a_reference_that_is_too_long(self):
         with refused("longer than B"):
             enclosure(self.proof, B="5 - 1e-40")

@@ -16,6 +16,8 @@ from tests.support.certificates import (
 from verifier.kernel.certificate import check
 from verifier.kernel.formula import parse_comparisons
 from verifier.kernel.numbers import between
+from verifier.kernel.pieces import value_at
+from verifier.kernel.signs import Cell
 from verifier.kernel.statement import Statement, all_hold
 
 OUTSIDE = {"rule": "outside"}
@@ -421,3 +423,12 @@ def test_an_oracle_may_close_a_cell_of_a_premise():
 def test_a_box_may_be_a_point():
     cells = tree({"rule": "box", "box": {"x": ["1", "1"]}, "proof": {}}, ("x == 1", OUTSIDE))
     assert proved("x > 0", "x == 1", cells, {"x": "1"}) == set()
+
+
+def test_without_a_problem_any_name_is_a_parameter():
+    assert Statement({"given": "optimum > 0", "claim": "optimum > 0"}).parameters == ["optimum"]
+
+
+def test_a_cubic_piece_at_a_symbolic_margin():
+    values = Cell(["a"]).parameters()
+    assert str(value_at([fmpq(1)] * 4, values["a"])) == "a^3 + a^2 + a + 1"

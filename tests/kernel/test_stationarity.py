@@ -55,6 +55,28 @@ def test_a_predictor_that_is_not_stationary(proof, message):
         findings(LOPSIDED, proof)
 
 
+# Enough rows to be kept as integers, whose margins are compared with the kink unreduced.
+SEVENTHS = "; ".join(["3/7 +1 1/20"] * 15 + ["3/7 -1 1/20"] * 5)
+SHARED_PULLS = [(i, "1/3") for i in range(15)]
+
+
+def test_a_kink_is_found_among_rows_over_one_denominator():
+    found = findings(problem(SEVENTHS), stationary("7/3", SHARED_PULLS))
+    assert (exactly(found.optimum), exactly(found.worst_error)) == (Fraction(1, 2), Fraction(1, 4))
+
+
+@pytest.mark.parametrize("predictor", ["7/3 + 1e-40", "7/3 - 1e-40", "1/3", "1", "7"])
+def test_and_so_is_a_margin_that_misses_it(predictor):
+    proof = {**stationary("0", SHARED_PULLS), "predictor": [predictor]}
+    with refused("pull of atom 0"):
+        findings(problem(SEVENTHS), proof)
+
+
+def test_a_curved_piece_takes_the_true_margin_of_such_rows():
+    found = findings(problem(SEVENTHS, "(1 - z)^2"), stationary("7/6"))
+    assert exactly(found.optimum) == Fraction(3, 4)
+
+
 def test_a_ridge_fixes_the_weights():
     found = findings(problem("1 +1 1", ridge="4"), stationary("1/4"))
     assert (exactly(found.optimum), found.unique) == (Fraction(7, 8), True)

@@ -1,6 +1,7 @@
 """Uniqueness, and the best and worst 0-1 error, over the polyhedron of all minimizers."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from .evaluation import Values
@@ -25,19 +26,22 @@ class Polyhedron:
         extra: list[Vector],
         bounds: list[tuple[Number, Number]],
         point: Vector,
-        margins: Vector,
+        scaled_margins: Vector,
     ):
         self.instance, self.extra, self.bounds, self.point = instance, extra, bounds, point
-        self.margins = margins
-        self.levels = margins + [dot(row, point) for row in extra]
+        self.scaled_margins = scaled_margins  # at `point`; only their signs are used
         self.directions = self._free_directions()
         self.rates = list(zip(*map(self.levels_at, self.directions), strict=True))
+
+    @cached_property
+    def levels(self) -> Vector:
+        return self.levels_at(self.point)
 
     def levels_at(self, v: Vector) -> Vector:
         return self.instance.rows.times(v) + [dot(row, v) for row in self.extra]
 
     def _free_directions(self) -> list[Vector]:
-        rows, count = self.instance.rows, len(self.margins)
+        rows, count = self.instance.rows, len(self.instance.masses)
         fixed = [j for j, (low, high) in enumerate(self.bounds) if _same(low, high)]
         for some in (fixed[: 4 * rows.width], fixed):  # a few rows often leave no direction
             vectors = [rows.row(j) if j < count else self.extra[j - count] for j in some]
@@ -48,16 +52,17 @@ class Polyhedron:
 
     def open_atoms(self) -> set[int]:
         """Atoms that neither the bounds nor the equalities keep on one side of zero."""
+        atoms = self.bounds[: len(self.instance.masses)] if self.rates else []
         return {
             i
-            for i, (low, high) in enumerate(self.bounds[: len(self.margins)] if self.rates else [])
+            for i, (low, high) in enumerate(atoms)
             if (low is None or low <= 0)
             and (high is None or high > 0)
             and any(rate != 0 for rate in self.rates[i])
         }
 
     def error(self, levels: Vector) -> Number:
-        return sum((p for i, p in enumerate(self.instance.masses) if levels[i] <= ZERO), ZERO)
+        return sum((p for i, p in enumerate(self.instance.masses) if levels[i] <= 0), ZERO)
 
     def contains(self, levels: Vector) -> bool:
         return all(
@@ -76,14 +81,14 @@ def survey(polyhedron: Polyhedron, proof: Json, values: Values) -> Survey:
     fields(proof, "", "others pinned best worst")
     width = polyhedron.instance.rows.width
     others = [vector(other, width, values) for other in typed(proof.get("others", []), list)]
-    errors = [polyhedron.error(polyhedron.levels)]
+    errors = [polyhedron.error(polyhedron.scaled_margins)]
     for levels in map(polyhedron.levels_at, others):
         require(polyhedron.contains(levels), "a further predictor is not a minimizer")
         errors.append(polyhedron.error(levels))
     if not polyhedron.directions or _is_pinned(polyhedron, proof, values):
         return Survey(True, errors[0], errors[0])
     undecided = polyhedron.open_atoms()
-    settled = [1 if i in undecided else z for i, z in enumerate(polyhedron.margins)]
+    settled = [1 if i in undecided else z for i, z in enumerate(polyhedron.scaled_margins)]
     certain = polyhedron.error(settled)
     best, worst = (
         list(_leaves(polyhedron, proof.get(end, {}), undecided, {}, values, 0))

@@ -27,6 +27,10 @@ class Rows:
     def times(self, vector: Vector) -> Vector:
         return [dot(row, vector) for row in self.entries]
 
+    def scaled_times(self, vector: Vector) -> tuple[Vector, Number]:
+        """`times`, multiplied by a positive scale, and that scale."""
+        return self.times(vector), ONE
+
     def combine(self, weights: Vector) -> Vector:
         """The sum of the rows, weighted."""
         return [dot(weights, (row[j] for row in self.entries)) for j in range(self.width)]
@@ -48,12 +52,16 @@ class IntegerRows(Rows):
         return [fmpq(self.numerators[i, j], self.denominator) for j in range(self.width)]
 
     def times(self, vector: Vector) -> Vector:
+        products, scale = self.scaled_times(vector)
+        return [x / scale for x in products]
+
+    def scaled_times(self, vector: Vector) -> tuple[Vector, Number]:
+        """Integers, since reducing long fractions takes more time than all the products."""
         if not _is_rational([vector]):
-            return [dot(self.row(i), vector) for i in range(self.numerators.nrows())]
+            return [dot(self.row(i), vector) for i in range(self.numerators.nrows())], ONE
         column, scale = fmpq_mat(self.width, 1, vector).numer_denom()
         within_total(self.numerators.nrows(), fmpq(max(map(abs, [scale, *column.entries()]))))
-        scale *= self.denominator
-        return [fmpq(x, scale) for x in (self.numerators * column).entries()]
+        return (self.numerators * column).entries(), fmpq(scale * self.denominator)
 
     def combine(self, weights: Vector) -> Vector:
         if not _is_rational([weights]):

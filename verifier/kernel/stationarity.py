@@ -15,7 +15,7 @@ from .minimizers import Polyhedron, Survey, survey
 from .numbers import ONE, ZERO, Enclosure, Number, dot
 from .pieces import Pieces, derivative, pieces_of, value_at
 from .refusals import Rejected, require
-from .rows import moved
+from .rows import Vector, moved
 
 
 class Support(NamedTuple):
@@ -40,10 +40,10 @@ def check_stationary(instance: Instance, proof: Json, values: Values) -> Finding
 def minimizers_of(instance: Instance, proof: Json, values: Values) -> tuple[Polyhedron, Number]:
     """The set of all minimizers and the optimum, once the proof's dual has closed the gap."""
     v = vector(proof["predictor"], instance.rows.width, values)
-    margins = instance.rows.times(v)
-    pulls = sparse(proof["pulls"], len(margins), values)
+    scaled_margins, scale = instance.rows.scaled_times(v)
+    pulls = sparse(proof["pulls"], len(instance.masses), values)
     multipliers = vector(proof["multipliers"], len(instance.constraints), values)
-    supports = _supports(pieces_of(instance.loss), margins, pulls)
+    supports = _supports(pieces_of(instance.loss), scaled_margins, scale, pulls)
 
     weighted = [p * s.pull for p, s in zip(instance.masses, supports, strict=True)]
     force = instance.rows.combine(weighted)
@@ -61,10 +61,14 @@ def minimizers_of(instance: Instance, proof: Json, values: Values) -> tuple[Poly
     axes = instance.penalised_axes()
     bounds += [(x, x) for x in w[: len(axes)]]
     extra = [row for row, _ in instance.constraints] + axes
-    return Polyhedron(instance, extra, bounds, v, margins), dual - instance.ridge * dot(w, w) / 2
+    optimum = dual - instance.ridge * dot(w, w) / 2
+    return Polyhedron(instance, extra, bounds, v, scaled_margins), optimum
 
 
-def _supports(pieces: Pieces, margins: list[Number], pulls: dict[int, Number]) -> list[Support]:
+def _supports(
+    pieces: Pieces, scaled_margins: Vector, scale: Number, pulls: dict[int, Number]
+) -> list[Support]:
+    scaled_pieces = pieces._replace(breaks=[scale * z for z in pieces.breaks])
     slopes = [derivative(polynomial) for polynomial in pieces.polynomials]
     straight = {
         k: Support(-value_at(slope, ZERO), value_at(pieces.polynomials[k], ZERO), *pieces.span(k))
@@ -72,10 +76,11 @@ def _supports(pieces: Pieces, margins: list[Number], pulls: dict[int, Number]) -
         if len(slope) < 2
     }
 
-    def support(i: int, z: Number) -> Support:
-        left, right = pieces.around(z)
+    def support(i: int, scaled_margin: Number) -> Support:
+        left, right = scaled_pieces.around(scaled_margin)
         if left == right and left in straight and i not in pulls:
             return straight[left]
+        z = scaled_margin / scale
         most, least = -value_at(slopes[left], z), -value_at(slopes[right], z)
         pull = pulls.get(i, most)
         if not least <= pull <= most:
@@ -84,4 +89,4 @@ def _supports(pieces: Pieces, margins: list[Number], pulls: dict[int, Number]) -
         high = straight[right].high if right in straight and pull == least else z
         return Support(pull, value_at(pieces.polynomials[left], z) + pull * z, low, high)
 
-    return [support(i, z) for i, z in enumerate(margins)]
+    return [support(i, margin) for i, margin in enumerate(scaled_margins)]

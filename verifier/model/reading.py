@@ -1,7 +1,6 @@
 """A user's file as atoms: which columns are the features, the label and the mass."""
 
 import re
-import sys
 from collections.abc import Collection
 from itertools import zip_longest
 from os import PathLike
@@ -62,6 +61,7 @@ class _Table:
         drop: Collection[str],
     ):
         self.form, self.parameters = grid.form, parameters
+        self.accepted: dict[str, str] = {}  # equal cells are checked, and take memory, once
         self.header, self.titles, self.lines = find_header(grid, label)
         expect(bool(self.lines), "there are no rows of numbers")
         rows = [*self.lines, *filter(None, [self.header])]
@@ -134,10 +134,12 @@ class _Table:
         return line.cells[self.label]
 
     def _features(self, line: Line) -> list[str]:
-        cells = [line.cells[j] for j in self.features]
-        if all(map(_ORDINARY.fullmatch, cells)):
-            return list(map(sys.intern, cells))  # equal cells then take memory once
-        return [self._cell(line, j) for j in self.features]
+        return [self.accepted.get(line.cells[j]) or self._accept(line, j) for j in self.features]
+
+    def _accept(self, line: Line, j: int) -> str:
+        text = line.cells[j]
+        self.accepted[text] = text if _ORDINARY.fullmatch(text) else self._cell(line, j)
+        return text
 
     def _cell(self, line: Line, j: int, least: int | None = None) -> str:
         text = line.cells[j]

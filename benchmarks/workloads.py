@@ -55,10 +55,9 @@ def clarabel(loss: str, rows: int, decimals: int) -> Job:
 
     def job() -> float:
         margins = cp.multiply(y, X @ cp.Variable(FEATURES) + cp.Variable())
-        # Clarabel is quicker on the mean of the one loss, and on the sum of the other.
-        if loss == "logistic":
-            return float(cp.Problem(cp.Minimize(cp.mean(cp.logistic(-margins)))).solve("CLARABEL"))
-        return float(cp.Problem(cp.Minimize(cp.sum(cp.pos(1 - margins)))).solve("CLARABEL")) / rows
+        losses = cp.logistic(-margins) if loss == "logistic" else cp.pos(1 - margins)
+        scale = rows**-0.5  # Clarabel is quicker on this than on the sum or on the mean
+        return float(cp.Problem(cp.Minimize(scale * cp.sum(losses))).solve("CLARABEL")) * scale
 
     return job
 

@@ -29,7 +29,7 @@ def noisy_data(rows: int, decimals: int) -> tuple[Any, Any]:
 
 def certified(loss: str, rows: int, decimals: int) -> Job:
     """Full floats come as arrays. Short decimals come as CSV text, since no float is 0.123."""
-    import verifier.numeric.search  # noqa: F401  (imports are not timed, on either side)
+    import verifier.search.solving  # noqa: F401  (imports are not timed, on either side)
     from verifier import Distribution, Problem
 
     X, y = noisy_data(rows, decimals)

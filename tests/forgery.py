@@ -9,17 +9,19 @@ from fractions import Fraction
 from pathlib import Path
 from random import Random
 
-from tests.support.certificates import STORED, findings, span, stored
+from tests.support.certificates import STORED, check, findings, span, stored
 from tests.support.edits import edited
 from tests.support.falsehoods import falsehood
-from verifier.kernel.certificate import check, load
+from verifier.inputs.losses import LOSSES
+from verifier.kernel.formats.strict import load
 from verifier.kernel.refusals import InputError, Rejected
 
 
 def fresh_certificates(random, count):
     from tests.support.samples import random_atoms
     from verifier import Distribution, Problem
-    from verifier.model.losses import LOSSES
+
+    pass
 
     for k in range(count):
         atoms = random_atoms(random, random.randint(3, 6), random.randint(1, 2))

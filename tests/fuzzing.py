@@ -13,19 +13,18 @@ from random import Random
 
 from flint import fmpq
 
-from tests.support.certificates import STORED, nodes, replaced, stored
+from tests.support.certificates import STORED, check, nodes, read, read_loss, replaced, stored
 from tests.support.edits import edited
 from verifier import Distribution, InputError, Problem
-from verifier.cli.wording import in_words
-from verifier.kernel.certificate import check
-from verifier.kernel.evaluation import holds, read
-from verifier.kernel.formula import parse_comparisons
-from verifier.kernel.grammar import read_loss
-from verifier.kernel.pieces import pieces_of
+from verifier.inputs.losses import LOSSES
+from verifier.kernel.formats.versions import read_certificate
+from verifier.kernel.functions.pieces import pieces_of
+from verifier.kernel.functions.tails import is_bounded_below
 from verifier.kernel.refusals import Rejected
-from verifier.kernel.tails import is_bounded_below
-from verifier.model import latex
-from verifier.model.losses import LOSSES
+from verifier.kernel.syntax.evaluation import holds
+from verifier.kernel.syntax.parser import parse_proposition
+from verifier.printing import latex
+from verifier.printing.statements import certificate_in_words
 
 FORMULAS = [*LOSSES.values(), "0 < z <= 1/(1 + a), z^-2 != 1e-3", "min(z, a)*abs(-2.5)**3"]
 TABLES = [
@@ -71,7 +70,7 @@ def formula(random, scratch):
     for use in (
         lambda: read(text, values),
         lambda: latex.math(text),
-        lambda: [holds(comparison, values) for comparison in parse_comparisons(text)],
+        lambda: holds(parse_proposition(text), values),
         lambda: is_bounded_below(read_loss(text, values)),
         lambda: pieces_of(read_loss(text, values)),
     ):
@@ -85,7 +84,8 @@ def table(random, scratch, samples=TABLES):
     scratch.write_bytes(text.encode())
     with suppress(InputError):
         sample = Distribution.from_file(scratch, parameters=["nu"])
-        Problem(sample.at(**dict.fromkeys(sample.parameters, "1/4")), "hinge")._instance()
+        problem = Problem(sample.at(**dict.fromkeys(sample.parameters, "1/4")), "hinge")
+        problem._program(problem._formal())
 
 
 def libsvm(random, scratch):
@@ -106,7 +106,7 @@ def certificate(random, scratch):
         check(tree)
     except (InputError, Rejected):
         return
-    in_words(tree)
+    certificate_in_words(read_certificate(tree))
 
 
 TARGETS = [formula, table, libsvm, certificate]

@@ -11,9 +11,10 @@ from pathlib import Path
 
 import cvc5
 
-from verifier.kernel.ranges import Walk
-from verifier.kernel.statement import Statement
-from verifier.symbolic.smt import evidence
+from verifier.kernel.arithmetic.signs import Cell
+from verifier.kernel.claims.ranges import Absurd
+from verifier.kernel.formats.versions import read_certificate
+from verifier.search.ranges.smt import evidence
 
 MILLISECONDS = 10_000
 
@@ -37,18 +38,11 @@ def outcome(formula):
 
 
 def empty_cells(certificate):
-    formulas = []
-
-    class Collector(Walk):
-        def check_leaf(self, leaf, cell):
-            if leaf["rule"] == "absurd":
-                formulas.append(evidence(cell, "unsat"))
-
-    if certificate["kind"] == "range":
-        statement = {k: v for k, v in certificate["statement"].items() if k != "verdict"}
-        walk = Collector(Statement(statement))
-        walk.check(certificate["proof"]["cells"], walk.whole_space())
-    return formulas
+    if certificate["kind"] != "range":
+        return []
+    read = read_certificate(certificate)
+    leaves = read.argument.cases.leaves(Cell(read.statement.parameters))
+    return [evidence(cell, "unsat") for cell, leaf in leaves if isinstance(leaf, Absurd)]
 
 
 def replay(folder):

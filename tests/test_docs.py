@@ -14,9 +14,9 @@ from pathlib import Path
 import pytest
 
 import verifier
-from verifier.kernel.findings import LEMMAS
+from verifier.inputs.losses import LOSSES
 from verifier.kernel.limits import LIMITS
-from verifier.model.losses import LOSSES
+from verifier.kernel.theorem import LEMMAS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

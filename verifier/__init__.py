@@ -1,48 +1,57 @@
 """Certified answers to questions about surrogate losses in linear classification."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .api.certificates import check as check
     from .api.derivation import minimize as minimize
+    from .api.derivation import solve_for as solve_for
     from .api.guarantee import Dual as Dual
     from .api.guarantee import ErrorGuarantee as ErrorGuarantee
     from .api.guarantee import Witness as Witness
     from .api.guarantee import guarantee as guarantee
     from .api.problem import Problem as Problem
-    from .api.proving import prove as prove
+    from .api.quantity import UndecidedError as UndecidedError
+    from .api.solution import Solution as Solution
     from .api.statement import Statement as Statement
-    from .api.sweep import sweep as sweep
-    from .claims.claim import AtomsFigure as AtomsFigure
-    from .claims.claim import Claim as Claim
-    from .claims.claim import CurvesFigure as CurvesFigure
-    from .claims.claim import GuaranteeFigure as GuaranteeFigure
-    from .claims.claim import Paper as Paper
-    from .kernel.refusals import InputError as InputError
-    from .model.distribution import Distribution as Distribution
-    from .model.formulas import formula as formula
-    from .model.formulas import parameters as parameters
-    from .model.quantity import UndecidedError as UndecidedError
+    from .api.statement import prove as prove
+    from .api.verdict import Verdict as Verdict
+    from .inputs.distribution import Distribution as Distribution
+    from .inputs.formulas import formula as formula
+    from .inputs.formulas import parameters as parameters
+    from .kernel import InputError as InputError
+    from .papers.claim import Claim as Claim
+    from .papers.comparison import Comparison as Comparison
+    from .papers.claim import Paper as Paper
+    from .papers.figures import AtomsFigure as AtomsFigure
+    from .papers.figures import CurvesFigure as CurvesFigure
+    from .papers.figures import GuaranteeFigure as GuaranteeFigure
+    from .sweeps.sweep import sweep as sweep
 
 # Each name loads its module on first use, so that `verifier check` loads no solver.
 _EXPORTS = {
-    "api.derivation": "minimize",
+    "api.certificates": "check",
+    "api.derivation": "minimize solve_for",
     "api.guarantee": "guarantee ErrorGuarantee Witness Dual",
     "api.problem": "Problem",
-    "api.proving": "prove",
-    "api.statement": "Statement",
-    "api.sweep": "sweep",
-    "claims.claim": "Claim Paper AtomsFigure CurvesFigure GuaranteeFigure",
-    "kernel.refusals": "InputError",
-    "model.distribution": "Distribution",
-    "model.formulas": "parameters formula",
-    "model.quantity": "UndecidedError",
+    "api.quantity": "UndecidedError",
+    "api.solution": "Solution",
+    "api.statement": "Statement prove",
+    "api.verdict": "Verdict",
+    "inputs.distribution": "Distribution",
+    "inputs.formulas": "parameters formula",
+    "kernel": "InputError",
+    "papers.claim": "Claim Paper",
+    "papers.comparison": "Comparison",
+    "papers.figures": "AtomsFigure CurvesFigure GuaranteeFigure",
+    "sweeps.sweep": "sweep",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 __all__ = sorted(_HOMES)
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'verifier' has no attribute {name!r}")
     return getattr(import_module(f".{_HOMES[name]}", __name__), name)

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.support.certificates import check
 from tests.support.samples import (
     BELOW_THE_THRESHOLD,
     LONG_SERVEDIO,
@@ -11,8 +12,7 @@ from tests.support.samples import (
     UP_TO_THE_THRESHOLD,
 )
 from verifier import Distribution, InputError, Problem, Statement, minimize, parameters, prove
-from verifier.kernel.certificate import check
-from verifier.symbolic import smt
+from verifier.search.ranges import smt
 
 HINGE = Problem(THREE_POINTS, "hinge")
 SLIVER = "0 < M < 1/2, 0 < nu < M/(1+M), 0 < beta < (1 + 1e-30)*nu*(1+M)/(2*M)"

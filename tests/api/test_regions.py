@@ -5,12 +5,11 @@ from random import Random
 import pytest
 from flint import fmpq
 
+from tests.support.certificates import check, read
 from tests.support.samples import THREE_POINTS
 from verifier import Distribution, InputError, Problem, Statement, prove
-from verifier.kernel.certificate import check
-from verifier.kernel.evaluation import read
-from verifier.kernel.formula import parse_comparisons
-from verifier.kernel.statement import all_hold
+from verifier.kernel.syntax.evaluation import holds
+from verifier.kernel.syntax.parser import parse_proposition
 
 
 def test_theorem_3_is_found_without_a_hint():
@@ -50,7 +49,7 @@ def test_regions_of_random_families_agree_with_point_solves(seed):
     assert found.verdict
     for a, p in itertools.product(range(-2, 5), range(7)):  # many of these lie on boundaries
         values = {"a": fmpq(a, 2), "p": fmpq(p, 6)}
-        (region,) = (r for r in found if all_hold(parse_comparisons(r.where), values))
+        (region,) = (r for r in found if holds(parse_proposition(r.where), values))
         solution = problem.at(a=Fraction(a, 2), p=Fraction(p, 6)).solve(route="direct")
         assert (region.status, region.unique) == (solution.status, solution.unique)
         for name in ("optimum", "best_error", "worst_error"):

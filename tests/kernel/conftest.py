@@ -1,6 +1,6 @@
 import pytest
 
-from verifier.kernel.formula import parse
+from verifier.kernel.syntax.parser import parse
 
 
 @pytest.fixture(autouse=True)

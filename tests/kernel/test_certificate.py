@@ -3,12 +3,19 @@ import re
 import pytest
 from flint import fmpq
 
-from tests.support.certificates import FIXTURES, STORED, nodes, refused, replaced, stored
-from verifier.kernel.certificate import check, load
-from verifier.kernel.findings import LEMMAS
-from verifier.kernel.guarantee import check_guarantee, read_question
-from verifier.kernel.instance import read_problem
-from verifier.kernel.solution import check_solution
+from tests.support.certificates import (
+    FIXTURES,
+    STORED,
+    bounded,
+    check,
+    findings,
+    nodes,
+    refused,
+    replaced,
+    stored,
+)
+from verifier.kernel.formats.strict import load
+from verifier.kernel.theorem import LEMMAS
 
 
 @pytest.mark.parametrize("name", STORED)
@@ -49,7 +56,7 @@ def test_no_object_takes_an_unknown_key(name):
 @pytest.mark.parametrize(
     ("key", "value", "message"),
     [
-        ("format", 2, "format 2 is newer than this checker"),
+        ("format", 3, "format 3 is newer than this checker"),
         ("format", 0, "no format 0"),
         ("format", True, "int"),
         ("kind", "oracle", "'oracle' is no kind"),
@@ -151,13 +158,10 @@ def test_no_number_may_be_an_unknown_name(name):
 )
 def test_a_proof_may_use_the_parameters(name):
     certificate = stored(name)
-    instance, proof = read_problem(certificate["statement"]["problem"], {}), certificate["proof"]
+    problem, proof = certificate["statement"]["problem"], certificate["proof"]
     for path, number in numbers_in(proof):
         proof = replaced(proof, path, f"{number}*one")
-    assert (
-        check_solution(instance, proof, {"one": fmpq(1)}).status
-        == certificate["statement"]["status"]
-    )
+    assert findings(problem, proof, {"one": fmpq(1)}).status == certificate["statement"]["status"]
 
 
 def test_a_guarantee_about_every_loss_includes_those_unbounded_below():
@@ -165,6 +169,6 @@ def test_a_guarantee_about_every_loss_includes_those_unbounded_below():
     jensen = {"rule": "jensen", "direction": ["one", "0"]}
     proof = {"witness": {"atoms": atoms, "reference": ["0", "1"], "proof": jensen}}
     question, values = {"loss": "phi(z)", "nu": "1/2", "B": "1", "bias": True}, {"one": fmpq(1)}
-    assert check_guarantee(read_question(question, {}, True), proof, values)[1] == {"jensen"}
+    assert bounded(question, proof, values, True).lemmas == {"jensen"}
     with refused("bounded below"):
-        check_guarantee(read_question(question, {}), proof, values)
+        bounded(question, proof, values)

@@ -3,21 +3,23 @@ from flint import fmpq
 
 from tests.support.certificates import (
     FIXTURES,
+    check,
     curvature,
     findings,
+    lowered,
     problem,
+    read,
+    read_loss,
     refused,
     stationary,
     stored,
 )
-from verifier.kernel.certificate import check, load
-from verifier.kernel.evaluation import read
-from verifier.kernel.formula import parse
-from verifier.kernel.grammar import read_loss
-from verifier.kernel.instance import read_problem, within_table
+from verifier.kernel.arithmetic.signs import Cell
+from verifier.kernel.classification.table import within_table
+from verifier.kernel.formats.strict import load
+from verifier.kernel.functions.pieces import pieces_of
 from verifier.kernel.limits import LIMITS, within_digits, within_total
-from verifier.kernel.pieces import pieces_of
-from verifier.kernel.signs import Cell
+from verifier.kernel.syntax.parser import parse
 
 HUGE = "1e10000^19"
 
@@ -53,13 +55,13 @@ PAST_A_LIMIT = [
     ("loss length", lambda: read_loss("z" + " " * 2000, {})),
     (
         "constraints",
-        lambda: read_problem(problem("1 +1 1", subject_to="w" + " <= 1" * 1001), {}),
+        lambda: lowered(problem("1 +1 1", subject_to="w" + " <= 1" * 1001)),
     ),
     ("parameters", lambda: Cell([f"p{k}" for k in range(17)])),
     ("rows", lambda: within_table(5_000_001, 1)),
-    ("columns", lambda: read_problem(table(1, 1001, "1"), {})),
+    ("columns", lambda: lowered(table(1, 1001, "1"), {})),
     ("cells", lambda: within_table(50_001, 1000)),
-    ("digits in a table", lambda: read_problem(table(20, 1000, HUGE), {})),
+    ("digits in a table", lambda: lowered(table(20, 1000, HUGE), {})),
     ("digits in a table", lambda: findings(table(6000, 1, "1"), stationary(HUGE))),
     ("digits in a table", lambda: findings(table(6000, 1, "1"), stationary(f"1/{HUGE}"))),
     ("precision", lambda: findings(table(1, 1, "1"), curvature("0") | {"precision": 10**9})),
@@ -76,7 +78,7 @@ def test_up_to_a_limit_all_is_well():
     assert read("(" * 49 + "1e10000" + ")" * 49 + " + 0" * 60, {}) == fmpq(10) ** 10000
     assert str(symbolic("a^100")) == "a^100"
     assert len(pieces_of(read_loss("z^100", {})).polynomials[0]) == 101
-    assert read_problem(table(1, 1000, "1"), {}).rows.width == 1000
+    assert lowered(table(1, 1000, "1"), {}).rows.width == 1000
     within_digits(664_388)
     within_total(3_321_928, fmpq(2**999))
     with refused("digits"):
@@ -91,7 +93,7 @@ def test_a_common_denominator_cannot_grow_without_bound(monkeypatch):
         with monkeypatch.context() as patch:
             patch.setitem(LIMITS, limit, value)
             with refused(f"limit on {limit} is"):
-                read_problem(rows, {})
+                lowered(rows, {})
 
 
 @pytest.mark.parametrize(

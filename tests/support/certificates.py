@@ -6,10 +6,20 @@ from pathlib import Path
 
 import pytest
 
-from verifier.kernel.instance import read_problem
-from verifier.kernel.numbers import ends
+from verifier.kernel.arithmetic.numbers import ends
+from verifier.kernel.certificate import check_certificate
+from verifier.kernel.claims.verdicts import check_claim
+from verifier.kernel.classification.guarantee import check_guarantee
+from verifier.kernel.formats.proofs import read_guarantee_proof, read_proof
+from verifier.kernel.formats.tables import write_atoms
+from verifier.kernel.formats.version_1 import Format1, read_question
+from verifier.kernel.formats.versions import read_certificate, read_problem
+from verifier.kernel.functions.convex import loss_function
+from verifier.kernel.programs.proofs import converted
+from verifier.kernel.programs.rules import check_solution
 from verifier.kernel.refusals import InputError, Rejected
-from verifier.kernel.solution import check_solution
+from verifier.kernel.syntax.evaluation import evaluate, exact_value
+from verifier.kernel.syntax.parser import parse, parse_cell
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "format-1"
 STORED = sorted(path.stem for path in FIXTURES.glob("*.json"))
@@ -53,8 +63,46 @@ def curvature(predictor, radius="1e-6", **more):
     return {**proof, "precision": 128, **more}
 
 
-def findings(problem, proof):
-    return check_solution(read_problem(problem, {}), proof, {})
+def check(certificate, is_empty=None):
+    """The lemmas that the kernel reports for a certificate in JSON."""
+    read = read_certificate(certificate)
+    if is_empty:
+        return check_claim(read.statement, read.argument, is_empty).lemmas
+    return check_certificate(read)
+
+
+def read(text, values):
+    return evaluate(parse_cell(text), values)
+
+
+def read_loss(text, values):
+    return loss_function(parse(text), values)
+
+
+def lowered(problem, values=None):
+    return read_problem(problem).lowered(values or {})
+
+
+def with_numbers(proof, values=None):
+    return converted(proof, lambda tree: exact_value(tree, values or {}))
+
+
+def findings(problem, proof, values=None):
+    return check_solution(lowered(problem), with_numbers(read_proof(proof), values)).findings
+
+
+def bounded(question, proof, values=None, any_is_bounded=False):
+    """The theorem on a guarantee."""
+    setting = read_question(question).at({}, any_is_bounded)
+    return check_guarantee(setting, with_numbers(read_guarantee_proof(proof), values), values or {})
+
+
+def statement_of(text):
+    return Format1().read_statement(text)
+
+
+def cells_of(distribution):
+    return write_atoms(distribution._table)
 
 
 def span(number):

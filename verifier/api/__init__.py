@@ -1,1 +1,1 @@
-"""The public operations. Each one searches, and then hands its proposal to the kernel."""
+"""The objects that users hold. Each answer is read from a theorem of the kernel."""

@@ -1,23 +1,29 @@
-"""Step-by-step derivations with sympy. They propose formulas, which a Statement can then check."""
+"""Derivations with sympy. Each choice of a piece or of a sign is proved over the whole range."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import sympy
 
-from verifier.kernel.evaluation import read
-from verifier.kernel.formula import parse
-from verifier.kernel.grammar import convex, with_noise
-from verifier.kernel.instance import with_settings
-from verifier.kernel.refusals import expect
-from verifier.model.formulas import Formula, Value, as_text
-from verifier.model.quantity import UndecidedError
-from verifier.symbolic.algebra import loss_form, symbol, tidy, to_sympy, to_text
-from verifier.symbolic.smt import Decider, Sample
+from verifier.inputs.algebra import Greatest, from_sympy, symbol, tidy, to_sympy
+from verifier.inputs.formulas import Formula, Value, as_tree
+from verifier.inputs.trees import all_of, tree_of, within_ends
+from verifier.kernel import (
+    PENALTIES,
+    ZERO,
+    All,
+    Comparison,
+    Expr,
+    FormalProblem,
+    FormalStatement,
+    expect,
+    parse_proposition,
+)
+from verifier.printing.statements import assigned
+from verifier.search.ranges.goals import Goal
 
-from .problem import Problem
-from .proving import formalised, prove, validated
-from .statement import Statement
+from .quantity import UndecidedError
+from .verdict import verdict_for
 
 
 @dataclass(frozen=True)
@@ -32,51 +38,82 @@ class Minimum:
 
 def minimize(formula: Value, over: Value, between: tuple[Value, Value], given: str = "") -> Minimum:
     """Differentiates, certifies the derivative's sign on the interval, and takes the better end."""
-    expression, variable = _sympy(formula), symbol(as_text(over))
-    derivative = _formula(sympy.factor(sympy.diff(expression, variable)))
-    low, high = (Formula(as_text(end)) for end in between)
-    inside = ", ".join(filter(None, [given, f"{low} < {as_text(over)} < {high}"]))
-    for increasing, relation, end in (True, ">=", low), (False, "<=", high):
-        if prove(Statement(f"{derivative} {relation} 0", inside)).verdict == "proved":
-            value = tidy(sympy.cancel(expression).subs(variable, _sympy(end)))
-            return Minimum(derivative, increasing, end, _formula(value))
-    raise UndecidedError(f"the derivative {derivative} keeps no sign on the interval")
+    tree, variable, (low, high) = as_tree(formula), as_tree(over), map(as_tree, between)
+    hypotheses = parse_proposition(given)
+    expect(variable.op == "name", "{} is not the name of a variable", variable.text)
+    is_bound = variable.token not in low.names() | high.names() | hypotheses.names()
+    expect(is_bound, "the interval and the hypotheses must not mention {}", variable.text)
+    is_ordered = _is_proved(hypotheses, Comparison(low, "<=", high))
+    expect(is_ordered, f"the hypotheses do not give {low.text} <= {high.text}")
 
-
-def derive_risk(problem: Problem, w: Value | Sequence[Value], w0: Value, given: str) -> Formula:
-    weights = list(map(_sympy, w if isinstance(w, list | tuple) else [w]))
-    expect(len(weights) == problem.distribution.dimension, "w must have one entry for each feature")
-    setup = problem._setup()
-    sample = _interior_point(given, problem.parameters)
-    values = with_settings(setup, sample.parameters())
-    loss = convex(parse(problem.loss), values)
-    if "noise" in setup:
-        loss = with_noise(loss, read(setup["noise"], values))
-    fixed = {symbol(name): _sympy(text) for name, text in setup.get("set", {}).items()}
-    at = {symbol(name): to_sympy(x) for name, x in sample.values().items()}
-    risk = _sympy(setup.get("ridge", "0")).subs(fixed) * sum(x**2 for x in weights) / 2
-    for *x, label, mass in (
-        [_sympy(cell).subs(fixed) for cell in row] for row in problem.distribution._cells
-    ):
-        margin = label * (sum(a * b for a, b in zip(weights, x, strict=True)) + _sympy(w0))
-        risk += mass * loss_form(loss, sympy.factor(margin), at)
-    return _formula(risk)
-
-
-def _interior_point(given: str, parameters: frozenset[str]) -> Sample:
-    """Strict inequalities keep every margin off the kinks that the hypotheses mention."""
-    strict = given.replace("<=", "<").replace(">=", ">")
-    mention = " + ".join([*sorted(parameters), "0"])
-    sample = validated(
-        formalised({"given": strict, "claim": f"{mention} == {mention}"}), Decider(30)
+    inside = all_of(hypotheses, within_ends(low, "<", variable, high))
+    expression = to_sympy(tree, greatest=_chooser(inside))
+    expect(
+        not expression.has(sympy.Max),
+        "{} has a kink inside the interval: split it there",
+        tree.text,
     )
-    expect(sample.is_rational, "the hypotheses have no rational point")
-    return sample
+    x = symbol(variable.token)
+    derivative = from_sympy(sympy.factor(sympy.diff(expression, x)))
+    for increasing, relation, end in (True, ">=", low), (False, "<=", high):
+        if _is_proved(inside, Comparison(derivative, relation, tree_of(ZERO)), _is_defined(tree)):
+            at_end = all_of(hypotheses, Comparison(variable, "==", end))
+            _is_proved(at_end, _is_defined(tree))  # an InputError, if there is no value there
+            value = from_sympy(tidy(sympy.cancel(expression).subs(x, to_sympy(end))))
+            return Minimum(
+                Formula(derivative, True), increasing, Formula(end, True), Formula(value, True)
+            )
+    raise UndecidedError(f"the derivative {derivative.text} keeps no sign on the interval")
 
 
-def _sympy(value: object) -> sympy.Expr:
-    return to_sympy(parse(as_text(value)))
+def solve_for(equation: str, name: Value) -> Formula:
+    """The one value of `name` at which an equation holds, as a formula in its other names."""
+    parts, unknown = parse_proposition(equation).parts, as_tree(name)
+    expect([part.relation for part in parts] == ["=="], "{} is not one equation", equation)
+    roots = sympy.solve(to_sympy(parts[0].left) - to_sympy(parts[0].right), to_sympy(unknown))
+    expect(len(roots) == 1, f"sympy finds {len(roots)} solutions for {unknown.text}, and not one")
+    return Formula(from_sympy(tidy(roots[0])), True)
 
 
-def _formula(expression: sympy.Expr) -> Formula:
-    return Formula(to_text(expression))
+def derive_risk(problem: FormalProblem, predictor: Sequence[Expr], given: All) -> Formula:
+    """`predictor` is (w, w0)."""
+    fixed = {name: to_sympy(tree_of(x)) for name, x in problem.settings.items()}
+    settings = assigned({n: x for n, x in problem.settings.items() if n in given.names()})
+    greatest, table = _chooser(all_of(given, settings)), problem.table
+
+    def value(tree: Expr, **names: sympy.Expr) -> sympy.Expr:
+        return to_sympy(tree, fixed | names, greatest)
+
+    *w, w0 = map(value, predictor)
+    flips, risk = value(problem.noise) if problem.noise else 0, sympy.Integer(0)
+    for name, coefficient in problem.penalties.items():
+        risk += sum(value(PENALTIES[name], c=value(coefficient), z=x) for x in w)
+    for point, label, mass in zip(table.points, table.labels, table.masses, strict=True):
+        z = sympy.factor(label * (sum(a * value(x) for a, x in zip(w, point, strict=True)) + w0))
+        flipped = flips * value(problem.loss, z=-z) if problem.noise else 0
+        risk += value(mass) * ((1 - flips) * value(problem.loss, z=z) + flipped)
+    return Formula(from_sympy(risk), True)
+
+
+def _is_defined(tree: Expr) -> Comparison:
+    return Comparison(tree, "==", tree)
+
+
+def _is_proved(given: All, *claim: Comparison) -> bool:
+    return verdict_for(Goal(FormalStatement(given, all_of(*claim)))).verdict == "proved"
+
+
+def _chooser(given: All) -> Greatest:
+    """Takes the term that is proved greatest throughout the range, and else keeps the maximum."""
+
+    def greatest(terms: Sequence[sympy.Expr]) -> sympy.Expr:
+        trees = list(map(from_sympy, terms))
+        is_rational = not any(
+            term.has(sympy.exp, sympy.log) and term.free_symbols for term in terms
+        )
+        for term, tree in zip(terms, trees, strict=True) if is_rational else ():
+            if _is_proved(given, *(Comparison(tree, ">=", other) for other in trees)):
+                return term
+        return sympy.Max(*terms, evaluate=False)
+
+    return greatest

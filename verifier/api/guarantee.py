@@ -2,27 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from fractions import Fraction
 from os import PathLike
-from typing import Any
 
-from verifier.kernel.certificate import check
-from verifier.kernel.fields import Json
-from verifier.kernel.guarantee import check_guarantee, read_question
-from verifier.kernel.numbers import ends
-from verifier.kernel.refusals import expect
-from verifier.model.display import exact
-from verifier.model.distribution import Distribution
-from verifier.model.files import write_atomically
-from verifier.model.formulas import Value, as_fraction, as_rational, as_text
-from verifier.model.losses import loss_formula
-from verifier.model.quantity import Quantity, UndecidedError
-from verifier.model.results import (
-    Predictor,
-    certificate_of,
-    predictor_json,
-    predictor_of,
-    save_certificate,
+from verifier.inputs.distribution import Distribution
+from verifier.inputs.formulas import Value, as_rational, as_tree
+from verifier.inputs.losses import loss_tree
+from verifier.kernel import (
+    DualProof,
+    GuaranteeCertificate,
+    Json,
+    Question,
+    check_guarantee,
+    expect,
+    parse_proposition,
+    write_atoms,
+    write_certificate,
 )
+from verifier.printing.files import write_atomically
+from verifier.printing.numbers import as_fraction, exact, fraction_ends
+from verifier.search.ranges.goals import DualHint, WitnessHint
+
+from .certificates import save_certificate
+from .predictor import Predictor, predictor_json, predictor_of
+from .quantity import Quantity, UndecidedError
 
 MOST_DIGITS = 60
 
@@ -32,10 +35,10 @@ class Guarantee(Quantity):
     """A certified enclosure of EG. A minimizer on `witness` errs on `lower` of its mass."""
 
     witness: Distribution | None
-    reference: Predictor | None
+    reference: Predictor[Fraction] | None
     assumes: tuple[str, ...]
     notes: tuple[str, ...]
-    certificate: dict[str, Any]
+    certificate: Json
 
     def save_certificate(self, path: str | PathLike[str]) -> None:
         save_certificate(self.certificate, path)
@@ -45,10 +48,10 @@ class Guarantee(Quantity):
             raise UndecidedError(
                 "there is no witness, since no sample was found on which a minimizer errs"
             )
-        rows = [["x1", "x2", "label", "mass"], *self.witness._cells]
+        rows = [["x1", "x2", "label", "mass"], *write_atoms(self.witness._table)]
         write_atomically(path, "".join(",".join(row) + "\n" for row in rows))
 
-    def _report(self) -> dict[str, Any]:
+    def _report(self) -> Json:
         """The command line's JSON."""
         return {
             "guarantee": self.to_json(),
@@ -60,39 +63,29 @@ class Guarantee(Quantity):
 
 def guarantee(loss: str, nu: Value, B: Value, *, bias: bool = True, digits: int = 7) -> Guarantee:
     """The worst 0-1 error of a minimizer, where some predictor of norm B has margin error nu."""
-    from verifier.bounds.search import guarantee_proof
+    from verifier.search.guarantee.bounding import guarantee_proof  # scipy is slow to load
 
     expect(1 <= digits <= MOST_DIGITS, f"digits must be between 1 and {MOST_DIGITS}")
-    text = ErrorGuarantee(loss, as_rational(nu, "nu"), as_rational(B, "B"), bias=bias)._json()
-    question = read_question(text, {})
-    expect(question.loss is not None, "the guarantee needs one loss")
-    expect(
-        question.bounded_below,
-        "the loss {} is unbounded below, so its risk need not have a minimizer",
-        text["loss"],
-    )
-    proof = guarantee_proof(question, digits)
-    enclosure = Quantity(*map(as_fraction, ends(check_guarantee(question, proof, {})[0])))
-    certificate = certificate_of("guarantee", {**text, "guarantee": enclosure.to_json()}, proof)
-    witness, reference = _witness_of(proof, bias)
-    is_tight = (enclosure.upper - enclosure.lower) * 10**digits <= enclosure.upper
-    notes = (
-        () if is_tight else (f"The two ends do not agree to {digits} digits. Both are certified.",)
-    )
-    assumes = tuple(sorted(check(certificate)))
+    question = ErrorGuarantee(
+        loss, *(str(as_rational(x, n)) for x, n in ((nu, "nu"), (B, "B"))), bias=bias
+    )._question()
+    setting = question.at({})
+    expect(setting.loss is not None, "the guarantee needs one loss")
+    unbounded = "the loss {} is unbounded below, so its risk need not have a minimizer"
+    expect(setting.bounded_below, unbounded, question.loss.text)
+    theorem = check_guarantee(setting, guarantee_proof(setting, digits), {})
+    (lower, upper), witness = fraction_ends(theorem.findings), theorem.proof.witness
+    is_tight = (upper - lower) * 10**digits <= upper
     return Guarantee(
-        enclosure.lower, enclosure.upper, witness, reference, assumes, notes, certificate
+        lower,
+        upper,
+        Distribution._of(witness.table) if witness else None,
+        predictor_of(list(map(as_fraction, witness.reference if witness else ())), bias),
+        tuple(sorted(theorem.lemmas)),
+        (f"The two ends do not agree to {digits} digits. Both are certified.",) * (not is_tight),
+        write_certificate(GuaranteeCertificate(question, theorem.findings, theorem.proof)),
+        _is_settled=is_tight,
     )
-
-
-def _witness_of(proof: Json, bias: bool) -> tuple[Distribution | None, Predictor | None]:
-    if "witness" not in proof:
-        return None, None
-    sample = Distribution((row[:-2], row[-2], row[-1]) for row in proof["witness"]["atoms"])
-    reference = [
-        as_fraction(as_rational(x, "the reference")) for x in proof["witness"]["reference"]
-    ]
-    return sample, predictor_of(reference, bias)
 
 
 @dataclass(frozen=True)
@@ -111,6 +104,12 @@ class Witness:
     balanced: bool = False
     direction: Sequence[Value] = ()
 
+    def _hint(self) -> WitnessHint:
+        vectors = self.reference, self.minimizer, self.direction
+        reference, minimizer, direction = ([as_tree(x) for x in vector] for vector in vectors)
+        when, table = parse_proposition(self.when), self.sample._table
+        return WitnessHint(when, table, reference, minimizer, self.balanced, direction)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Dual:
@@ -121,6 +120,10 @@ class Dual:
     t: Value
     mu: Value
     when: str = ""
+
+    def _hint(self) -> DualHint:
+        a, kappa, t, mu = map(as_tree, (self.a, self.kappa, self.t, self.mu))
+        return DualHint(parse_proposition(self.when), DualProof(a, kappa, t, mu))
 
 
 @dataclass(frozen=True)
@@ -135,7 +138,6 @@ class ErrorGuarantee:
     witnesses: Sequence[Witness] = ()
     duals: Sequence[Dual] = ()
 
-    def _json(self) -> Json:
+    def _question(self) -> Question:
         expect(self.bias in (True, False), "bias is {}, not True or False", self.bias)
-        nu, B = as_text(self.nu), as_text(self.B)
-        return {"loss": loss_formula(self.loss), "nu": nu, "B": B, "bias": bool(self.bias)}
+        return Question(loss_tree(self.loss), as_tree(self.nu), as_tree(self.B), bool(self.bias))

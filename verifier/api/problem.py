@@ -1,21 +1,36 @@
 """A distribution with a loss: the object that users solve and make claims about."""
 
 import copy
-from collections.abc import Callable, Sequence
-from typing import Any
+import math
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
-from verifier.kernel.evaluation import Values
-from verifier.kernel.fields import Json
-from verifier.kernel.formula import parse, parse_comparisons
-from verifier.kernel.instance import Instance, coordinates, posed, with_settings
-from verifier.kernel.refusals import InputError, Rejected, expect
-from verifier.model.distribution import Distribution, settings
-from verifier.model.formulas import Formula, Value, as_fraction, as_rational, as_text
-from verifier.model.losses import loss_formula, loss_name
-from verifier.model.regions import Regions
-from verifier.model.results import Solution, Verdict, predictor_of, solution_fields
+from verifier.inputs.distribution import Distribution, settings_for
+from verifier.inputs.formulas import Formula, Value, as_tree
+from verifier.inputs.losses import loss_name, loss_tree
+from verifier.inputs.trees import all_of
+from verifier.kernel import (
+    All,
+    FormalProblem,
+    FormalStatement,
+    InputError,
+    OutOfTime,
+    Program,
+    Rejected,
+    expect,
+    parse_proposition,
+    time_limited,
+)
+from verifier.search.budget import OutOfBudget, Progress, silent
+from verifier.search.floats.runs import SolverRun
+from verifier.search.ranges.goals import Goal
 
-Progress = Callable[[str], None]
+from .closed_form import ClosedForm
+from .regions import Regions, regions_of
+from .solution import Solution, solution_of
+from .verdict import Verdict, verdict_for
+
 MOST_DIGITS = 1000
 _ROUNDING = (
     "Some columns are dependent but for their last digits. The answer is exact for the numbers as "
@@ -23,15 +38,11 @@ _ROUNDING = (
 )
 
 
-def silent(message: str) -> None:
-    """The default for `progress`."""
-
-
 class Problem:
     """Minimize the mean of `loss` over the margins y (w . x + w0).
 
     `ridge` adds ridge/2 |w|^2. With `noise`, training labels flip at that rate, while errors are
-    measured on the clean labels. Both may be formulas in parameters.
+    measured on the clean labels. Each may be a formula in parameters.
     """
 
     def __init__(
@@ -45,31 +56,34 @@ class Problem:
     ):
         expect(isinstance(distribution, Distribution), "a Problem needs a Distribution")
         expect(bias in (True, False), "bias is {}, not True or False", bias)
-        self.distribution, self.loss, self.bias = distribution, loss_formula(loss), bool(bias)
-        self._options = {
-            key: as_text(x) for key, x in (("ridge", ridge), ("noise", noise)) if x != 0
-        }
+        self.distribution, self.bias, self._loss = distribution, bool(bias), loss_tree(loss)
+        penalties = {"ridge": ridge}
+        self._penalties = {name: as_tree(x) for name, x in penalties.items() if x != 0}
+        self._noise, self._constraints = as_tree(noise) if noise != 0 else None, All()
+
+    @property
+    def loss(self) -> str:
+        return self._loss.text
+
+    @loss.setter
+    def loss(self, loss: str) -> None:
+        self._loss = loss_tree(loss)
 
     @property
     def parameters(self) -> frozenset[str]:
         """The names that have no value yet."""
-        names = parse(self.loss).names() - {"z"}
-        for key in ("ridge", "noise"):
-            names |= parse(self._options.get(key, "0")).names()
-        for constraint in parse_comparisons(self._options.get("subject_to", "")):
-            names |= constraint.names() - set(self._coordinates)
-        return frozenset(names - set(self.distribution._settings)) | self.distribution.parameters
+        return frozenset(self._formal().names() - set(self.distribution._settings))
 
     def at(self, **values: Value) -> "Problem":
         """The same problem with some parameters set."""
-        return self._with(settings(values, self.parameters))
+        other = copy.copy(self)
+        other.distribution = self.distribution._with(settings_for(values, self.parameters))
+        return other
 
     def subject_to(self, constraints: str) -> "Problem":
         """With further linear constraints on w (w1, w2, ... in higher dimensions) and w0."""
-        parse_comparisons(constraints)
         other = copy.copy(self)
-        joined = ", ".join(filter(None, [self._options.get("subject_to"), constraints.strip()]))
-        other._options = {**self._options, "subject_to": joined}
+        other._constraints = all_of(self._constraints, parse_proposition(constraints))
         return other
 
     def solve(
@@ -78,105 +92,103 @@ class Problem:
         digits: int = 20,
         budget: int | None = None,
         route: str = "auto",
+        time_limit: float = math.inf,
         progress: Progress = silent,
     ) -> Solution:
         """Certify the optimum, a minimizer, and the best and worst error over all minimizers."""
-        from verifier.numeric.linear import OutOfBudget
-        from verifier.numeric.scaling import fits_rounding
-        from verifier.numeric.search import ROUTES, Search
+        from verifier.search.floats.scaling import fits_rounding  # scipy is slow to load
+        from verifier.search.solving import ROUTES, Search
 
         expect(1 <= digits <= MOST_DIGITS, f"digits must be between 1 and {MOST_DIGITS}")
         expect(route in ROUTES, f"the route must be one of {', '.join(ROUTES)}")
-        search, instance = Search(route, digits, budget, progress=progress), self._instance()
+        expect(time_limit > 0, "the time limit must be positive")
+        problem, runs, notes = self._formal(), list[SolverRun](), [*self.distribution._warnings]
         try:
-            proof, found = search.certify(instance)
+            with time_limited(time_limit):
+                program = self._program(problem)
+                search = Search(program, route, digits, budget, progress=progress, runs=runs)
+                solution = solution_of(problem, search.certify().about(program), digits)
+                with suppress(OutOfTime):
+                    notes += [_ROUNDING] * (
+                        len(program.blocks) == 1 and fits_rounding(program.rows.parts[0])
+                    )
         except OutOfBudget as reason:
-            return Solution(
-                "undecided",
-                solvers=tuple(search.runs),
-                notes=(f"No certificate was found: {reason}.",),
+            solution = Solution("undecided", notes=(f"No certificate was found: {reason}.",))
+        except OutOfTime:
+            solution = Solution(
+                "undecided", notes=(f"The time limit of {time_limit:g} s was reached.",)
             )
-        facts = solution_fields(found, self.bias, digits)
-        rounded = instance.ridge == 0 and fits_rounding(
-            instance.rows, len(instance.masses), self.bias
-        )
-        ray = [as_fraction(as_rational(x, "the ray")) for x in proof.get("direction", [])]
-        return Solution(
-            **facts,
-            direction=predictor_of(ray, self.bias) if ray else None,
-            solvers=tuple(search.runs),
-            notes=_notes(facts, proof) + (_ROUNDING,) * rounded,
-            _problem=self._json,
-            _proof=proof,
+        features = self.distribution._titles or [
+            f"x{j + 1}" for j in range(problem.table.dimension)
+        ]
+        return replace(
+            solution, solvers=tuple(runs), notes=(*solution.notes, *notes), features=tuple(features)
         )
 
     def prove(
         self, claim: str, given: str = "", *, time_limit: float = 60, progress: Progress = silent
     ) -> Verdict:
         """Settle a claim on the optimum, the errors or the minimizer, over a range."""
-        from .proving import prove
-        from .statement import Statement
-
-        return prove(
-            Statement(claim, given, problem=self), time_limit=time_limit, progress=progress
+        expect(
+            isinstance(claim, str) and isinstance(given, str),
+            "the claim and the hypotheses are text",
         )
+        statement = FormalStatement(
+            parse_proposition(given), parse_proposition(claim), self._formal()
+        )
+        return verdict_for(Goal(statement), time_limit, progress, self.distribution._warnings)
 
     def regions(
         self, given: str, *, time_limit: float = 120, progress: Progress = silent
     ) -> Regions:
         """The piecewise closed form over a range, for a piecewise linear or quadratic loss."""
-        from .regions import find_regions
-
-        return find_regions(self, given, time_limit, progress)
+        found = regions_of(self._formal(), parse_proposition(given), time_limit, progress)
+        notes = (*found.verdict.notes, *self.distribution._warnings)
+        return replace(found, verdict=replace(found.verdict, notes=notes))
 
     def risk(self, w: Value | Sequence[Value], w0: Value = 0, *, given: str = "") -> Formula:
-        """One predictor's risk, by sympy. `given` puts each atom on a piece of the loss."""
-        from .derivation import derive_risk
+        """One predictor's risk, by sympy. A maximum is resolved where `given` settles it."""
+        from .derivation import derive_risk  # sympy is slow to load
 
-        return derive_risk(self, w, w0, given)
+        weights = list(w) if isinstance(w, Iterable) and not isinstance(w, str) else [w]
+        expect(
+            len(weights) == self.distribution.dimension, "w must have one entry for each feature"
+        )
+        expect(self.bias or w0 == 0, "this problem has no bias, so w0 must be 0")
+        return derive_risk(
+            self._formal(), list(map(as_tree, [*weights, w0])), parse_proposition(given)
+        )
+
+    def derive(self, **near: Value) -> ClosedForm:
+        """The optimum, a minimizer and the dual weights around one point, as formulas by sympy."""
+        from .kkt import derive_closed_form  # sympy is slow to load
+
+        point, problem = settings_for(near, self.parameters), self._formal()
+        missing = ", ".join(sorted(self.parameters - set(point)))
+        expect(not missing, f"no value is given for {missing}")
+        return derive_closed_form(problem, point)
 
     def __repr__(self) -> str:
-        options = "".join(f", {key} {text}" for key, text in self._options.items())
-        options += ", no bias" * (not self.bias)
-        return f"<Problem: {loss_name(self.loss)}{options}, on {self.distribution!r}>"
+        options = {**self._penalties, "noise": self._noise, "subject_to": self._constraints}
+        listed = "".join(f", {key} {x.text}" for key, x in options.items() if x and x.text)
+        return f"<Problem: {loss_name(self.loss)}{listed}{', no bias' * (not self.bias)}, on {self.distribution!r}>"
 
-    @property
-    def _coordinates(self) -> list[str]:
-        return coordinates(self.distribution.dimension, self.bias)
+    def _formal(self) -> FormalProblem:
+        table, settings = self.distribution._table, self.distribution._settings
+        return FormalProblem(
+            table,
+            self._loss,
+            self.bias,
+            self._penalties,
+            self._noise,
+            self._constraints,
+            dict(settings),
+        )
 
-    def _with(self, values: dict[str, str]) -> "Problem":
-        other = copy.copy(self)
-        other.distribution = self.distribution._with(values)
-        return other
-
-    def _setup(self) -> Json:
-        values = self.distribution._settings
-        return {
-            "loss": self.loss,
-            "bias": self.bias,
-            **self._options,
-            **({"set": values} if values else {}),
-        }
-
-    def _json(self) -> Json:
-        return {"atoms": self.distribution._cells, **self._setup()}
-
-    def _instance(self) -> Instance:
+    def _program(self, problem: FormalProblem) -> Program:
         missing = ", ".join(sorted(self.parameters))
         expect(not missing, f"no value is set for {missing}")
-        values: Values = with_settings(self._setup(), {})
         try:
-            return posed(*self.distribution._rows(self.bias), self._setup(), values)
+            return problem.lowered({})
         except Rejected as fault:
             raise InputError(str(fault)) from None
-
-
-def _notes(facts: dict[str, Any], proof: Json) -> tuple[str, ...]:
-    if all(facts[name] is None or facts[name].is_exact for name in ("best_error", "worst_error")):
-        return ()
-    if proof["rule"] == "curvature":
-        return ("Some margins are too close to zero to settle, so the errors are enclosures.",)
-    return (
-        "The search over the minimizers spent its budget, so an error is an enclosure. "
-        "A larger budget may close it.",
-    )

@@ -1,14 +1,17 @@
-"""A formal statement, as data. Building one proves nothing."""
+"""A statement as data, which proves nothing, and the function that settles one."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
-from verifier.kernel.fields import Json
-from verifier.kernel.refusals import expect
-from verifier.model.formulas import Value
+from verifier.inputs.formulas import Value, as_rational
+from verifier.inputs.losses import loss_tree
+from verifier.kernel import FormalStatement, Premise, expect, parse_proposition
+from verifier.search.budget import Progress, silent
+from verifier.search.ranges.goals import Goal
 
 from .guarantee import ErrorGuarantee
 from .problem import Problem
+from .verdict import Verdict, verdict_for
 
 
 @dataclass(frozen=True)
@@ -34,15 +37,28 @@ class Statement:
         texts = isinstance(self.claim, str) and isinstance(self.given, str)
         expect(texts, "the claim and the hypotheses are text, with commas between comparisons")
 
-    def _json(self) -> Json:
-        optional = {
-            "problem": self.problem and self.problem._json(),
-            "guarantees": {name: subject._json() for name, subject in self.guarantees.items()},
-            "every": self.every,
-            "premises": [{"given": given, "claim": claim} for given, claim in self.premises],
-        }
-        return {
-            "given": self.given,
-            "claim": self.claim,
-            **{k: v for k, v in optional.items() if v},
-        }
+    def _goal(self) -> Goal:
+        guarantees = self.guarantees.items()
+        statement = FormalStatement(
+            parse_proposition(self.given),
+            parse_proposition(self.claim),
+            self.problem._formal() if self.problem else None,
+            {name: subject._question() for name, subject in guarantees},
+            self.every or None,
+            [Premise(*map(parse_proposition, premise)) for premise in self.premises],
+        )
+        suggested = (self.counterexample or {}).items()
+        return Goal(
+            statement,
+            {name: [hint._hint() for hint in subject.witnesses] for name, subject in guarantees},
+            {name: [hint._hint() for hint in subject.duals] for name, subject in guarantees},
+            {name: as_rational(x, name) for name, x in suggested if name in statement.parameters},
+            loss_tree(self.phi) if self.phi else None,
+        )
+
+
+def prove(statement: Statement, *, time_limit: float = 60, progress: Progress = silent) -> Verdict:
+    """Proved, refuted or undecided. Having no meaning somewhere in the range is an InputError."""
+    expect(isinstance(statement, Statement), "prove takes a Statement(claim, given)")
+    warnings = statement.problem.distribution._warnings if statement.problem else ()
+    return verdict_for(statement._goal(), time_limit, progress, warnings)

@@ -1,25 +1,30 @@
 """verifier check"""
 
 import signal
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
-from verifier.kernel import certificate as kernel
-from verifier.kernel.refusals import InputError, Rejected, expect
+from verifier.api import certificates
+from verifier.kernel import Json, OutOfTime, expect
 
 from . import options as o
 from .output import FAILURE, SUCCESS, print_json, say
-from .wording import in_words
 
 
 def check(
+    reading: o.Reading,
     paths: Annotated[
         list[Path], Argument(metavar="CERTIFICATE...", help="Files, or folders of .json files.")
     ],
+    table: Annotated[
+        Path | None, Option(metavar="FILE", help="Each must be about the atoms of this file.")
+    ] = None,
     time_limit: Annotated[
         float, Option(metavar="SECONDS", min=0.001, max=1e8, help="For each certificate.")
     ] = 300,
@@ -35,14 +40,22 @@ def check(
         if f.is_file()
     ]
     expect(bool(files), "no certificates were found")
-    results = []
+    expect(table is not None or reading == o.Reading(), "options on columns need --table")
+    atoms, results = reading.distribution(table, None) if table else None, list[Json]()
     for file in files:
-        results.append(result := _checked(file, time_limit))
+        with _alarm(time_limit):
+            result = certificates.check(file, table=atoms, time_limit=time_limit)
+        words = [
+            *result.statement,
+            *[f"It relies on: {', '.join(result.assumes)}."] * bool(result.assumes),
+        ]
+        words += [f"Its atoms are those of {table}."] * bool(result and table)
+        results.append({"path": str(file), **asdict(result), "statement": words})
         if not as_json:
-            say(f"{file}: valid" if result["valid"] else f"{file}: INVALID: {result['reason']}")
-            for line in result["statement"]:
+            say(f"{file}: valid" if result else f"{file}: INVALID: {result.reason}")
+            for line in words:
                 say(f"  {line}")
-    valid = sum(result["valid"] for result in results)
+    valid = sum(bool(entry["valid"]) for entry in results)
     if as_json:
         print_json({"valid": valid == len(results), "certificates": results})
     elif len(results) > 1:
@@ -51,13 +64,16 @@ def check(
 
 
 @contextmanager
-def _within(seconds: float) -> Iterator[None]:
-    """The size limits bound each step of a check, and this bounds their sum. Windows has none."""
+def _alarm(seconds: float) -> Iterator[None]:
+    """Also stops a check between the kernel's own looks at the clock. Windows has no such timer."""
 
     def stop(*_: object) -> None:
-        raise InputError(f"the time limit of {seconds:g} s was reached (see --time-limit)")
+        raise OutOfTime
 
-    if not hasattr(signal, "setitimer"):
+    if (
+        not hasattr(signal, "setitimer")
+        or threading.current_thread() is not threading.main_thread()
+    ):
         yield
         return
     previous = signal.signal(signal.SIGALRM, stop)
@@ -67,26 +83,3 @@ def _within(seconds: float) -> Iterator[None]:
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, previous)
-
-
-def _checked(file: Path, seconds: float) -> dict[str, Any]:
-    result: dict[str, Any] = {
-        "path": str(file),
-        "valid": False,
-        "reason": None,
-        "assumes": [],
-        "statement": [],
-    }
-    try:
-        with _within(seconds):
-            certificate = kernel.load(file)
-            lemmas = sorted(kernel.check(certificate))
-    except (Rejected, InputError) as refusal:
-        return {**result, "reason": str(refusal)}
-    words = in_words(certificate) + [f"It relies on: {', '.join(lemmas)}."] * bool(lemmas)
-    return {
-        **result,
-        "valid": True,
-        "assumes": lemmas,
-        "statement": [" ".join(line.split()) for line in words],
-    }

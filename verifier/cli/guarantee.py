@@ -1,14 +1,23 @@
 """verifier guarantee and verifier compare"""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
-from verifier.kernel.refusals import expect
+from verifier.api.guarantee import guarantee as enclose
+from verifier.api.predictor import entries_of
+from verifier.api.quantity import Quantity
+from verifier.inputs.formulas import as_rational
+from verifier.kernel import expect
+from verifier.printing.files import write_atomically
+from verifier.printing.numbers import exact
+from verifier.sweeps import guarantees
+from verifier.sweeps.workers import Workers
 
 from . import options as o
-from .output import SUCCESS, print_json, print_rows, progress_bar, say, stages, warn
+from .output import SUCCESS, computing, print_json, print_rows, progress_bar, say, warn
 
 _MOST_POINTS = 10_000
 
@@ -26,12 +35,9 @@ def guarantee(
     as_json: o.AsJson = False,
 ) -> int:
     """Enclose the error guarantee EG(loss, nu, B) from both sides."""
-    from verifier.api import guarantee as api
-    from verifier.model.quantity import Quantity
-
-    with stages() as progress:
+    with computing() as progress:
         progress("searching for a witness and a dual")
-        found = api.guarantee(loss, nu, B, bias=not no_bias, digits=digits)
+        found = enclose(loss, nu, B, bias=not no_bias, digits=digits)
     if certificate:
         found.save_certificate(certificate)
     if witness and found.witness:
@@ -41,11 +47,7 @@ def guarantee(
     if as_json:
         print_json(found._report())
         return SUCCESS
-    reference = (
-        [x for x in (*found.reference.w, found.reference.w0) if x is not None]
-        if found.reference
-        else []
-    )
+    reference = entries_of(found.reference)
     reached = Quantity(found.lower, found.lower)
     rows = [
         ("guarantee", found),
@@ -79,19 +81,15 @@ def compare(
     as_json: o.AsJson = False,
 ) -> int:
     """Compare the error guarantees of several losses, along nu or B."""
-    from verifier.api import comparison as api
-    from verifier.model.display import exact
-    from verifier.model.files import write_atomically
-
     o.check_plot(plot)
-    with progress_bar("guarantees") as progress:
-        table = api.compare(
+    with progress_bar("guarantees") as progress, Workers(jobs) as workers:
+        table = guarantees.compare(
             losses,
             _values(nu),
             _values(B),
             bias=not no_bias,
             digits=digits,
-            jobs=jobs,
+            workers=workers,
             progress=progress,
         )
     for path, text in (out, table.csv), (latex, table.latex):
@@ -114,12 +112,10 @@ def compare(
     return SUCCESS
 
 
-def _values(text: str) -> list[Any]:
-    from verifier.model.formulas import as_rational
-
+def _values(text: str) -> Sequence[str]:
     if ":" not in text:
         return text.split(",")
     start, stop, points = o.span(text)
     expect(2 <= points <= _MOST_POINTS, f"a grid needs between 2 and {_MOST_POINTS:,} points")
     low, high = (as_rational(end, "an end of the grid") for end in (start, stop))
-    return [low + (high - low) * k / (points - 1) for k in range(points)]
+    return [str(low + (high - low) * k / (points - 1)) for k in range(points)]

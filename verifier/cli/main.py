@@ -1,19 +1,22 @@
 """The `verifier` command, and the exit status of each kind of failure."""
 
 import os
-import sys
 import traceback
 from collections.abc import Callable
 from functools import wraps
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer.core import TyperCommand
 
-from verifier.kernel.refusals import InputError
+from verifier.kernel import InputError, OutOfTime
 
 from . import check, guarantee, prove, solve, sweep, verify
-from .output import BAD_INPUT, INTERNAL_ERROR, print_json, warn
+from .options import with_option_groups
+from .output import BAD_INPUT, INTERNAL_ERROR, UNDECIDED, print_json, results_only, warn
+
+if TYPE_CHECKING:
+    from typer._click import Context
 
 app = typer.Typer(
     add_completion=False,
@@ -41,7 +44,7 @@ def _options(
 
 
 class _Command(TyperCommand):
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+    def parse_args(self, ctx: "Context", args: list[str]) -> list[str]:
         """Otherwise the last of two values would silently win."""
         flags = [arg.partition("=")[0] for arg in args]
         for option in self.params:
@@ -52,16 +55,15 @@ class _Command(TyperCommand):
 
 def _guarded(command: Callable[..., int]) -> Callable[..., None]:
     @wraps(command)
-    def run(**options: Any) -> None:
-        try:
-            status = command(**options)
-        except BrokenPipeError:
-            raise
-        except Exception as error:
-            status, message = _explained(error)
-            warn(f"error: {message}")
-            if options["as_json"]:
-                print_json({"error": message})
+    def run(**options: object) -> None:
+        with results_only():
+            try:
+                status = command(**options)
+            except Exception as error:
+                status, message = _explained(error)
+                warn(f"error: {message}")
+                if options["as_json"]:
+                    print_json({"error": message})
         raise typer.Exit(status)
 
     return run
@@ -70,6 +72,8 @@ def _guarded(command: Callable[..., int]) -> Callable[..., None]:
 def _explained(error: Exception) -> tuple[int, str]:
     if isinstance(error, InputError):
         return BAD_INPUT, str(error)
+    if isinstance(error, OutOfTime):
+        return UNDECIDED, "the time limit was reached while the table was being read"
     if isinstance(error, OSError):
         return BAD_INPUT, ": ".join(
             str(part) for part in (error.filename, error.strerror or error) if part
@@ -90,9 +94,8 @@ for _command in (
     guarantee.guarantee,
     guarantee.compare,
 ):
-    app.command(cls=_Command)(_guarded(_command))
+    app.command(cls=_Command)(_guarded(with_option_groups(_command)))
 
 
 def main() -> None:
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     app(prog_name="verifier")

@@ -1,37 +1,28 @@
 """Options that several commands share, and the problem that they describe."""
 
+import csv
+import inspect
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import Annotated
 
 from typer import Argument, Option
 
-from verifier.kernel.formula import parse_comparisons
-from verifier.kernel.refusals import excerpt, expect
+from verifier.api.problem import Problem
+from verifier.inputs.distribution import Distribution
+from verifier.kernel import PENALTIES, excerpt, expect, parse_proposition, time_left, time_limited
 
-if TYPE_CHECKING:
-    from verifier.api.problem import Problem
-
+_UNCOUNTED = 0.2  # seconds of reading that leave the time limit as it was given
 File = Annotated[
     Path, Argument(help="A CSV table or LIBSVM text, one atom a row.", show_default=False)
 ]
 Loss = Annotated[
     str, Option("--loss", metavar="L", help="A name such as hinge or logistic, or a formula in z.")
 ]
-Settings = Annotated[
-    list[str] | None, Option("--set", metavar="P=V", help="Give a parameter a value.")
-]
 NoBias = Annotated[bool, Option("--no-bias", help="Leave out the bias w0.")]
-Ridge = Annotated[str, Option("--ridge", metavar="LAMBDA", help="Add LAMBDA/2 |w|^2 to the risk.")]
-Noise = Annotated[
-    str, Option("--noise", metavar="ETA", help="Train with labels flipped at this rate.")
-]
-Label = Annotated[
-    str | None, Option("--label", metavar="COLUMN", help="The label's column, by title or number.")
-]
-Positive = Annotated[str | None, Option("--positive", metavar="VALUE", help="The positive label.")]
-Drop = Annotated[list[str] | None, Option("--drop", metavar="COLUMN", help="Ignore a column.")]
 Given = Annotated[
     list[str] | None,
     Option("--given", metavar="G", help="Hypotheses: comparisons, separated by commas."),
@@ -45,7 +36,7 @@ Plot = Annotated[
 ]
 Latex = Annotated[Path | None, Option("--latex", metavar="OUT", help="Save the table as LaTeX.")]
 TimeLimit = Annotated[
-    float, Option("--time-limit", metavar="SECONDS", help="Then the verdict is undecided.")
+    float, Option("--time-limit", metavar="SECONDS", help="Then the answer is undecided.")
 ]
 Jobs = Annotated[
     int, Option("--jobs", metavar="N", help="Processes to use; -1 is one for each core.")
@@ -55,42 +46,101 @@ Digits = Annotated[
 ]
 
 
-class Source(NamedTuple):
-    """The options of every command that takes a FILE."""
+def _option(flag: str, metavar: str, help: str) -> object:
+    return Option(flag, metavar=metavar, help=help)
 
-    file: Path
-    loss: str
-    settings: list[str] | None
-    no_bias: bool
-    ridge: str
-    noise: str
-    label: str | None
-    positive: str | None
-    drop: list[str] | None
 
-    def problem(self, ranging: Collection[str] = ()) -> "Problem":
-        from verifier.api.problem import Problem
-        from verifier.model.distribution import Distribution
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """The options that say how to read a table."""
 
-        values = assignments(self.settings or [], "--set takes P=V")
-        distribution = Distribution.from_file(
-            self.file,
-            parameters={*values, *ranging},
+    label: Annotated[
+        str | None, _option("--label", "COLUMN", "The label's column, by title or number.")
+    ] = None
+    positive: Annotated[str | None, _option("--positive", "VALUE", "The positive label.")] = None
+    features: Annotated[
+        str | None, _option("--features", "A,B", "The features' columns, and no others.")
+    ] = None
+    weights: Annotated[
+        str | None, _option("--weights", "COLUMN", "The column of the rows' weights.")
+    ] = None
+    drop: Annotated[list[str] | None, _option("--drop", "COLUMN", "Ignore a column.")] = None
+    header: Annotated[bool, Option("--header", help="The first row is a header.")] = False
+    no_header: Annotated[bool, Option("--no-header", help="The first row is an atom.")] = False
+
+    def distribution(self, file: Path, parameters: Collection[str] | None) -> Distribution:
+        expect(
+            not (self.header and self.no_header), "--header and --no-header contradict each other"
+        )
+        return Distribution.from_file(
+            file,
+            parameters=parameters,
             label=self.label,
             positive=self.positive,
             drop=self.drop or (),
+            features=None if self.features is None else next(csv.reader([self.features])),
+            weights=self.weights,
+            header=self.header if self.header or self.no_header else None,
         )
-        ridge, noise = (0 if text == "0" else text for text in (self.ridge, self.noise))
-        return Problem(distribution, self.loss, bias=not self.no_bias, ridge=ridge, noise=noise).at(
-            **values
-        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source(Reading):
+    """The options of every command that poses a problem on a FILE."""
+
+    file: File
+    loss: Loss
+    settings: Annotated[list[str] | None, _option("--set", "P=V", "Give a parameter a value.")] = (
+        None
+    )
+    no_bias: NoBias = False
+    ridge: Annotated[str, _option("--ridge", "LAMBDA", "Add LAMBDA/2 |w|^2 to the risk.")] = "0"
+    noise: Annotated[str, _option("--noise", "ETA", "Train with labels flipped at this rate.")] = (
+        "0"
+    )
+
+    def problem(self, ranging: Collection[str] = ()) -> Problem:
+        values = assignments(self.settings or [], "--set takes P=V")
+        distribution = self.distribution(self.file, {*values, *ranging})
+        terms = {
+            name: text for name in (*PENALTIES, "noise") if (text := getattr(self, name)) != "0"
+        }
+        return Problem(distribution, self.loss, bias=not self.no_bias, **terms).at(**values)
+
+    def problem_within(
+        self, seconds: float, ranging: Collection[str] = ()
+    ) -> tuple[Problem, float]:
+        """The problem, and what its reading leaves of the time limit."""
+        expect(seconds > 0, "the time limit must be positive")
+        with time_limited(seconds):
+            problem, left = self.problem(ranging), time_left()
+        return problem, seconds if seconds - left < _UNCOUNTED else round(left, 1) or left
 
     def spare(self, *outputs: Path | None) -> None:
         for output in filter(None, outputs):
-            expect(
-                output.resolve() != self.file.resolve(),
-                f"{output} is the input, and would be overwritten",
-            )
+            is_input = output.resolve() == self.file.resolve()
+            expect(not is_input, f"{output} is the input, and would be overwritten")
+
+    def account(self, problem: Problem) -> str:
+        return f"Read {self.file}: {problem.distribution.description}.\n"
+
+
+def with_option_groups(command: Callable[..., int]) -> Callable[..., int]:
+    """Shows typer the fields of a command's first argument, if it is a group, as options."""
+    first, *others = inspect.signature(command).parameters.values()
+    if first.annotation not in (Reading, Source):
+        return command
+    group = inspect.signature(first.annotation).parameters
+
+    @wraps(command)
+    def run(**options: object) -> int:
+        return command(first.annotation(**{name: options.pop(name) for name in group}), **options)
+
+    listed = [p.replace(kind=p.KEYWORD_ONLY) for p in (*group.values(), *others)]
+    listed.sort(key=lambda p: p.default is not p.empty)
+    vars(run)["__signature__"] = inspect.Signature(listed)
+    run.__annotations__ = {p.name: p.annotation for p in listed}
+    return run
 
 
 def assignments(texts: list[str], usage: str) -> dict[str, str]:
@@ -116,7 +166,7 @@ def joined(texts: list[str] | None) -> str:
 
 
 def names_in(given: str) -> set[str]:
-    return {name for comparison in parse_comparisons(given) for name in comparison.names()}
+    return parse_proposition(given).names()
 
 
 def check_plot(plot: Path | None) -> None:

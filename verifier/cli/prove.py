@@ -1,70 +1,60 @@
 """verifier prove and verifier regions"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
-from verifier.kernel.refusals import expect
+from verifier.api.predictor import entries_of
+from verifier.api.regions import Region
+from verifier.api.verdict import Verdict
+from verifier.kernel import expect
+from verifier.printing.files import write_atomically
 
 from . import options as o
-from .output import FAILURE, SUCCESS, UNDECIDED, print_json, print_rows, say, stages, warn
-
-if TYPE_CHECKING:
-    from verifier.model.regions import Region
-    from verifier.model.results import Verdict
+from .output import (
+    FAILURE,
+    SUCCESS,
+    UNDECIDED,
+    computing,
+    print_json,
+    print_rows,
+    say,
+    warn,
+)
 
 _STATUS = {"proved": SUCCESS, "refuted": FAILURE, "undecided": UNDECIDED}
 
 
 def prove(
-    file: o.File,
-    loss: o.Loss,
+    source: o.Source,
     claim: Annotated[
         list[str],
         Option(metavar="C", help="Comparisons that may use optimum, best_error and worst_error."),
     ],
     given: o.Given = None,
-    settings: o.Settings = None,
-    no_bias: o.NoBias = False,
-    ridge: o.Ridge = "0",
-    noise: o.Noise = "0",
-    label: o.Label = None,
-    positive: o.Positive = None,
-    drop: o.Drop = None,
     time_limit: o.TimeLimit = 60,
     certificate: o.Certificate = None,
     as_json: o.AsJson = False,
 ) -> int:
     """Prove or refute a claim over a range of parameters."""
-    source = o.Source(file, loss, settings, no_bias, ridge, noise, label, positive, drop)
     source.spare(certificate)
     hypotheses = o.joined(given)
-    with stages() as progress:
-        problem = source.problem(o.names_in(hypotheses))
-        verdict = problem.prove(
-            o.joined(claim), hypotheses, time_limit=time_limit, progress=progress
-        )
+    with computing() as progress:
+        problem, seconds = source.problem_within(time_limit, o.names_in(hypotheses))
+        verdict = problem.prove(o.joined(claim), hypotheses, time_limit=seconds, progress=progress)
     _save(verdict, certificate)
     if as_json:
         print_json({**verdict.to_json(), "input": problem.distribution.description})
     else:
-        say(f"Read {file}: {problem.distribution.description}.\n")
+        say(source.account(problem))
         _print_verdict(verdict)
     return _STATUS[verdict.verdict]
 
 
 def regions(
-    file: o.File,
-    loss: o.Loss,
+    source: o.Source,
     given: o.Given,
-    settings: o.Settings = None,
-    no_bias: o.NoBias = False,
-    ridge: o.Ridge = "0",
-    noise: o.Noise = "0",
-    label: o.Label = None,
-    positive: o.Positive = None,
-    drop: o.Drop = None,
     time_limit: o.TimeLimit = 120,
     certificate: o.Certificate = None,
     latex: o.Latex = None,
@@ -72,45 +62,37 @@ def regions(
     as_json: o.AsJson = False,
 ) -> int:
     """Find the piecewise closed form over a range of parameters."""
-    from verifier.model.files import write_atomically
-    from verifier.model.formulas import as_rational
-
-    source = o.Source(file, loss, settings, no_bias, ridge, noise, label, positive, drop)
     source.spare(certificate, latex, plot)
     o.check_plot(plot)
     hypotheses = o.joined(given)
-    with stages() as progress:
-        problem = source.problem(o.names_in(hypotheses))
+    with computing() as progress:
+        problem, seconds = source.problem_within(time_limit, o.names_in(hypotheses))
         fixed = problem.distribution._settings
         free = o.names_in(hypotheses) - set(fixed)
         expect(
             not plot or len(free) == 2,
             f"--plot needs two free parameters, not {len(free)}: use --set",
         )
-        found = problem.regions(hypotheses, time_limit=time_limit, progress=progress)
+        found = problem.regions(hypotheses, time_limit=seconds, progress=progress)
     _save(found.verdict, certificate)
     if latex:
         write_atomically(latex, f"\\[\n{found.latex()}\n\\]\n")
     if plot:
         from verifier.report.phases import draw_phases
 
-        draw_phases(
-            plot, found, {name: float(as_rational(text, name)) for name, text in fixed.items()}
-        )
+        draw_phases(plot, found)
     if as_json:
         print_json({**found.to_json(), "input": problem.distribution.description})
     else:
-        say(f"Read {file}: {problem.distribution.description}.\n")
+        say(source.account(problem))
         for k, region in enumerate(found):
-            _print_region(k + 1, region, problem._coordinates)
+            _print_region(k + 1, region, problem._formal().coordinates)
         say("That these formulas hold, and that the regions cover the range:")
         _print_verdict(found.verdict)
     return _STATUS[found.verdict.verdict]
 
 
-def _save(verdict: "Verdict", path: Path | None) -> None:
-    from verifier.model.files import write_atomically
-
+def _save(verdict: Verdict, path: Path | None) -> None:
     if path and verdict.certificate:
         verdict.save_certificate(path)
     elif path and verdict.smtlib:
@@ -121,7 +103,7 @@ def _save(verdict: "Verdict", path: Path | None) -> None:
         warn("There is no certificate to save.")
 
 
-def _print_verdict(verdict: "Verdict") -> None:
+def _print_verdict(verdict: Verdict) -> None:
     print_rows(
         [
             ("verdict", verdict.verdict),
@@ -135,10 +117,10 @@ def _print_verdict(verdict: "Verdict") -> None:
         say(note)
 
 
-def _print_region(number: int, region: "Region", names: list[str]) -> None:
+def _print_region(number: int, region: Region, names: list[str]) -> None:
     say(f"Region {number}: {region.where or 'the whole range'}")
     minimizer = ", ".join(
-        f"{name} = {x!s}" for name, x in zip(names, region._entries(), strict=False)
+        f"{name} = {x!s}" for name, x in zip(names, entries_of(region.minimizer), strict=False)
     )
     rows = [
         ("status", None if region.status == "attained" else region.status),

@@ -1,18 +1,23 @@
 """verifier solve"""
 
+import math
+from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
-from verifier.kernel.refusals import expect
+from verifier.api.predictor import entries_of
+from verifier.api.problem import Problem
+from verifier.api.quantity import Quantity
+from verifier.api.solution import Solution
+from verifier.inputs.formulas import as_rational
+from verifier.kernel import expect
+from verifier.printing.numbers import as_fmpq
+from verifier.printing.statements import has_dual_point
 
 from . import options as o
-from .output import SUCCESS, UNDECIDED, print_json, print_rows, say, stages
-
-if TYPE_CHECKING:
-    from verifier.api.problem import Problem
-    from verifier.model.results import Predictor, Solution
+from .output import SUCCESS, UNDECIDED, computing, print_json, print_rows, say
 
 _MEANINGS = {
     "not-attained": "not-attained (the risk keeps falling along a ray, so no minimizer exists)",
@@ -26,15 +31,7 @@ _UNIQUENESS: dict[object, str] = {
 
 
 def solve(
-    file: o.File,
-    loss: o.Loss,
-    settings: o.Settings = None,
-    no_bias: o.NoBias = False,
-    ridge: o.Ridge = "0",
-    noise: o.Noise = "0",
-    label: o.Label = None,
-    positive: o.Positive = None,
-    drop: o.Drop = None,
+    source: o.Source,
     digits: o.Digits = 20,
     budget: Annotated[
         int | None,
@@ -43,18 +40,20 @@ def solve(
     route: Annotated[
         str, Option(help="The float phase: cvxpy, direct, or auto (cvxpy up to 2,000 rows).")
     ] = "auto",
+    time_limit: o.TimeLimit = math.inf,
     certificate: o.Certificate = None,
     plot: o.Plot = None,
     as_json: o.AsJson = False,
 ) -> int:
     """Certify the minimizers of one problem."""
-    source = o.Source(file, loss, settings, no_bias, ridge, noise, label, positive, drop)
     source.spare(certificate, plot)
     o.check_plot(plot)
-    with stages() as progress:
-        problem = source.problem()
+    with computing() as progress:
+        problem, seconds = source.problem_within(time_limit)
         expect(not plot or problem.distribution.dimension <= 2, "--plot needs one or two features")
-        solution = problem.solve(digits=digits, budget=budget, route=route, progress=progress)
+        solution = problem.solve(
+            digits=digits, budget=budget, route=route, time_limit=seconds, progress=progress
+        )
     if certificate and solution.status != "undecided":
         solution.save_certificate(certificate)
     if plot:
@@ -62,35 +61,27 @@ def solve(
     if as_json:
         print_json({**solution.to_json(), "input": problem.distribution.description})
     else:
-        say(f"Read {file}: {problem.distribution.description}.\n")
+        say(source.account(problem))
         _print(solution, problem)
     return UNDECIDED if solution.status == "undecided" else SUCCESS
 
 
-def _entries(predictor: "Predictor | None") -> list[object]:
-    return [x for x in (*predictor.w, predictor.w0) if x is not None] if predictor else []
-
-
-def _print(solution: "Solution", problem: "Problem") -> None:
-    from verifier.model.display import decimal
-    from verifier.model.quantity import Quantity
-
-    gap = solution.gap
-    names = problem._coordinates
-    ray = [Quantity(x, x) for x in _entries(solution.direction)]  # type: ignore[arg-type]
+def _print(solution: Solution, problem: Problem) -> None:
+    titles = zip_longest(problem._formal().coordinates, problem.distribution._titles)
+    names = [f"{name} ({title})" if title else name for name, title in titles]
+    ray = [Quantity(x, x) for x in entries_of(solution.direction)]
+    limit = (*solution.limit.w, solution.limit.w0) if solution.limit else ()
     print_rows(
         [
             ("status", _MEANINGS.get(solution.status, solution.status)),
             ("optimum", solution.optimum),
-            (
-                "duality gap",
-                gap if gap is None or gap.is_exact else f"below {decimal(2 * gap.upper, 1)}",
-            ),
+            ("duality gap", _duality_gap(solution)),
             ("best error", solution.best_error),
             ("worst error", solution.worst_error),
             ("unique", _UNIQUENESS.get(solution.unique)),
-            *zip(names, _entries(solution.minimizer), strict=False),
+            *zip(names, entries_of(solution.minimizer), strict=False),
             *zip((f"ray {name}" for name in names), ray, strict=False),
+            *zip((f"limit of {name}" for name in names), limit, strict=False),
         ]
     )
     for note in solution.notes:
@@ -110,26 +101,25 @@ def _print(solution: "Solution", problem: "Problem") -> None:
         print_rows([("solver", "status", "value", "gap", "0-1 error"), *rows], "  ")
 
 
+def _duality_gap(solution: Solution) -> Quantity | None:
+    proof = solution._certificate.proof if solution._certificate else None
+    return solution.gap if has_dual_point(proof) else None
+
+
 def _float(value: float | None, form: str) -> str:
     return "-" if value is None else format(value, form)
 
 
 def _error(text: str | None) -> str:
-    from verifier.model.formulas import as_rational
-
     if text is None:
         return "-"
     return text if len(text) < 25 else f"{float(as_rational(text, 'an error')):.12g}"
 
 
-def _plot(path: Path, problem: "Problem", solution: "Solution") -> None:
-    from verifier.kernel.instance import with_settings
-    from verifier.report.atoms import draw_atoms
-    from verifier.report.exhibits import minimizers
+def _plot(path: Path, problem: Problem, solution: Solution) -> None:
+    from verifier.report.atoms import draw_atoms, minimizers_in
 
-    predictors = {
-        name: list(map(float, v)) for name, v in minimizers(solution._proof or {}, {}).items()
-    }
+    predictors = minimizers_in(solution._certificate.proof) if solution._certificate else {}
     if solution.direction:
-        predictors["ray of descent"] = [float(x) for x in _entries(solution.direction)]  # type: ignore[arg-type]
-    draw_atoms(path, problem.distribution._cells, with_settings(problem._setup(), {}), predictors)
+        predictors["ray of descent"] = list(map(as_fmpq, entries_of(solution.direction)))
+    draw_atoms(path, problem.distribution._table, problem.distribution._settings, predictors)

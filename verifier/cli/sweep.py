@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from verifier.kernel.refusals import expect
+from verifier.kernel import expect
 
 from . import options as o
 from .output import SUCCESS, UNDECIDED, print_json, print_rows, progress_bar, say, warn
@@ -14,8 +14,7 @@ _RESULTS = ("worst_error", "best_error", "optimum")
 
 
 def sweep(
-    file: o.File,
-    loss: o.Loss,
+    source: o.Source,
     grid: Annotated[
         list[str],
         Option(
@@ -26,13 +25,6 @@ def sweep(
     out: Annotated[
         Path, Option(metavar="TABLE.csv", help="The table. An unfinished one is resumed.")
     ],
-    settings: o.Settings = None,
-    no_bias: o.NoBias = False,
-    ridge: o.Ridge = "0",
-    noise: o.Noise = "0",
-    label: o.Label = None,
-    positive: o.Positive = None,
-    drop: o.Drop = None,
     jobs: o.Jobs = 1,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")
@@ -42,9 +34,8 @@ def sweep(
     as_json: o.AsJson = False,
 ) -> int:
     """Certify a problem at every point of a grid."""
-    from verifier.api import sweep as api
+    from verifier.sweeps import sweep as api
 
-    source = o.Source(file, loss, settings, no_bias, ridge, noise, label, positive, drop)
     source.spare(out, plot)
     axes = {
         name: o.span(text) for name, text in o.assignments(grid, "--grid takes P=LO:HI:N").items()
@@ -57,11 +48,14 @@ def sweep(
         drawable_axes(sizes)
         expect(show in _RESULTS, f"--show takes one of {', '.join(_RESULTS)}")
     problem = source.problem(axes)
+    for warning in problem.distribution._warnings:
+        warn(warning)
     try:
         with progress_bar("points") as progress:
             done = api.sweep(problem, axes, out, jobs=jobs, scheduler=scheduler, progress=progress)
     except (KeyboardInterrupt, OSError):
-        warn(f"Stopped. The rows so far are in {out}, and the same command resumes.")
+        if out.is_file():
+            warn(f"Stopped. The rows so far are in {out}, and the same command resumes.")
         raise
     if plot:
         draw_sweep(plot, out, sizes, show)
@@ -69,7 +63,7 @@ def sweep(
         counts = {"rows": done.rows, "resumed": done.resumed, "statuses": done.statuses}
         print_json({"table": str(out), **counts, "input": problem.distribution.description})
     else:
-        say(f"Read {file}: {problem.distribution.description}.\n")
+        say(source.account(problem))
         say(
             f"{out} has {done.rows} rows"
             + f", of which {done.resumed} were there already" * bool(done.resumed)

@@ -1,8 +1,16 @@
-"""Sizes past which input is refused, so that no file can hang the checker."""
+"""Limits on size and on time, so that no input can hang the checker."""
+
+import math
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from itertools import islice
+from typing import TypeVar
 
 from flint import fmpq
 
-from .refusals import InputError
+from .refusals import InputError, OutOfTime
 
 LIMITS = {
     "digits": 200_000,
@@ -24,6 +32,8 @@ LIMITS = {
     "bisections": 50_000,
     "certificate size": 1_000_000_000,
 }
+T = TypeVar("T")
+_deadline = ContextVar("deadline", default=math.inf)
 
 
 def within(limit: str, size: int) -> None:
@@ -39,3 +49,28 @@ def within_total(count: int, number: object) -> None:
     """For this many numbers of that size."""
     if isinstance(number, fmpq):
         within("digits in a table", count * number.height_bits() * 30103 // 100000)
+
+
+@contextmanager
+def time_limited(seconds: float) -> Iterator[None]:
+    """Sets this thread's deadline, in place of any earlier one."""
+    token = _deadline.set(time.monotonic() + seconds)
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+def time_left() -> float:
+    """The seconds until the deadline. Long loops call this, since it raises once none are left."""
+    left = _deadline.get() - time.monotonic()
+    if left <= 0:
+        raise OutOfTime
+    return left
+
+
+def timed(items: Iterable[T]) -> Iterator[T]:
+    """The items, with a look at the deadline before each few thousand."""
+    remaining = iter(items)
+    while time_left() and (batch := list(islice(remaining, 2000))):
+        yield from batch

@@ -1,6 +1,4 @@
-"""The ways in which the kernel says no."""
-
-from typing import Any
+"""The exceptions with which the kernel refuses a question or a proof."""
 
 
 class InputError(ValueError):
@@ -15,13 +13,8 @@ class Rejected(Exception):
     """A proof does not establish what it is offered for."""
 
 
-class Unsettled(Rejected):
-    """What is known does not settle whether `number` has one of `signs`."""
-
-    def __init__(self, message: str, number: Any = None, signs: frozenset[int] = frozenset()):
-        super().__init__(message)
-        self.number = number
-        self.signs = signs
+class OutOfTime(Exception):
+    """The time limit has passed."""
 
 
 def require(condition: bool, failure: str, culprit: object = None) -> None:

@@ -1,31 +1,36 @@
 """Figures without pyplot's global state, saved the same way each time."""
 
 import io
+import re
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from verifier.kernel.refusals import expect
-from verifier.model.display import inert
-from verifier.model.files import write_atomically
+from verifier.kernel import expect
+from verifier.printing.files import write_atomically
+from verifier.printing.text import inert
 
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#8C6D31"]
-_METADATA: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
-# Labels hold users' text, so a dollar sign must not start mathematics.
-_STYLE: Any = {
-    "text.parse_math": False,
-    "text.usetex": False,
-    "font.size": 9,
-    "pdf.fonttype": 42,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
+_METADATA: dict[str, dict[str, None]] = {
+    "pdf": {"CreationDate": None},
+    "svg": {"Date": None},
+    "png": {},
 }
+# Labels hold users' text, so a dollar sign must not start mathematics.
+_STYLE: dict[str, dict[str, object]] = {
+    "text": {"parse_math": False, "usetex": False},
+    "font": {"size": 9},
+    "pdf": {"fonttype": 42},
+    "axes.spines": {"top": False, "right": False},
+    "legend": {"frameon": False},
+}
+_LOCK = threading.RLock()  # matplotlib has one style for the whole process
 _GREEK = {"nu": "\u03bd", "beta": "\u03b2", "gamma": "\u03b3", "eta": "\u03b7", "lambda": "\u03bb"}
 
 
@@ -36,21 +41,28 @@ def figure_format(path: Path) -> str:
 
 
 @contextmanager
-def drawing(path: Path, width: float = 6.2, height: float = 3.0) -> Iterator[Any]:
+def drawing(path: Path, width: float = 6.2, height: float = 2.6) -> Iterator[Axes]:
     """Axes to draw on. The file is written when the block ends."""
-    kind = figure_format(path)
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
-        figure = Figure(figsize=(width, height), layout="constrained", dpi=150)
+    with blank_figure(path, width, height) as figure:
         yield figure.add_subplot()
+
+
+@contextmanager
+def blank_figure(path: Path, width: float, height: float) -> Iterator[Figure]:
+    kind = figure_format(path)
+    with _LOCK, matplotlib.rc_context(), warnings.catch_warnings(action="ignore"):
+        for group, settings in _STYLE.items():
+            matplotlib.rc(group, **settings)
+        yield (figure := Figure(figsize=(width, height), layout="constrained", dpi=150))
         data = io.BytesIO()
         figure.savefig(data, format=kind, metadata=_METADATA[kind])
     write_atomically(path, data.getvalue())
 
 
 def label(text: object) -> str:
-    return _GREEK.get(str(text), inert(text))
+    return re.sub(r"[a-z]+", lambda word: _GREEK.get(word[0], word[0]), inert(text))
 
 
-def legend(axes: Any) -> None:
+def legend(axes: Axes) -> None:
     if axes.get_legend_handles_labels()[0]:
         axes.legend(loc="center left", bbox_to_anchor=(1.01, 0.5))

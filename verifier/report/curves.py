@@ -3,20 +3,20 @@
 import csv
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from flint import fmpq
+from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from verifier.api.comparison import Comparison
 from verifier.api.problem import Problem
-from verifier.claims.claim import CurvesFigure
-from verifier.kernel.evaluation import Values, read
-from verifier.kernel.limits import LIMITS
-from verifier.kernel.numbers import ends
-from verifier.kernel.refusals import expect
-from verifier.model.formulas import Value, as_rational, as_text
+from verifier.inputs.formulas import Value, as_rational, as_tree
+from verifier.inputs.tables.grid import long_cells
+from verifier.kernel import Expr, Undefined, Values, evaluate, expect
+from verifier.papers.figures import CurvesFigure
+from verifier.printing.numbers import pinned_decimal
+from verifier.search.floats.scaling import to_float
+from verifier.sweeps.guarantees import GuaranteeTable
 
 from .canvas import COLOURS, drawing, label, legend
 
@@ -30,7 +30,7 @@ def draw_curves(path: Path, figure: CurvesFigure) -> None:
             xs = _spread(low, high, 16 if isinstance(curve, Problem) else 120)
             if isinstance(curve, Problem):
                 optima = [
-                    curve.at(**{figure.parameter: x}).solve(route="direct").optimum for x in xs
+                    curve.at(**{figure.parameter: str(x)}).solve(route="direct").optimum for x in xs
                 ]
                 ys = [np.nan if optimum is None else float(optimum) for optimum in optima]
                 axes.plot(
@@ -45,15 +45,16 @@ def draw_curves(path: Path, figure: CurvesFigure) -> None:
         legend(axes)
 
 
-def draw_comparison(path: Path, comparison: Comparison, bounds: Mapping[str, Value]) -> None:
+def draw_comparison(path: Path, comparison: GuaranteeTable, bounds: Mapping[str, Value]) -> None:
     xs = list(map(float, comparison.positions))
-    with drawing(path, height=3.6) as axes:
+    with drawing(path, height=3.1) as axes:
         for k, (loss, column) in enumerate(comparison.columns.items()):
             lower, upper = (
                 [float(getattr(value, end)) for value in column] for end in ("lower", "upper")
             )
             colour = COLOURS[k % len(COLOURS)]
-            axes.plot(xs, lower, "o-", color=colour, markersize=2.5, label=label(loss))
+            pinned = [float(pinned_decimal(q.lower, q.upper) or "nan") for q in column]
+            axes.plot(xs, pinned, "o-", color=colour, markersize=2.5, label=label(loss))
             axes.fill_between(xs, lower, upper, color=colour, alpha=0.2)
         points = [
             {"nu": as_rational(nu, "nu"), "B": as_rational(B, "B")} for nu, B in comparison.points
@@ -81,8 +82,7 @@ def draw_comparison(path: Path, comparison: Comparison, bounds: Mapping[str, Val
 def draw_sweep(path: Path, table: Path, grid: Mapping[str, int], result: str) -> None:
     """A curve along one varying parameter, or a heat map over two. Missing values stay blank."""
     varying = drawable_axes(grid)
-    csv.field_size_limit(max(csv.field_size_limit(), LIMITS["formula length"]))
-    with table.open(newline="", encoding="utf-8") as file:
+    with long_cells(), table.open(newline="", encoding="utf-8") as file:
         columns = [f"{name}_decimal" for name in (*varying, result)]
         data = np.array([[float(row[c] or "nan") for c in columns] for row in csv.DictReader(file)])
     with drawing(path, height=3.8) as axes:
@@ -106,7 +106,7 @@ def drawable_axes(grid: Mapping[str, int]) -> Sequence[str]:
     return varying
 
 
-def _logarithmic(axes: Any, horizontally: bool) -> None:
+def _logarithmic(axes: Axes, horizontally: bool) -> None:
     axes.set(yscale="log", xscale="log" if horizontally else "linear")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
@@ -117,5 +117,13 @@ def _spread(low: fmpq, high: fmpq, steps: int) -> list[fmpq]:
     return [low + (high - low) * fmpq(k, steps) for k in range(steps + 1)]
 
 
+def plotted_value(tree: Expr, values: Values) -> float:
+    """NaN, which leaves a gap in the curve, where the formula has no value."""
+    try:
+        return to_float(evaluate(tree, values))
+    except Undefined:
+        return np.nan
+
+
 def _value(formula: Value, values: Values) -> float:
-    return float(ends(read(as_text(formula), values))[0])
+    return plotted_value(as_tree(formula), values)

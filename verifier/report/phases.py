@@ -1,39 +1,61 @@
 """The phase diagram of regions in two parameters."""
 
+from collections.abc import Mapping
+from functools import reduce
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from matplotlib.colors import ListedColormap
+from numpy.typing import NDArray
 
-from verifier.kernel.formula import Comparison, Expr, parse_comparisons
-from verifier.kernel.refusals import expect
-from verifier.model.regions import Regions
+from verifier.api.regions import Regions
+from verifier.kernel import RELATIONS, All, Expr, expect
+from verifier.search.floats.scaling import Floats
 
 from .canvas import COLOURS, drawing, label, legend
 
-_FOLDS = {"sum": np.add, "product": np.multiply, "max": np.maximum, "min": np.minimum}
+_FOLDS: dict[str, np.ufunc] = {
+    "sum": np.add,
+    "product": np.multiply,
+    "max": np.maximum,
+    "min": np.minimum,
+}
+_UNARY: dict[str, np.ufunc] = {
+    "negative": np.negative,
+    "inverse": np.reciprocal,
+    "abs": np.abs,
+    "exp": np.exp,
+    "log": np.log,
+}
 _PIXELS = 500
 
 
-def draw_phases(path: Path, regions: Regions, fixed: dict[str, float]) -> None:
+def draw_phases(path: Path, regions: Regions) -> None:
     """Only a picture: floats decide each pixel. Regions of zero width show as the borders."""
-    names = regions.parameters
+    names, statement = regions.parameters, regions._statement
+    fixed = {name: np.array(float(x)) for name, x in statement.settings.items()}
     expect(len(names) == 2, f"a phase diagram needs two free parameters, not {len(names)}")
     with np.errstate(all="ignore"), drawing(path, 7.0, 4.0) as axes:
         x, y = np.meshgrid(*(np.linspace(*ends, _PIXELS) for ends in _window(regions, fixed)))
         values = {**fixed, names[0]: x, names[1]: y}
-        phases, inside = np.full(x.shape, np.nan), _mask(regions.given, values)
-        for k, region in enumerate(regions):
-            here = inside & _mask(region.where, values) & np.ones(x.shape, bool)
-            if "==" not in region.where and here.any():
+        phases, inside = np.full(x.shape, np.nan), _mask(statement.given, values)
+        for k, (region, piece) in enumerate(zip(regions, statement.regions, strict=True)):
+            here = inside & _mask(piece.where, values)
+            if all(part.relation != "==" for part in piece.where.parts) and here.any():
                 phases[here] = colour = len(axes.get_legend_handles_labels()[0]) % len(COLOURS)
                 name = (
                     f"{k + 1}: worst error {region.worst_error!s}"
                     if region.worst_error
                     else f"{k + 1}: {region.status}"
                 )
-                axes.plot([], [], "s", color=COLOURS[colour], alpha=0.6, label=label(name[:40]))
+                axes.plot(
+                    [],
+                    [],
+                    "s",
+                    color=COLOURS[colour],
+                    alpha=0.6,
+                    label=label(name if len(name) <= 40 else f"{k + 1}"),
+                )
                 axes.contour(x, y, here, [0.5], colors="0.2", linewidths=0.6)
         axes.pcolormesh(
             x,
@@ -49,11 +71,13 @@ def draw_phases(path: Path, regions: Regions, fixed: dict[str, float]) -> None:
         legend(axes)
 
 
-def _window(regions: Regions, fixed: dict[str, float]) -> list[tuple[float, float]]:
+def _window(regions: Regions, fixed: Mapping[str, Floats]) -> list[tuple[float, float]]:
     """The extent of the hypotheses, cut off near the origin where they are unbounded."""
     sizes = np.geomspace(1e-9, 1e6, 700)
     probes = np.meshgrid(*[np.concatenate([-sizes[::-1], [0], sizes])] * 2)
-    inside = _mask(regions.given, {**fixed, **dict(zip(regions.parameters, probes, strict=True))})
+    inside = _mask(
+        regions._statement.given, {**fixed, **dict(zip(regions.parameters, probes, strict=True))}
+    )
     expect(bool(np.any(inside)), "the range is too thin to draw")
     window = []
     for seen in (probe[inside] for probe in probes):
@@ -66,34 +90,25 @@ def _window(regions: Regions, fixed: dict[str, float]) -> list[tuple[float, floa
     return window
 
 
-def _mask(conditions: str, values: dict[str, Any]) -> Any:
-    mask: Any = True
-    for comparison in parse_comparisons(conditions):
-        mask = mask & _compared(comparison, values)
+def _mask(conditions: All, values: Mapping[str, Floats]) -> NDArray[np.bool_]:
+    mask = np.ones(np.broadcast_shapes(*(x.shape for x in values.values())), bool)
+    for left, relation, right in conditions.parts:
+        signs = np.sign(_floats(left, values) - _floats(right, values))
+        mask &= np.isin(signs, list(RELATIONS[relation]))
     return mask
 
 
-def _compared(comparison: Comparison, values: dict[str, Any]) -> Any:
-    gap = _floats(comparison.left, values) - _floats(comparison.right, values)
-    return {
-        "<": gap < 0,
-        "<=": gap <= 0,
-        "==": gap == 0,
-        "!=": gap != 0,
-        ">=": gap >= 0,
-        ">": gap > 0,
-    }[comparison.relation]
-
-
-def _floats(expr: Expr, values: dict[str, Any]) -> Any:
+def _floats(expr: Expr, values: Mapping[str, Floats]) -> Floats:
     args = [_floats(arg, values) for arg in expr.args]
-    if expr.op in _FOLDS:
-        return _FOLDS[expr.op].reduce(np.broadcast_arrays(*args))
     match expr.op:
         case "number":
-            return np.float64(float(expr.value))
+            return np.array(float(expr.value))
         case "name":
-            return values[expr.value]
+            return values[expr.token]
         case "power":
-            return args[0] ** expr.value
-    return getattr(np, {"inverse": "reciprocal"}.get(expr.op, expr.op))(args[0])
+            return args[0] ** int(expr.value)
+        case "huber":
+            return args[0] ** 2 - np.maximum(0, np.maximum(args[0], -args[0]) - args[1]) ** 2
+        case op if op in _FOLDS:
+            return reduce(_FOLDS[op], args)
+    return _UNARY[expr.op](args[0])

@@ -8,13 +8,12 @@ import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import jinja2
 
-from verifier.model import latex
-from verifier.model.files import write_atomically
-from verifier.model.losses import loss_name
+from verifier.printing import latex
+from verifier.printing.files import write_atomically
+from verifier.printing.text import counted
 
 HOW_TO_GET_TEX = (
     "pdflatex was not found, so there is no PDF. Install TeX Live "
@@ -28,18 +27,6 @@ class Raw(str):
 
 def _raw(function: Callable[..., str]) -> Callable[..., Raw]:
     return lambda *args: Raw(function(*args))
-
-
-def _formula(text: object) -> str:
-    return f"${latex.math(str(text))}$"
-
-
-def _conditions(text: str) -> str:
-    return ", ".join(f"${chain}$" for chain in latex.chains(text))
-
-
-def _short_float(value: float) -> str:
-    return f"${latex.scientific(f'{value:.0e}') if value else 0}$"
 
 
 @cache
@@ -61,16 +48,13 @@ def _environment() -> jinja2.Environment:
     marked: dict[str, Callable[..., str]] = {
         "raw": str,
         "prose": latex.prose,
-        "formula": _formula,
-        "conditions": _conditions,
-        "short": _short_float,
     }
     environment.filters.update({name: _raw(function) for name, function in marked.items()})
-    environment.filters.update(chains=latex.chains, loss_name=loss_name)
+    environment.filters.update(counted=counted)
     return environment
 
 
-def render(template: str, **context: Any) -> str:
+def render(template: str, **context: object) -> str:
     return re.sub(r"\n{3,}", "\n\n", _environment().get_template(template).render(**context))
 
 

@@ -1,0 +1,76 @@
+"""Saving a certificate, and checking one with the kernel alone."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from verifier.inputs.distribution import Distribution
+from verifier.kernel import (
+    Certificate,
+    InputError,
+    Json,
+    OutOfTime,
+    Rejected,
+    check_certificate,
+    load,
+    problem_of,
+    read_certificate,
+    require,
+    time_limited,
+)
+from verifier.printing.files import write_json
+from verifier.printing.statements import certificate_in_words, digest
+
+from .quantity import UndecidedError
+
+
+@dataclass(frozen=True)
+class Check:
+    """True just if the certificate is valid. `statement` then says in words what it establishes."""
+
+    valid: bool
+    reason: str | None = None
+    assumes: tuple[str, ...] = ()
+    statement: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+
+def check(
+    certificate: Json | str | PathLike[str],
+    *,
+    table: Distribution | None = None,
+    time_limit: float = 300,
+) -> Check:
+    """A certificate, or the path of one. With `table`, it must also be about those atoms."""
+    try:
+        with time_limited(time_limit):
+            path = Path(certificate) if isinstance(certificate, str | PathLike) else None
+            read = read_certificate(load(path) if path else certificate)
+            lemmas = tuple(sorted(check_certificate(read)))
+            if table is not None:
+                _require_table(read, table)
+            return Check(True, None, lemmas, tuple(certificate_in_words(read)))
+    except (Rejected, InputError) as refusal:
+        return Check(False, str(refusal))
+    except RecursionError:
+        return Check(False, "the certificate is past the limit on nesting")
+    except OutOfTime:
+        return Check(False, f"the time limit of {time_limit:g} s was reached (see --time-limit)")
+
+
+def save_certificate(certificate: Json | None, path: str | PathLike[str]) -> None:
+    if certificate is None:
+        raise UndecidedError("there is no certificate to save")
+    write_json(path, certificate)
+
+
+def _require_table(certificate: Certificate, distribution: Distribution) -> None:
+    problem = problem_of(certificate)
+    if problem is None:
+        raise Rejected("it is about no table")
+    theirs, ours = digest(problem.table), digest(distribution._table)
+    require(theirs == ours, f"it is about another table: its digest is {theirs}, not {ours}")
+    for name, value in distribution._settings.items():
+        require(problem.settings.get(name) == value, f"it does not set {name} to {value}")

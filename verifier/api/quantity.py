@@ -1,0 +1,118 @@
+"""A certified number: exact, or between two exact ends."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from verifier.inputs.formulas import as_rational
+from verifier.kernel import Enclosure, Number
+from verifier.printing import latex
+from verifier.printing.numbers import (
+    as_fmpq,
+    as_fraction,
+    enclosure_text,
+    exact,
+    fraction_ends,
+    magnitude,
+    pinned_decimal,
+)
+
+_NEGLIGIBLE = Fraction(1, 10**12)
+
+
+class UndecidedError(ArithmeticError):
+    """What was certified does not settle this question."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Quantity:
+    """Comparing one raises UndecidedError unless the enclosure settles the answer."""
+
+    lower: Fraction
+    upper: Fraction
+    _is_settled: bool = field(default=True, kw_only=True)  # as tight as was asked for
+
+    @property
+    def is_exact(self) -> bool:
+        return self.lower == self.upper
+
+    @property
+    def exact(self) -> Fraction:
+        if not self.is_exact:
+            raise UndecidedError(f"only an enclosure is known: {self}")
+        return self.lower
+
+    def to_json(self) -> dict[str, str]:
+        return {"lower": exact(self.lower), "upper": exact(self.upper)}
+
+    def __float__(self) -> float:
+        if not self._is_settled and pinned_decimal(self.lower, self.upper) is None:
+            raise UndecidedError(f"only an enclosure is known, too wide for one float: {self}")
+        return float(self._middle)
+
+    def __format__(self, spec: str) -> str:
+        """As one number only if the enclosure settles every digit that the format shows."""
+        lower, upper = (
+            format(float(end), spec) if spec else end for end in (self.lower, self.upper)
+        )
+        is_pinned = lower == upper or self.upper - self.lower < _NEGLIGIBLE * (1 + abs(self.upper))
+        return format(float(self._middle), spec) if spec and is_pinned else str(self)
+
+    def __bool__(self) -> bool:
+        return self != 0
+
+    def __lt__(self, other: object) -> bool:
+        return self._has_sign(other, {-1})
+
+    def __le__(self, other: object) -> bool:
+        return self._has_sign(other, {-1, 0})
+
+    def __eq__(self, other: object) -> bool:
+        return other is not None and self._has_sign(other, {0})
+
+    def __ge__(self, other: object) -> bool:
+        return self._has_sign(other, {0, 1})
+
+    def __gt__(self, other: object) -> bool:
+        return self._has_sign(other, {1})
+
+    def __str__(self) -> str:
+        return enclosure_text(self.lower, self.upper)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self})"
+
+    def latex(self) -> str:
+        return latex.enclosure(self.lower, self.upper)
+
+    def _repr_latex_(self) -> str:
+        return f"${self.latex()}$"
+
+    @property
+    def _middle(self) -> Fraction:
+        return (self.lower + self.upper) / 2
+
+    def _has_sign(self, other: object, wanted: set[int]) -> bool:
+        if not isinstance(other, Quantity):
+            other = Quantity(*[as_fraction(as_rational(other, "the other side"))] * 2)
+        least, most = self.lower - other.upper, self.upper - other.lower
+        possible = set(range((least > 0) - (least < 0), (most > 0) - (most < 0) + 1))
+        if possible <= wanted or possible.isdisjoint(wanted):
+            return possible <= wanted
+        raise UndecidedError(f"the enclosure {self} does not settle a comparison with {other}")
+
+
+def quantity(found: Number) -> Quantity:
+    return Quantity(*fraction_ends(found))
+
+
+def rounded_outwards(found: Number, digits: int) -> Number:
+    """The long ends of an enclosure are rounded a few places past these digits.
+
+    The spare unit lets a later FLINT, whose balls may differ in the last bits, accept them too.
+    """
+    lower, upper = fraction_ends(found)
+    if lower == upper:
+        return found
+    unit = Fraction(10) ** (min(0, magnitude(max(-lower, upper))) - digits - 3)
+    wider = lower and (lower // unit - 1) * unit, upper and (upper // unit + 2) * unit
+    return Enclosure(*map(as_fmpq, wider))

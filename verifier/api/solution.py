@@ -1,0 +1,143 @@
+"""The certified facts about one problem, read from the kernel's theorem."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from os import PathLike
+
+from verifier.kernel import (
+    Curvature,
+    Enclosure,
+    Escape,
+    FormalProblem,
+    Json,
+    SolutionCertificate,
+    Solved,
+    Unbounded,
+    write_certificate,
+)
+from verifier.printing.numbers import as_fraction, exact, fraction_ends
+from verifier.search.floats.runs import SolverRun
+
+from .certificates import save_certificate
+from .predictor import Predictor, predictor_json, predictor_of
+from .quantity import Quantity, UndecidedError, quantity, rounded_outwards
+
+_QUANTITIES = ("optimum", "dual", "gap", "best_error", "worst_error")
+
+
+class _Unknown(str):
+    """The text "unknown", which no `if` or `assert` can mistake for True."""
+
+    def __bool__(self) -> bool:
+        raise UndecidedError("the certificate does not settle whether the minimizer is unique")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Solution:
+    """A field is None where it does not apply. `bool` raises if the status is undecided."""
+
+    status: str
+    optimum: Quantity | None = None
+    dual: Quantity | None = None
+    gap: Quantity | None = None
+    minimizer: Predictor[Quantity] | None = None
+    unique: bool | str | None = None
+    best_error: Quantity | None = None
+    worst_error: Quantity | None = None
+    direction: Predictor[Fraction] | None = None
+    solvers: tuple[SolverRun, ...] = ()
+    notes: tuple[str, ...] = ()
+    features: tuple[str, ...] = ()
+    limit: Predictor[Quantity | None] | None = None
+    _certificate: SolutionCertificate | None = None
+
+    def __bool__(self) -> bool:
+        if self.status == "undecided":
+            raise UndecidedError(" ".join(self.notes))
+        return True
+
+    @property
+    def certificate(self) -> Json | None:
+        return write_certificate(self._certificate) if self._certificate else None
+
+    def save_certificate(self, path: str | PathLike[str]) -> None:
+        save_certificate(self.certificate, path)
+
+    def to_json(self) -> Json:
+        return {
+            "status": self.status,
+            **{name: _json(getattr(self, name)) for name in _QUANTITIES},
+            "minimizer": predictor_json(self.minimizer, Quantity.to_json),
+            "unique": "unknown" if isinstance(self.unique, str) else self.unique,
+            "direction": predictor_json(self.direction, exact),
+            "limit": predictor_json(self.limit, _json),
+            "features": list(self.features),
+            "solvers": [run.to_json() for run in self.solvers],
+            "notes": list(self.notes),
+        }
+
+    def _summary(self) -> dict[str, object]:
+        shown = {n: getattr(self, n) for n in ("optimum", "best_error", "worst_error", "unique")}
+        return {name: value for name, value in shown.items() if value is not None}
+
+    def __repr__(self) -> str:
+        facts = "".join(f", {name}={value}" for name, value in self._summary().items())
+        return f"<Solution {self.status}{facts}>"
+
+    def _repr_latex_(self) -> str:
+        rows = [
+            rf"\text{{{name.replace('_', ' ')}}} & "
+            + (value.latex() if isinstance(value, Quantity) else rf"\text{{{value}}}")
+            for name, value in {"status": self.status, **self._summary()}.items()
+        ]
+        return r"$\begin{array}{ll}" + r" \\ ".join(rows) + r"\end{array}$"
+
+
+def solution_of(problem: FormalProblem, solved: Solved, digits: int) -> Solution:
+    """`solved` is the theorem about that problem's program."""
+    found, proof, bias = solved.findings, solved.proof, problem.bias
+    stated = replace(
+        found,
+        optimum=None if found.optimum is None else rounded_outwards(found.optimum, digits),
+        gap=None if found.gap is None else rounded_outwards(found.gap, 0),
+        minimizer=found.minimizer and [rounded_outwards(x, digits) for x in found.minimizer],
+    )
+    optimum, gap = (None if x is None else quantity(x) for x in (stated.optimum, stated.gap))
+    best, worst = (
+        None if x is None else Quantity(*fraction_ends(x), _is_settled=False)
+        for x in (found.best_error, found.worst_error)
+    )
+    ray = proof.direction if isinstance(proof, Unbounded | Escape) else ()
+    limit = [None if x is None else quantity(rounded_outwards(x, digits)) for x in found.limit]
+    return Solution(
+        found.status,
+        optimum,
+        optimum,
+        gap,
+        predictor_of(list(map(quantity, stated.minimizer or ())), bias),
+        _Unknown("unknown") if found.unique == "unknown" else found.unique,
+        best,
+        worst,
+        predictor_of(list(map(as_fraction, ray)), bias),
+        notes=tuple(_notes(solved)),
+        limit=predictor_of(limit, bias),
+        _certificate=SolutionCertificate(problem, stated, stated.optimum, proof),
+    )
+
+
+def _json(value: Quantity | None) -> dict[str, str] | None:
+    return None if value is None else value.to_json()
+
+
+def _notes(solved: Solved) -> Iterator[str]:
+    if any(
+        isinstance(x, Enclosure) for x in (solved.findings.best_error, solved.findings.worst_error)
+    ):
+        if isinstance(solved.proof, Curvature):
+            yield "Some margins are too close to zero to settle, so the errors are enclosures."
+        else:
+            yield (
+                "The search over the minimizers spent its budget, so an error is an enclosure. "
+                "A larger budget may close it."
+            )

@@ -1,0 +1,138 @@
+"""The verdict on a statement, read from the kernel's theorem."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from os import PathLike
+
+from verifier.kernel import (
+    ClaimCertificate,
+    FormalStatement,
+    Json,
+    Refutation,
+    Samples,
+    Settled,
+    expect,
+    write_certificate,
+)
+from verifier.printing import latex
+from verifier.printing.numbers import as_fraction, exact
+from verifier.printing.statements import assigned
+from verifier.search.budget import Progress, silent
+from verifier.search.ranges.goals import Attempt, Goal
+
+from .certificates import save_certificate
+from .quantity import UndecidedError
+
+EVIDENCE = ("certified", "decided", "argued", "sampled")  # strongest first
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Verdict:
+    """`bool` is True if proved and False if refuted, and raises if undecided."""
+
+    verdict: str
+    evidence: str | None = None
+    assumes: tuple[str, ...] = ()
+    counterexample: dict[str, Fraction] | None = None
+    notes: tuple[str, ...] = ()
+    smtlib: tuple[str, ...] = ()  # the formulas on which z3 is trusted
+    settled: tuple[str, ...] = ()  # of an undecided range, the parts where the claim holds
+    _theorem: Settled | None = None
+
+    def __bool__(self) -> bool:
+        if self.verdict == "undecided":
+            raise UndecidedError("the claim is undecided. " + " ".join(self.notes))
+        return self.verdict == "proved"
+
+    @cached_property
+    def certificate(self) -> Json | None:
+        if self._theorem is None or self.smtlib:
+            return None
+        return write_certificate(ClaimCertificate(self._theorem.statement, self._theorem.proof))
+
+    def save_certificate(self, path: str | PathLike[str]) -> None:
+        save_certificate(self.certificate, path)
+
+    def to_json(self) -> Json:
+        point = self.counterexample
+        return {
+            "verdict": self.verdict,
+            "evidence": self.evidence,
+            "assumes": list(self.assumes),
+            "counterexample": None if point is None else {k: exact(x) for k, x in point.items()},
+            "notes": list(self.notes),
+            "settled": list(self.settled),
+        }
+
+    def _point(self) -> str:
+        return ", ".join(f"{name} = {exact(x)}" for name, x in (self.counterexample or {}).items())
+
+    def __repr__(self) -> str:
+        evidence = f" ({self.evidence})" if self.evidence else ""
+        return f"<Verdict {self.verdict}{evidence}{' at ' * bool(self._point())}{self._point()}>"
+
+    def _repr_latex_(self) -> str:
+        evidence = f" ({self.evidence})" if self.evidence else ""
+        point = r"\text{ at }" + latex.math(self._point()) if self._point() else ""
+        return rf"$\text{{{self.verdict}{evidence}}}{point}$"
+
+
+def verdict_for(
+    goal: Goal, seconds: float = 60, progress: Progress = silent, notes: Sequence[str] = ()
+) -> Verdict:
+    from verifier.search.ranges.proving import settle  # z3 and scipy are slow to load
+
+    expect(seconds > 0, "the time limit must be positive")
+    verdict = verdict_of(goal.statement, settle(goal, seconds, progress))
+    return replace(verdict, notes=(*verdict.notes, *notes))
+
+
+def verdict_of(asked: FormalStatement, attempt: Attempt) -> Verdict:
+    smtlib, notes = tuple(attempt.smtlib), tuple(_notes(asked, attempt))
+    if attempt.theorem is None:
+        if attempt.irrational_failure:
+            return Verdict("refuted", "decided", notes=notes, smtlib=smtlib)
+        settled = tuple(part.text for part in attempt.settled)
+        return Verdict(
+            "undecided", "sampled" if attempt.held else None, notes=notes, settled=settled
+        )
+    theorem = attempt.theorem.about(asked)
+    proof, lemmas = theorem.proof, tuple(sorted(theorem.lemmas))
+    evidence = "sampled" if isinstance(proof, Samples) else "decided" if smtlib else "certified"
+    point = (
+        {k: as_fraction(x) for k, x in proof.point.items()}
+        if isinstance(proof, Refutation)
+        else None
+    )
+    return Verdict(theorem.findings.verdict, evidence, lemmas, point, notes, smtlib, (), theorem)
+
+
+def _notes(asked: FormalStatement, attempt: Attempt) -> Iterator[str]:
+    theorem = attempt.theorem
+    if attempt.reason:
+        yield f"{attempt.reason[0].upper()}{attempt.reason[1:]}."
+    if attempt.held:
+        yield f"The claim held at {attempt.held} certified points."
+    if attempt.advice:
+        yield attempt.advice
+    if attempt.irrational_failure:
+        yield f"No rational counterexample was found. The claim fails at {attempt.irrational_failure}."
+    elif attempt.smtlib:
+        yield f"z3 decided {len(attempt.smtlib)} formula(s) that no certificate was found for."
+    if theorem and isinstance(theorem.proof, Refutation):
+        if theorem.proof.phi:
+            yield f"It fails for the loss phi(z) = {theorem.proof.phi.text}."
+        found = theorem.findings.truths[0].findings
+        if (
+            found
+            and not found.minimizer
+            and asked.claim.names() & asked.problem_results - {"optimum"}
+        ):
+            yield (
+                f"No minimizer exists there (the status is {found.status}), "
+                "so every claim on its errors or its entries is false."
+            )
+    if fixed := {name: x for name, x in asked.settings.items() if name in asked.given.names()}:
+        yield f"This is only about the fixed {assigned(fixed).text}, and not its range in the hypotheses."

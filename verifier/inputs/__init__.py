@@ -1,0 +1,1 @@
+"""Python values, sympy expressions, arrays and files, as the kernel's trees and tables."""

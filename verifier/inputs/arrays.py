@@ -1,0 +1,177 @@
+"""Tables from numpy arrays and data frames, converted exactly and without text."""
+
+from functools import cache, partial
+
+import numpy as np
+from flint import fmpq, fmpz, fmpz_mat
+from numpy.typing import ArrayLike, NDArray
+
+from verifier.kernel import (
+    ZERO,
+    InputError,
+    IntegerMatrix,
+    Matrix,
+    Table,
+    Values,
+    Vector,
+    excerpt,
+    expect,
+    parse_cell,
+    within_table,
+)
+
+from .formulas import as_rational, as_tree
+from .labels import label_signs
+
+_WORD = 61  # FLINT keeps integers of this many bits inline
+_EXACT_IN_A_FLOAT = 2**53
+
+
+class FloatMatrix(IntegerMatrix):
+    """A matrix that is exactly these floats, which the search may use as they are."""
+
+    def __init__(self, floats: NDArray[np.float64]):
+        self.floats = floats
+        super().__init__(*_integers(floats))
+
+
+class _FloatTable(Table):
+    """Builds its cells only when a certificate is written."""
+
+    def __init__(self, X: NDArray[np.float64], signs: NDArray[np.int_], weights: list[fmpq]):
+        self._X, self._signs, self._weights = X, signs, weights
+        self.size, self.dimension = X.shape
+
+    def __getattr__(self, name: str) -> object:
+        if name not in ("points", "labels", "masses"):
+            raise AttributeError(name)
+        cell = cache(partial(as_tree, read=parse_cell))
+        points = [list(map(cell, x)) for x in self._X.tolist()]
+        Table.__init__(self, points, self._signs.tolist(), list(map(cell, self._weights)))
+        return getattr(self, name)
+
+    def names(self) -> set[str]:
+        return set()
+
+    def rows(self, bias: bool, values: Values, boxed: bool = False) -> tuple[Matrix, Vector]:
+        live = np.flatnonzero(list(map(bool, self._weights)))
+        points = np.hstack([self._X[live], np.ones((len(live), int(bias)))])
+        return FloatMatrix(points * self._signs[live, None]), list(filter(None, self._weights))
+
+
+def table_from_arrays(
+    X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None, positive: object
+) -> Table:
+    for name, given in ("X", X), ("y", y), ("sample_weight", sample_weight):
+        if isinstance(given, np.ma.MaskedArray) and np.ma.is_masked(given):
+            raise InputError(f"{name}{np.argwhere(given.mask)[0].tolist()} is masked")
+    table, labels = _features(X), np.asarray(y)
+    if labels.dtype.kind in "US":  # numpy would have turned a NaN among words into a word
+        labels = np.array(y, dtype=object)
+    expect(labels.size == max(labels.shape, default=0), f"y has shape {labels.shape}, not (rows,)")
+    signs = _signs(np.ravel(labels), positive)
+    expect(len(signs) == len(table), f"X has {len(table)} rows, but y has {len(signs)} labels")
+    masses = _masses(sample_weight, len(table))
+    if table.dtype == np.float64:
+        return _FloatTable(table.astype(np.float64, copy=False), signs, masses)
+    points = [
+        [parse_cell(str(as_rational(x, f"X[{i}, {j}]"))) for j, x in enumerate(row)]
+        for i, row in enumerate(table)
+    ]
+    return Table(points, signs.tolist(), [parse_cell(str(mass)) for mass in masses])
+
+
+def column_titles(X: ArrayLike) -> list[str]:
+    """Those of a data frame."""
+    titles = list(getattr(X, "columns", ()))
+    return titles if all(isinstance(title, str) for title in titles) else []
+
+
+def _features(X: ArrayLike) -> NDArray[np.generic]:
+    """Floats where that conversion is exact, and Python's own objects otherwise."""
+    if len(shape := getattr(X, "shape", ())) == 2:  # before a sparse matrix is filled in
+        within_table(*shape)
+    source = X.toarray() if hasattr(X, "toarray") else X
+    try:
+        table = np.array(source)
+    except ValueError:
+        raise InputError("the rows of X differ in length") from None
+    table = table.reshape(-1, 1) if table.ndim == 1 else table
+    expect(table.ndim == 2 and table.size > 0, f"X has shape {table.shape}, not (rows, features)")
+    within_table(*table.shape)
+    _require_finite(table, "X")
+    columns = X.get_columns() if hasattr(X, "get_columns") else []  # polars finds a common type
+    if all(
+        part.dtype.kind in "biuf" and part.itemsize <= 8
+        for part in (table, *map(np.asarray, columns))
+    ):
+        floats = table.astype(np.float64)
+        if np.abs(floats).max() < _EXACT_IN_A_FLOAT:
+            return floats
+    # Read again, since a common float type may have rounded large integers and decimals.
+    if columns:
+        return np.array([column.to_list() for column in columns], dtype=object).T
+    objects = source.astype(object) if hasattr(source, "astype") else source
+    return np.array(objects, dtype=object).reshape(table.shape)
+
+
+def _is_missing(x: object) -> bool:
+    return not isinstance(x, str) and str(x).lower() in (
+        "nan",
+        "inf",
+        "-inf",
+        "none",
+        "<na>",
+        "nat",
+    )
+
+
+def _require_finite(array: NDArray[np.generic], name: str) -> None:
+    if array.dtype.kind == "O":
+        missing = np.vectorize(_is_missing, [bool])(array)
+    else:
+        missing = ~np.isfinite(array) if array.dtype.kind == "f" else np.zeros(1, bool)
+    if missing.any():
+        position = tuple(np.argwhere(missing)[0].tolist())
+        raise InputError(f"{name}{list(position)} is {array[position]}, not a finite number")
+
+
+def _signs(labels: NDArray[np.generic], positive: object) -> NDArray[np.int_]:
+    _require_finite(labels, "y")
+    spellings, which = np.unique(labels.astype(str), return_inverse=True)
+    signs = label_signs(spellings.tolist(), None if positive is None else str(positive))
+    return np.array([signs[spelling] for spelling in spellings.tolist()])[which]
+
+
+def _masses(sample_weight: ArrayLike | None, count: int) -> list[fmpq]:
+    if sample_weight is None:
+        return [fmpq(1, count)] * count
+    given = np.ravel(np.array(sample_weight, dtype=object))
+    expect(len(given) == count, f"X has {count} rows, but there are {len(given)} sample weights")
+    _require_finite(given, "sample_weight")
+    weights = [as_rational(weight, f"sample_weight[{i}]") for i, weight in enumerate(given)]
+    for i, weight in enumerate(weights):
+        if weight < 0:
+            raise InputError(f"sample_weight[{i}] is negative: {excerpt(given[i])}")
+    whole = sum(weights, ZERO)
+    expect(whole > 0, "every sample weight is 0")
+    return [weight / whole for weight in weights]
+
+
+def _integers(floats: NDArray[np.float64]) -> tuple[fmpz_mat, fmpz]:
+    """Numerators over one power of two. Most entries travel as machine words, which is quick."""
+    fractions, exponents = np.frexp(floats)
+    mantissas = np.ldexp(fractions, 53).astype(np.int64)
+    spare = np.frexp((mantissas & -mantissas).astype(np.float64))[1] - 1
+    lowest_bits = np.where(mantissas == 0, 1024, exponents - 53 + spare)
+    shift = max(0, -int(lowest_bits.min()))
+    coarse = min(shift, _WORD - int(exponents.max()))
+    fine = lowest_bits < -coarse
+    words = np.ldexp(np.where(fine, 0, floats), coarse).astype(np.int64)
+    numerators = fmpz_mat(len(floats), floats.shape[1], words.ravel().tolist())
+    if shift > coarse:
+        numerators = numerators * fmpz(2) ** (shift - coarse)
+    for (i, j), x in zip(np.argwhere(fine).tolist(), floats[fine].tolist(), strict=True):
+        top, bottom = x.as_integer_ratio()
+        numerators[i, j] = (top << shift) // bottom
+    return numerators, fmpz(2) ** shift

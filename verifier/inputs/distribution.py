@@ -1,0 +1,147 @@
+"""A finite distribution of labelled points, whose cells may be formulas in parameters."""
+
+import copy
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from itertools import count, islice
+from os import PathLike
+from typing import TYPE_CHECKING, Self
+
+from flint import fmpq
+
+from verifier.inputs.tables.columns import Choices
+from verifier.inputs.tables.reading import read_table
+from verifier.kernel import Expr, InputError, Rejected, Table, excerpt, expect, parse_cell, plain
+from verifier.printing import latex
+
+from .formulas import Value, as_rational, as_tree
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+_SHOWN_ATOMS = 12
+_FLOAT_ADVICE = ". A float is its binary value: write a mass as text, such as '0.3'"
+
+
+class Distribution:
+    """Atoms (x, label, mass), with x a value or a sequence of them, and the label +1 or -1."""
+
+    description: str | None = None  # how a file was read
+    _titles: Sequence[str] = ()  # of the features, where the source has any
+    _warnings: Sequence[str] = ()
+    _settings: Mapping[str, fmpq] = {}
+
+    def __init__(self, atoms: Iterable[Sequence[object]]):
+        atoms = list(atoms)
+        expect(bool(atoms), "a distribution needs at least one atom")
+        self._table = Table(*zip(*map(_atom, atoms, count(1)), strict=True))
+        if not self.parameters:
+            try:
+                self._table.rows(True, {})
+            except (InputError, Rejected) as error:
+                has_floats = any(isinstance(mass, float) for *_, mass in atoms)
+                raise InputError(f"{error}{_FLOAT_ADVICE * has_floats}") from None
+
+    @staticmethod
+    def from_arrays(
+        X: "ArrayLike",
+        y: "ArrayLike",
+        sample_weight: "ArrayLike | None" = None,
+        *,
+        positive: object = None,
+    ) -> "Distribution":
+        """One atom a row. A float is its exact binary value, and weights are normalised."""
+        from .arrays import column_titles, table_from_arrays  # numpy is slow to load
+
+        distribution = Distribution._of(table_from_arrays(X, y, sample_weight, positive))
+        distribution._titles = column_titles(X)
+        return distribution
+
+    @staticmethod
+    def from_file(
+        path: str | PathLike[str],
+        *,
+        parameters: Collection[str] | None = None,
+        label: str | int | None = None,
+        positive: str | int | None = None,
+        drop: Collection[str | int] = (),
+        features: Collection[str | int] | None = None,
+        weights: str | int | None = None,
+        header: bool | None = None,
+    ) -> "Distribution":
+        """A CSV table or LIBSVM text. If `parameters` is given, cells may use no other names."""
+        label, positive, weights = (
+            None if x is None else str(x) for x in (label, positive, weights)
+        )
+        dropped, chosen = (
+            [names] if isinstance(names, str) else list(map(str, names or ()))
+            for names in (drop, features)
+        )
+        expect(features is None or bool(chosen), "the list of features is empty")
+        names = parameters.replace(",", " ").split() if isinstance(parameters, str) else parameters
+        reading = read_table(
+            path, Choices(names, label, positive, dropped, chosen, weights, header)
+        )
+        distribution = Distribution._of(reading.table)
+        distribution.description, distribution._titles = reading.description, reading.titles
+        distribution._warnings = reading.warnings
+        return distribution
+
+    @property
+    def parameters(self) -> frozenset[str]:
+        """The names that have no value yet."""
+        return frozenset(self._table.names() - set(self._settings))
+
+    @property
+    def dimension(self) -> int:
+        return self._table.dimension
+
+    def at(self, **values: Value) -> Self:
+        """The same distribution with some parameters set."""
+        return self._with(settings_for(values, self.parameters))
+
+    def __len__(self) -> int:
+        return self._table.size
+
+    def __repr__(self) -> str:
+        names = f", parameters {', '.join(sorted(self.parameters))}" if self.parameters else ""
+        values = "".join(f", {name} = {x}" for name, x in self._settings.items())
+        return f"<Distribution of {len(self)} atoms in dimension {self.dimension}{names}{values}>"
+
+    def _repr_latex_(self) -> str:
+        rows = [" & ".join(row) for row in islice(latex.atom_rows(self._table), _SHOWN_ATOMS)]
+        lines = r" \\ ".join(rows + [r"\vdots"] * (len(self) > _SHOWN_ATOMS))
+        header = " & ".join([f"x_{{{j + 1}}}" for j in range(self.dimension)] + ["y", "p"])
+        columns = "r" * (self.dimension + 2)
+        values = "".join(rf",\ {latex.name(n)} = {x}" for n, x in self._settings.items())
+        return rf"$\begin{{array}}{{{columns}}} {header} \\ \hline {lines} \end{{array}}{values}$"
+
+    @staticmethod
+    def _of(table: Table) -> "Distribution":
+        distribution = Distribution.__new__(Distribution)
+        distribution._table = table
+        return distribution
+
+    def _with(self, values: Mapping[str, fmpq]) -> Self:
+        other = copy.copy(self)
+        other._settings = {**self._settings, **values}
+        return other
+
+
+def settings_for(values: Mapping[str, Value], free: Collection[str]) -> dict[str, fmpq]:
+    for name in values:
+        known = f"the free ones are {', '.join(sorted(free))}" if free else "there are none"
+        expect(name in free, f"{excerpt(name)} is not a parameter without a value: {known}")
+    return {name: as_rational(value, name) for name, value in values.items()}
+
+
+def _atom(atom: Sequence[object], position: int) -> tuple[list[Expr], int, Expr]:
+    try:
+        x, label, mass = atom
+    except (TypeError, ValueError):
+        raise InputError(f"atom {position} is not a triple (x, label, mass)") from None
+    sign = plain(as_tree(label).text)
+    expect(sign in (1, -1), f"the label of atom {position} is {excerpt(label)}, not +1 or -1")
+    expect(not isinstance(x, Mapping | Set), f"the features of atom {position} have no order")
+    features = x if isinstance(x, Iterable) and not isinstance(x, str) else [x]
+    cells = [as_tree(value, parse_cell) for value in (*features, mass)]
+    return cells[:-1], 1 if sign == 1 else -1, cells[-1]

@@ -1,0 +1,124 @@
+"""Python values as the kernel's trees, and formulas that are built with Python's operators."""
+
+import numbers
+from collections.abc import Callable
+from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
+from typing import TypeAlias, Union
+
+from flint import fmpq
+
+from verifier.kernel import NAME, Expr, InputError, evaluate, excerpt, expect, parse, parse_cell
+
+from .trees import applied, bracketed, joined, negative, raised
+
+Value: TypeAlias = Union[str, int, float, Fraction, Decimal, "Formula"]
+
+
+class Formula:
+    """A formula as it was written. Nothing cancels, so M/M still has no value at M = 0."""
+
+    def __init__(self, tree: Expr, is_derived: bool = False):
+        self.tree, self._is_derived = tree, is_derived  # a report credits sympy only with its own
+
+    @property
+    def text(self) -> str:
+        return self.tree.text
+
+    def at(self, **values: Value) -> "Formula":
+        """With these values in place of its parameters, simplified by sympy."""
+        from .algebra import from_sympy, tidy, to_sympy  # sympy is slow to load
+
+        replaced = to_sympy(self.tree, {name: to_sympy(as_tree(x)) for name, x in values.items()})
+        return Formula(from_sympy(tidy(replaced)), self._is_derived)
+
+    def __str__(self) -> str:
+        return self.text
+
+    __repr__ = __str__
+
+    def __format__(self, spec: str) -> str:
+        """Bracketed where needed, so that f"2*{formula}" means what it appears to."""
+        return bracketed(self.tree)
+
+    def __add__(self, other: Value) -> "Formula":
+        return _combined(self, "+", other)
+
+    def __radd__(self, other: Value) -> "Formula":
+        return _combined(other, "+", self)
+
+    def __sub__(self, other: Value) -> "Formula":
+        return _combined(self, "-", other)
+
+    def __rsub__(self, other: Value) -> "Formula":
+        return _combined(other, "-", self)
+
+    def __mul__(self, other: Value) -> "Formula":
+        return _combined(self, "*", other)
+
+    def __rmul__(self, other: Value) -> "Formula":
+        return _combined(other, "*", self)
+
+    def __truediv__(self, other: Value) -> "Formula":
+        return _combined(self, "/", other)
+
+    def __rtruediv__(self, other: Value) -> "Formula":
+        return _combined(other, "/", self)
+
+    def __pow__(self, exponent: Value) -> "Formula":
+        whole = as_rational(exponent, "the exponent")
+        expect(whole.q == 1, "the exponent {} is not a whole number", exponent)
+        return Formula(raised(self.tree, int(whole)))
+
+    def __neg__(self) -> "Formula":
+        return Formula(negative(self.tree))
+
+    def __pos__(self) -> "Formula":
+        return self
+
+    def __abs__(self) -> "Formula":
+        return Formula(applied("abs", self.tree))
+
+
+def formula(value: Value) -> Formula:
+    """Text, a number or a sympy expression as a formula, to which Python's operators then apply."""
+    return Formula(as_tree(value))
+
+
+def parameters(names: str) -> tuple[Formula, ...]:
+    """One formula for each of the names, which spaces or commas separate."""
+    listed = names.replace(",", " ").split()
+    for name in listed:
+        expect(bool(NAME.fullmatch(name)), f"{excerpt(name)} is not a name in ASCII letters")
+    return tuple(map(formula, listed))
+
+
+def as_tree(value: object, read: Callable[[str], Expr] = parse) -> Expr:
+    """Exactly this value. A float is its binary value. `read` is for text and single numbers."""
+    if isinstance(value, Formula):
+        return value.tree
+    if isinstance(value, str | fmpq) or (isinstance(value, Decimal) and value.is_finite()):
+        return read(str(value).strip())
+    if hasattr(value, "free_symbols"):
+        from .algebra import from_sympy  # sympy is slow to load
+
+        return from_sympy(value)
+    if isinstance(value, numbers.Rational):
+        return read(str(fmpq(int(value.numerator), int(value.denominator))))
+    if isinstance(value, numbers.Real) and hasattr(value, "as_integer_ratio"):
+        with suppress(OverflowError, ValueError):
+            return read(str(fmpq(*value.as_integer_ratio())))
+    raise InputError(f"{excerpt(value)} is neither a finite number nor a formula")
+
+
+def as_rational(value: object, name: str) -> fmpq:
+    tree = as_tree(value, parse_cell)
+    number = None if tree.names() else evaluate(tree, {})
+    if not isinstance(number, fmpq):
+        raise InputError(f"{name} is {excerpt(tree.text)}, which is not a rational number")
+    return number
+
+
+def _combined(left: Value, operator: str, right: Value) -> Formula:
+    return Formula(joined(as_tree(left), operator, as_tree(right)))

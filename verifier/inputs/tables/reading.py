@@ -1,0 +1,218 @@
+"""A user's file as a table of atoms, with an account of how it was read."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import zip_longest
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+from flint import fmpq
+
+from verifier.inputs.labels import label_key, label_signs
+from verifier.kernel import (
+    ZERO,
+    Expr,
+    InputError,
+    Table,
+    evaluate,
+    excerpt,
+    expect,
+    parse,
+    parse_cell,
+    rational,
+    timed,
+    within_table,
+)
+
+from .cells import MISSING, is_value, read_cell
+from .columns import Choices, Columns
+from .grid import Line, read_grid
+from .headers import Layout, find_header
+
+_SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average|all):?", re.IGNORECASE)
+_COUNTED_ROWS = 8  # from here on, a feature that counts the rows is unlikely to be a measurement
+
+
+class Reading(NamedTuple):
+    table: Table
+    titles: list[str]  # of the features; empty without a header
+    description: str
+    warnings: list[str]
+
+
+def read_table(path: str | PathLike[str], choices: Choices) -> Reading:
+    try:
+        text = Path(path).read_text(encoding="utf-8-sig")
+        grid = read_grid(text, partial(is_value, parameters=choices.parameters))
+        layout = find_header(grid, [choices.label] if choices.label else [], choices.header)
+        return _with_header_warning(layout, choices, grid.form)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: this is not UTF-8 text. Save it as 'CSV UTF-8'") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _with_header_warning(layout: Layout, choices: Choices, form: str) -> Reading:
+    """pandas titles unnamed columns 0, 1, ..., which no rule can tell from an atom."""
+    expect(bool(layout.lines), "there are no rows of numbers")
+    number, cells = layout.lines[0]
+    numbered = (
+        layout.header is None and choices.header is None and _counts(list(filter(None, cells)))
+    )
+    doubt = (
+        f"Row {number} numbers the columns. If it is a header, and no atom, say so with --header"
+    )
+    try:
+        reading = _Reader(layout, choices).read(form)
+    except InputError as error:
+        raise InputError(f"{error}. {doubt}" if numbered else str(error)) from None
+    return reading._replace(warnings=[*[f"{doubt}."] * numbered, *reading.warnings])
+
+
+def _counts(cells: Sequence[str]) -> bool:
+    """Whether they are 0, 1, 2, ... or, if there are enough of them, 1, 2, 3, ..."""
+    start = int(cells[0] == "1" and len(cells) > 2)
+    return all(cell == str(k) for k, cell in enumerate(cells, start))
+
+
+class _Reader:
+    def __init__(self, layout: Layout, choices: Choices):
+        self.layout, self.lines, self.choices = layout, layout.lines, choices
+        rows = [*filter(None, [layout.header]), *self.lines]
+        used = [j for j, column in enumerate(zip_longest(*(x.cells for x in rows))) if any(column)]
+        for number, cells in rows:
+            if len(cells) <= used[-1]:
+                raise InputError(
+                    f"row {number} has {len(cells)} cells, but other rows have {used[-1] + 1}"
+                )
+        self.columns = Columns(layout, used, choices)
+        within_table(len(self.lines), len(self.columns.features))
+        self.cells: dict[str, Expr] = {}  # equal cells are read, and take memory, once
+
+    def read(self, form: str) -> Reading:
+        columns, known = self.columns, self.cells.get
+        self._refuse_summary_row()
+        points = [
+            [known(line.cells[j]) or self._cell(line, j) for j in columns.features]
+            for line in timed(self.lines)
+        ]
+        signs = self._signs()
+        self._refuse_atom_as_header(signs)
+        table = Table(points, [signs[x.cells[columns.label]] for x in self.lines], self._masses())
+        titles = [columns.titles[j] for j in columns.features] if self.layout.header else []
+        warnings = [*columns.warnings, *self._warnings(signs)]
+        return Reading(table, titles, self._description(form, signs), warnings)
+
+    def _column(self, j: int) -> list[str]:
+        return [line.cells[j] for line in self.lines]
+
+    def _refuse_summary_row(self) -> None:
+        number, cells = self.lines[-1]
+        for j in self.columns.titles:
+            is_class = j == self.columns.label and len(set(self._column(j))) <= 2
+            is_word = _SUMMARY.fullmatch(cells[j]) and cells[j] not in (
+                self.choices.parameters or ()
+            )
+            if is_word and not is_class and self._column(j).count(cells[j]) == 1:
+                raise InputError(
+                    f"row {number} has {excerpt(cells[j])}, so it seems to sum up the others. Remove it"
+                )
+
+    def _refuse_atom_as_header(self, signs: dict[str, int]) -> None:
+        header, title = self.layout.header, self.columns.titles[self.columns.label]
+        if header and not self.choices.header and label_key(title) in set(map(label_key, signs)):
+            for j in self.columns.features:  # this row is data, so name its bad cell
+                self._cell(header, j)
+            doubt = "may be a header or an atom. Say which, with --header or --no-header"
+            raise InputError(f"row {header.number} {doubt}")
+
+    def _signs(self) -> dict[str, int]:
+        place, labels = self.columns.place(self.columns.label), self._column(self.columns.label)
+        spellings = set(labels)
+        # Among two labels, NA may be a word. Among more, it would silently join the negative class.
+        for missing in spellings & (MISSING if len(set(map(label_key, spellings))) > 2 else {""}):
+            raise InputError(
+                f"row {self.lines[labels.index(missing)].number}, {place}: the label is missing"
+            )
+        try:
+            return label_signs(spellings, self.choices.positive)
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
+
+    def _cell(self, line: Line, j: int) -> Expr:
+        text = line.cells[j]
+        try:
+            self.cells[text] = read_cell(text, self.choices.parameters)
+        except InputError as error:
+            has_values = any(is_value(cell, self.choices.parameters) for cell in self._column(j))
+            is_doubtful = j in self.columns.features and not has_values
+            advice = ". If this column is no feature, name it in --label or --drop" * is_doubtful
+            where = f"row {line.number}, {self.columns.place(j)}, {excerpt(text)}"
+            raise InputError(f"{where}: {error}{advice}") from None
+        return self.cells[text]
+
+    def _masses(self) -> list[Expr]:
+        j = self.columns.weights
+        if j is None:
+            return [parse_cell(str(fmpq(1, len(self.lines))))] * len(self.lines)
+        cells = [self.cells.get(line.cells[j]) or self._cell(line, j) for line in self.lines]
+        values = {cell: rational(evaluate(cell, {})) for cell in set(cells) if not cell.names()}
+        for line, cell in zip(self.lines, cells, strict=True):
+            if values.get(cell, ZERO) < 0:
+                raise InputError(
+                    f"row {line.number}, {self.columns.place(j)}, {excerpt(cell.text)}: it is negative"
+                )
+        if len(values) < len(set(cells)):
+            return cells if self.columns.are_masses else _normalised(cells)
+        whole = sum(map(values.__getitem__, cells), ZERO)
+        if self.columns.are_masses:
+            expect(
+                whole == 1,
+                f"the masses sum to {excerpt(whole)}, not 1. To have {self.columns.place(j)} "
+                "normalised as a weight, name it in --weights. If it is a measurement, list the "
+                "features in --features",
+            )
+            return cells
+        expect(whole > 0, "every weight is 0")
+        shares = {cell: parse_cell(str(value / whole)) for cell, value in values.items()}
+        return list(map(shares.__getitem__, cells))
+
+    def _warnings(self, signs: dict[str, int]) -> Iterator[str]:
+        for label in sorted(MISSING.intersection(signs)):
+            yield f"The label {excerpt(label)} is read as a class, and not as a missing value."
+        for j in self.columns.features if len(self.lines) >= _COUNTED_ROWS else ():
+            is_start = _counts([line.cells[j] for line in self.lines[:_COUNTED_ROWS]])
+            if is_start and not self.choices.features and _counts(self._column(j)):
+                yield (
+                    f"The feature in {self.columns.place(j)} counts the rows. If it is a row "
+                    f"number, leave it out with --drop {j + 1}; if not, list it in --features."
+                )
+
+    def _description(self, form: str, signs: dict[str, int]) -> str:
+        columns, masses = self.columns, "uniform masses"
+        if columns.weights is not None:
+            how = "masses as given" if columns.are_masses else "weights normalised"
+            masses = f"{how}, from {columns.place(columns.weights)}"
+        positives = [excerpt(label) for label, sign in signs.items() if sign > 0]
+        classes = len(set(map(label_key, signs)))
+        parts = [
+            form,
+            *[f"{self.layout.titles} title row(s) skipped"] * bool(self.layout.titles),
+            *["no header"] * (self.layout.header is None),
+            f"{len(self.lines)} rows, {len(columns.features)} feature(s): {columns.listing(columns.features)}",
+            f"label in {columns.place(columns.label)}, positive: {', '.join(positives) or 'none'}"
+            + f", against {classes - 1} other labels" * (classes > 2),
+            masses,
+            *[f"left out: {columns.listing(columns.left_out)}"] * bool(columns.left_out),
+        ]
+        return "; ".join(parts)
+
+
+def _normalised(weights: list[Expr]) -> list[Expr]:
+    """A sweep's fingerprint is taken of this text, so its brackets stay as they are."""
+    whole = " + ".join(weight.text for weight in weights)
+    return [parse(f"({weight.text})/({whole})") for weight in weights]

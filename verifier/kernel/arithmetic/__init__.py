@@ -1,0 +1,1 @@
+"""Rationals, enclosures, balls, rational functions and matrices."""

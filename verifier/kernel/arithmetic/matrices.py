@@ -1,0 +1,163 @@
+"""Matrices of exact numbers, and the linear algebra that the rules need."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate, chain
+from typing import TypeGuard
+
+from flint import arb, arb_mat, fmpq, fmpq_mat, fmpz, fmpz_mat
+
+from verifier.kernel.limits import timed, within_digits, within_total
+
+from .balls import to_ball
+from .numbers import ONE, ZERO, Number, Operand, Vector, dot, total
+
+
+class Matrix:
+    """A subclass gives `row`, and whatever else it can do sooner."""
+
+    height: int
+    width: int
+
+    def row(self, i: int) -> Vector:
+        raise NotImplementedError
+
+    def rows(self) -> list[Vector]:
+        return list(map(self.row, timed(range(self.height))))
+
+    def select(self, indices: Sequence[int]) -> "Matrix":
+        return matrix_of(list(map(self.row, timed(indices))), self.width)
+
+    def times(self, vector: Vector) -> list[Number]:
+        return [dot(row, vector) for row in self.rows()]
+
+    def scaled_times(self, vector: Vector) -> tuple[Vector, Number]:
+        """`times`, multiplied by a positive scale, and that scale."""
+        return self.times(vector), ONE
+
+    def combine(self, weights: Vector) -> list[Number]:
+        """The sum of the rows, weighted."""
+        rows = self.rows()
+        return [dot(weights, (row[j] for row in rows)) for j in range(self.width)]
+
+    def balls(self) -> tuple[arb_mat, arb]:
+        """A ball matrix and a factor whose product encloses this matrix."""
+        entries = [to_ball(x) for row in self.rows() for x in row]
+        return arb_mat(self.height, self.width, entries), arb(1)
+
+
+class ListedMatrix(Matrix):
+    """Entries of any kind of number."""
+
+    def __init__(self, entries: Sequence[Vector], width: int):
+        self.entries, self.height, self.width = entries, len(entries), width
+
+    def row(self, i: int) -> Vector:
+        return self.entries[i]
+
+
+class IntegerMatrix(Matrix):
+    """Rationals over one denominator, so that FLINT does the products."""
+
+    def __init__(self, numerators: fmpz_mat, denominator: fmpz):
+        self.numerators, self.denominator = numerators, denominator
+        self.height, self.width = numerators.nrows(), numerators.ncols()
+
+    def row(self, i: int) -> Vector:
+        return [fmpq(self.numerators[i, j], self.denominator) for j in range(self.width)]
+
+    def times(self, vector: Vector) -> list[Number]:
+        products, scale = self.scaled_times(vector)
+        return [x / scale for x in products]
+
+    def scaled_times(self, vector: Vector) -> tuple[Vector, Number]:
+        """Integers, since reducing long fractions takes more time than all the products."""
+        if not _is_rational(rows := [vector]):
+            return super().times(vector), ONE
+        column, scale = fmpq_mat(rows).transpose().numer_denom()
+        within_total(self.height, fmpq(max(map(abs, [scale, *column.entries()]))))
+        products = map(fmpq, (self.numerators * column).entries())
+        return list(products), fmpq(scale * self.denominator)
+
+    def combine(self, weights: Vector) -> list[Number]:
+        if not _is_rational(rows := [weights]):
+            return super().combine(weights)
+        row, scale = fmpq_mat(rows).numer_denom()
+        return [fmpq(x, scale * self.denominator) for x in (row * self.numerators).entries()]
+
+    def balls(self) -> tuple[arb_mat, arb]:
+        return arb_mat(self.numerators), 1 / arb(self.denominator)
+
+
+class Coordinates(Matrix):
+    """The first rows of the identity matrix."""
+
+    def __init__(self, height: int, width: int):
+        self.height, self.width = height, width
+
+    def row(self, i: int) -> Vector:
+        return [ZERO] * i + [ONE] + [ZERO] * (self.width - i - 1)
+
+    def times(self, vector: Vector) -> list[Number]:
+        return list(vector[: self.height])
+
+    def combine(self, weights: Vector) -> list[Number]:
+        return [*weights, *[ZERO] * (self.width - self.height)]
+
+
+class Stack(Matrix):
+    """Matrices, one above another. Part k begins at row starts[k]."""
+
+    def __init__(self, parts: Sequence[Matrix], width: int):
+        self.parts, self.width = parts, width
+        *self.starts, self.height = accumulate((part.height for part in parts), initial=0)
+
+    def row(self, i: int) -> Vector:
+        k = bisect_right(self.starts, i) - 1
+        return self.parts[k].row(i - self.starts[k])
+
+    def times(self, vector: Vector) -> list[Number]:
+        return [x for part in self.parts for x in part.times(vector)]
+
+    def combine(self, weights: Vector) -> list[Number]:
+        placed = zip(self.starts, self.parts, strict=True)
+        sums = [part.combine(weights[start : start + part.height]) for start, part in placed]
+        return [total(part[j] for part in sums) for j in range(self.width)]
+
+
+def matrix_of(entries: Sequence[Vector], width: int) -> Matrix:
+    if len(entries) < 16 or not _is_rational(entries):
+        return ListedMatrix(entries, width)
+    denominator = fmpz(1)
+    for x in timed({id(x): x for x in chain(*entries)}.values()):  # equal cells are shared
+        denominator = denominator.lcm(x.q)
+        within_digits(denominator.bit_length())
+    within_total(len(entries) * width, fmpq(denominator))
+    return IntegerMatrix(*fmpq_mat(entries).numer_denom())
+
+
+def null_space(vectors: Sequence[Vector], width: int) -> list[Vector]:
+    """A basis of the directions that are orthogonal to every vector."""
+    basis = Coordinates(width, width).rows()
+    if vectors and width and _is_rational(vectors):
+        kernel, nullity = fmpq_mat(vectors).numer_denom()[0].nullspace()
+        return [[fmpq(kernel[i, j]) for i in range(width)] for j in range(nullity)]
+    for vector in vectors:
+        slopes = [dot(vector, direction) for direction in basis]
+        k = next((k for k, slope in enumerate(slopes) if slope != 0), None)
+        if k is not None:
+            pivot, pivot_slope = basis.pop(k), slopes.pop(k)
+            basis = [moved(d, pivot, -s / pivot_slope) for d, s in zip(basis, slopes, strict=True)]
+    return basis
+
+
+def rank(vectors: Sequence[Vector], width: int) -> int:
+    return width - len(null_space(vectors, width))
+
+
+def moved(point: Vector, direction: Vector, step: Operand) -> list[Number]:
+    return [x + step * d for x, d in zip(point, direction, strict=True)]
+
+
+def _is_rational(vectors: Sequence[Vector]) -> TypeGuard[Sequence[Sequence[fmpq]]]:
+    return set(map(type, chain(*vectors))) <= {fmpq}

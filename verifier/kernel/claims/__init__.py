@@ -1,0 +1,1 @@
+"""Statements with parameters, and the rules that prove or refute them."""

@@ -1,0 +1,101 @@
+"""A claim with parameters, and which of its names are parameters, constants and results."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from flint import fmpq
+
+from verifier.kernel.classification.problem import FormalProblem
+from verifier.kernel.classification.question import Question, is_any_loss
+from verifier.kernel.functions.convex import loss_function
+from verifier.kernel.functions.tails import is_bounded_below
+from verifier.kernel.refusals import expect, require
+from verifier.kernel.syntax.evaluation import LOSS, Values, holds
+from verifier.kernel.syntax.parser import NAME
+from verifier.kernel.syntax.trees import All, Expr
+
+EVERY = {"convex loss": False, "convex loss bounded below": True}
+RESULTS = ("optimum", "best_error", "worst_error")
+
+
+class Premise(NamedTuple):
+    """What a loss phi must meet, for all values of the names that the statement does not use."""
+
+    given: All
+    claim: All
+
+
+class Piece(NamedTuple):
+    """One region of a piecewise closed form."""
+
+    where: All
+    status: str
+    claim: All
+    minimizer: Sequence[Expr] | None
+    unique: bool | None
+
+
+@dataclass(frozen=True, eq=False)
+class FormalStatement:
+    """For all parameters that meet `given`, and losses phi that meet `premises`, `claim` holds.
+
+    Some region also contains each such point, if there are any, and describes its solution.
+    """
+
+    given: All
+    claim: All
+    problem: FormalProblem | None = None
+    guarantees: Mapping[str, Question] = field(default_factory=dict)
+    every: str | None = None
+    premises: Sequence[Premise] = ()
+    regions: Sequence[Piece] = ()
+
+    def __post_init__(self) -> None:
+        expect(self.every in (None, *EVERY), f"'every' is not one of {', '.join(EVERY)}")
+        losses = [subject.loss for subject in (self.problem, *self.guarantees.values()) if subject]
+        is_bound = self.every is not None or not any(map(is_any_loss, losses))
+        expect(is_bound, "phi needs 'every' to say which losses it ranges over")
+        expect(all(map(NAME.fullmatch, self.guarantees)), "a guarantee's name is not a name")
+        expect(bool(self.claim.parts or self.regions), "the claim is empty")
+        expect(self.problem is not None or not self.regions, "regions need a problem")
+        distinct = self.problem_results.isdisjoint(self.guarantees)
+        expect(distinct, "a guarantee is named as another quantity")
+        clash = (self._inputs | set(self.settings)) & self.results
+        expect(not clash, f"{min(clash, default='')} is a result, and can stand only in the claim")
+
+    @property
+    def settings(self) -> Mapping[str, fmpq]:
+        return self.problem.settings if self.problem else {}
+
+    @cached_property
+    def problem_results(self) -> set[str]:
+        return {*RESULTS, *self.problem.coordinates} if self.problem else set()
+
+    @cached_property
+    def results(self) -> set[str]:
+        return self.problem_results | set(self.guarantees)
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        return sorted((self._inputs | self.claim.names()) - self.results - set(self.settings))
+
+    @cached_property
+    def _inputs(self) -> set[str]:
+        subjects = filter(None, (self.problem, *self.guarantees.values()))
+        return self.given.names().union(*(subject.names() for subject in subjects))
+
+    def applies(self, values: Values) -> bool:
+        return holds(self.given, {**values, **self.settings})
+
+    def loss_values(self, phi: Expr | None) -> Values:
+        """The values under which phi(...) means this loss, if it is one of those ranged over."""
+        if phi is None or self.every is None:
+            expect(phi is None, "the statement does not range over losses")
+            return {}
+        # Any other name in phi would become a parameter, and could pin a premise's variable.
+        expect(phi.names() <= {"z"}, "phi mentions more than z")
+        loss = loss_function(phi, {})
+        require(not EVERY[self.every] or is_bounded_below(loss), "phi is not bounded below")
+        return {LOSS: phi}

@@ -1,0 +1,64 @@
+"""Labelled points with masses. Their coordinates and masses may be formulas in parameters."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+
+from verifier.kernel.arithmetic.matrices import Matrix, matrix_of
+from verifier.kernel.arithmetic.numbers import ONE, Vector, total
+from verifier.kernel.limits import timed, within, within_total
+from verifier.kernel.refusals import expect
+from verifier.kernel.syntax.evaluation import Values, evaluate, exact_value
+from verifier.kernel.syntax.trees import Expr
+
+
+class Table:
+    """Atom i is (points[i], labels[i], masses[i]). Equal cells should be one object."""
+
+    def __init__(
+        self, points: Sequence[Sequence[Expr]], labels: Sequence[int], masses: Sequence[Expr]
+    ):
+        expect(bool(points), "a distribution needs at least one atom")
+        self.size, self.dimension = len(points), len(points[0])
+        expect(set(map(len, points)) == {self.dimension or 1}, "atoms differ in their features")
+        expect(set(labels) <= {1, -1}, "a label is neither +1 nor -1")
+        within_table(self.size, self.dimension)
+        self.points, self.labels, self.masses = points, labels, masses
+
+    @cached_property
+    def cells(self) -> list[Expr]:
+        """Each distinct cell, once."""
+        return list(dict.fromkeys(chain(*self.points, self.masses)))
+
+    def names(self) -> set[str]:
+        return {name for cell in self.cells if cell.op != "number" for name in cell.names()}
+
+    def rows(self, bias: bool, values: Values, boxed: bool = False) -> tuple[Matrix, Vector]:
+        """The rows y (x, 1) and the masses, of the atoms whose mass is not 0.
+
+        On a box of parameters, cells are enclosures, and the masses were validated before.
+        """
+        value = {}
+        for cell in timed(self.cells):
+            value[cell] = evaluate(cell, values) if boxed else exact_value(cell, values)
+            within_total(self.size * (self.dimension + 2), value[cell])
+        masses = list(map(value.__getitem__, self.masses))
+        if not boxed:
+            validate_masses(masses)
+        signed = {1: value, -1: {cell: -x for cell, x in value.items()}}
+        intercepts = {1: [ONE] * bias, -1: [-ONE] * bias}
+        atoms = timed(zip(self.points, self.labels, masses, strict=True))
+        rows = [[*map(signed[y].__getitem__, x), *intercepts[y]] for x, y, p in atoms if p != 0]
+        return matrix_of(rows, self.dimension + bias), [p for p in masses if p != 0]
+
+
+def within_table(rows: int, columns: int) -> None:
+    within("rows", rows)
+    within("columns", columns)
+    within("cells", rows * columns)
+
+
+def validate_masses(masses: Vector) -> None:
+    negative = next((i for i, mass in enumerate(masses) if mass < 0), None)
+    expect(negative is None, f"the mass of atom {(negative or 0) + 1} is negative")
+    expect((mass := total(masses)) == 1, "the masses sum to {}, not 1", mass)

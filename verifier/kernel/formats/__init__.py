@@ -1,0 +1,1 @@
+"""Certificates as JSON, one module a version."""

@@ -1,0 +1,260 @@
+"""Proofs as JSON, which is the same in every version. They are read with formulas as numbers."""
+
+from functools import partial
+from typing import TypeAlias, assert_never
+
+from flint import fmpq
+
+from verifier.kernel.arithmetic.numbers import Number
+from verifier.kernel.claims.points import PointProof
+from verifier.kernel.claims.ranges import Absurd, Cases, Holds, Leaf, Open, Outside
+from verifier.kernel.classification.dual import Bisection, DualProof
+from verifier.kernel.classification.guarantee import GuaranteeProof
+from verifier.kernel.classification.witness import Jensen, WitnessProof
+from verifier.kernel.programs.proofs import (
+    Branches,
+    Curvature,
+    Escape,
+    Proof,
+    Split,
+    Stationary,
+    Survey,
+    Unbounded,
+)
+from verifier.kernel.refusals import Rejected, excerpt, require
+from verifier.kernel.syntax.trees import Expr
+
+from .strict import (
+    Json,
+    keyed,
+    listed,
+    named,
+    optional,
+    pairs_of,
+    present,
+    read_formula,
+    read_list,
+    read_proposition,
+    read_rational,
+    sparse,
+    text_of,
+    texts_of,
+    typed,
+)
+from .tables import read_atoms, write_atoms
+
+Written: TypeAlias = Expr | Number
+
+
+def read_proof(value: object) -> Proof[Expr]:
+    match rule := typed(value, dict).get("rule"):
+        case "unbounded":
+            ray = keyed(value, "rule start direction")
+            return Unbounded(read_list(ray["start"]), read_list(ray["direction"]))
+        case "escape":
+            ray = keyed(value, "rule direction", "rest")
+            return Escape(read_list(ray["direction"]), optional(ray, "rest", _read_attained))
+        case "stationary" | "curvature":
+            return _read_attained(value)
+    raise Rejected(f"{excerpt(rule)} is no rule for a minimizer")
+
+
+def write_proof(proof: Proof[Written]) -> Json:
+    match proof:
+        case Unbounded(start, direction):
+            return {"rule": "unbounded", "start": texts_of(start), "direction": texts_of(direction)}
+        case Escape(direction, rest):
+            ray: Json = {"rule": "escape", "direction": texts_of(direction)}
+            return ray | present(rest=rest and write_proof(rest))
+        case Stationary(point, pulls, multipliers, survey):
+            return {
+                "rule": "stationary",
+                "predictor": texts_of(point),
+                "pulls": pairs_of(pulls),
+                "multipliers": texts_of(multipliers),
+                **({"minimizers": _write_survey(survey)} if survey else {}),
+            }
+        case Curvature():
+            return present(
+                rule="curvature",
+                predictor=texts_of(proof.point),
+                radius=str(proof.radius),
+                precision=proof.precision,
+                flat=list(map(texts_of, proof.flat)),
+                curved=list(proof.curved),
+                kinks=pairs_of(proof.kinks),
+                multipliers=texts_of(proof.multipliers),
+                zero=list(proof.zero),
+            )
+    assert_never(proof)
+
+
+def _read_attained(value: object) -> Stationary[Expr] | Curvature:
+    rationals, rows = partial(listed, read=read_rational), partial(listed, read=_read_row)
+    match rule := typed(value, dict).get("rule"):
+        case "stationary":
+            proof = keyed(value, "rule predictor pulls multipliers", "minimizers")
+            return Stationary(
+                read_list(proof["predictor"]),
+                _read_weights(proof["pulls"]),
+                read_list(proof["multipliers"]),
+                optional(proof, "minimizers", _read_survey),
+            )
+        case "curvature":
+            lists = "flat curved kinks multipliers zero"
+            proof = keyed(value, "rule predictor radius precision", lists)
+            return Curvature(
+                rationals(proof["predictor"]),
+                read_rational(proof["radius"]),
+                typed(proof["precision"], int),
+                listed(proof.get("flat", []), rationals),
+                rows(proof.get("curved", [])),
+                sparse(proof.get("kinks", []), read_rational),
+                rationals(proof.get("multipliers", [])),
+                rows(proof.get("zero", [])),
+            )
+    raise Rejected(f"{excerpt(rule)} is no rule for a minimizer")
+
+
+def _read_row(value: object) -> int:
+    return typed(value, int)
+
+
+def _read_weights(value: object) -> dict[int, Expr]:
+    return sparse(value, read_formula)
+
+
+def _read_survey(value: object) -> Survey[Expr]:
+    survey = keyed(value, "", "others pinned best worst")
+    best, worst = (_read_branches(survey.get(end, {})) for end in ("best", "worst"))
+    others = listed(survey.get("others", []), read_list)
+    return Survey(others, optional(survey, "pinned", _read_weights), best, worst)
+
+
+def _write_survey(survey: Survey[Written]) -> Json:
+    pinned: Json = {} if survey.pinned is None else {"pinned": pairs_of(survey.pinned)}
+    best, worst = map(_write_branches, (survey.best, survey.worst))
+    return present(others=list(map(texts_of, survey.others)), best=best, worst=worst) | pinned
+
+
+def _read_branches(value: object) -> Branches[Expr]:
+    tree, splits = keyed(value, "", "splits empty"), []
+    for split in listed(tree.get("splits", []), partial(keyed, required="atom errs else")):
+        side = typed(split["errs"], bool)
+        splits.append(Split(_read_row(split["atom"]), side, _read_branches(split["else"])))
+    return Branches(splits, optional(tree, "empty", _read_weights))
+
+
+def _write_branches(tree: Branches[Written]) -> Json:
+    splits = [
+        {"atom": split.row, "errs": split.errs, "else": _write_branches(split.otherwise)}
+        for split in tree.splits
+    ]
+    return present(splits=splits) | ({} if tree.empty is None else {"empty": pairs_of(tree.empty)})
+
+
+def read_guarantee_proof(value: object) -> GuaranteeProof[Expr]:
+    proof = keyed(value, "", "witness dual")
+    witness = optional(proof, "witness", _read_witness)
+    return GuaranteeProof(witness, optional(proof, "dual", _read_dual))
+
+
+def write_guarantee_proof(proof: GuaranteeProof[Written]) -> Json:
+    witness = proof.witness and _write_witness(proof.witness)
+    return present(witness=witness, dual=proof.dual and _write_dual(proof.dual))
+
+
+def _read_witness(value: object) -> WitnessProof[Expr]:
+    witness = keyed(value, "atoms reference proof")
+    table, reference = read_atoms(witness["atoms"]), read_list(witness["reference"])
+    if typed(witness["proof"], dict).get("rule") != "jensen":
+        return WitnessProof(table, reference, read_proof(witness["proof"]))
+    jensen = keyed(witness["proof"], "rule", "direction")
+    return WitnessProof(table, reference, Jensen(optional(jensen, "direction", read_list)))
+
+
+def _write_witness(witness: WitnessProof[Written]) -> Json:
+    if isinstance(witness.proof, Jensen):
+        proof = present(rule="jensen", direction=texts_of(witness.proof.direction or ()))
+    else:
+        proof = write_proof(witness.proof)
+    reference = texts_of(witness.reference)
+    return {"atoms": write_atoms(witness.table), "reference": reference, "proof": proof}
+
+
+def _read_dual(value: object) -> DualProof[Expr]:
+    dual, bisection = keyed(value, "a kappa t mu", "reach precision"), None
+    if "reach" in dual:
+        bisection = Bisection(read_rational(dual["reach"]), typed(dual.get("precision"), int))
+    a, kappa, t, mu = (read_formula(dual[key]) for key in ("a", "kappa", "t", "mu"))
+    require(bisection is not None or "precision" not in dual, "a precision needs a reach")
+    return DualProof(a, kappa, t, mu, bisection)
+
+
+def _write_dual(dual: DualProof[Written]) -> Json:
+    numbers = present(a=text_of(dual.a), kappa=text_of(dual.kappa), t=text_of(dual.t))
+    numbers["mu"] = text_of(dual.mu)
+    if dual.bisection:
+        numbers |= {"reach": str(dual.bisection.cutoff), "precision": dual.bisection.precision}
+    return numbers
+
+
+def read_point_proof(value: object) -> PointProof[Expr]:
+    proof = keyed(value, "", "solution guarantees")
+    guarantees = named(proof.get("guarantees", {}), read_guarantee_proof)
+    return PointProof(optional(proof, "solution", read_proof), guarantees)
+
+
+def write_point_proof(proof: PointProof[Written]) -> Json:
+    guarantees = {name: write_guarantee_proof(part) for name, part in proof.guarantees.items()}
+    return present(solution=proof.solution and write_proof(proof.solution), guarantees=guarantees)
+
+
+def read_cases(value: object) -> Cases:
+    tree, splits = keyed(value, "splits then"), []
+    for split in listed(tree["splits"], partial(keyed, required="if else")):
+        condition = read_proposition(split["if"]).parts
+        require(len(condition) == 1, "a split has exactly one comparison")
+        splits.append((condition[0], read_cases(split["else"])))
+    return Cases(splits, _read_leaf(tree["then"]))
+
+
+def write_cases(cases: Cases) -> Json:
+    splits = [{"if": test.text, "else": write_cases(other)} for test, other in cases.splits]
+    return {"splits": splits, "then": _write_leaf(cases.leaf)}
+
+
+def _read_leaf(value: object) -> Leaf:
+    match rule := typed(value, dict).get("rule"):
+        case "outside" | "open":
+            keyed(value, "rule")
+            return Outside() if rule == "outside" else Open()
+        case "absurd":
+            return Absurd(read_list(keyed(value, "rule terms")["terms"]))
+        case "claim" | "box":
+            leaf = keyed(value, "rule proof" + " box" * (rule == "box"))
+            box = optional(leaf, "box", partial(named, read=_read_ends))
+            return Holds(read_point_proof(leaf["proof"]), box)
+    raise Rejected(f"{excerpt(rule)} is no rule for a cell")
+
+
+def _read_ends(value: object) -> tuple[fmpq, fmpq]:
+    numbers = listed(value, read_rational)
+    require(len(numbers) == 2, f"expected 2 numbers, found {len(numbers)}")
+    return numbers[0], numbers[1]
+
+
+def _write_leaf(leaf: Leaf) -> Json:
+    match leaf:
+        case Outside():
+            return {"rule": "outside"}
+        case Open():
+            return {"rule": "open"}
+        case Absurd(terms):
+            return {"rule": "absurd", "terms": texts_of(terms)}
+        case Holds(proof, box):
+            if box is None:
+                return {"rule": "claim", "proof": write_point_proof(proof)}
+            bounds = {name: texts_of(interval) for name, interval in box.items()}
+            return {"rule": "box", "box": bounds, "proof": write_point_proof(proof)}
+    assert_never(leaf)

@@ -1,0 +1,1 @@
+"""Convex functions of one variable."""

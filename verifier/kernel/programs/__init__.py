@@ -1,0 +1,1 @@
+"""Convex programs, and the rules that certify their minimizers."""

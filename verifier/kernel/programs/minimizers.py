@@ -1,0 +1,142 @@
+"""Uniqueness, and the best and worst error, over the polyhedron of all minimizers."""
+
+from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
+
+from verifier.kernel.arithmetic.matrices import null_space
+from verifier.kernel.arithmetic.numbers import ZERO, Number, Vector, between, dot, total
+from verifier.kernel.functions.pieces import Interval
+from verifier.kernel.limits import timed, within
+from verifier.kernel.refusals import Rejected, require
+
+from .findings import Uniqueness
+from .program import Program
+from .proofs import Branches, Survey
+
+
+class Polyhedron:
+    """The v at which the level of each row j of a program lies in bounds[j].
+
+    Within the equalities, `point` can move along `directions`, and rates[j] is how row j's level
+    changes along each of them. Only the signs of `scaled_levels`, those at `point`, are used.
+    """
+
+    def __init__(
+        self, program: Program, bounds: list[Interval], point: Vector, scaled_levels: Vector
+    ):
+        self.program, self.bounds = program, bounds
+        self.point, self.scaled_levels = point, scaled_levels
+        self.directions = self._free_directions()
+        self.rates = list(zip(*map(program.rows.times, self.directions), strict=True))
+
+    @cached_property
+    def levels(self) -> Vector:
+        return self.program.rows.times(self.point)
+
+    def _free_directions(self) -> list[Vector]:
+        rows = self.program.rows
+        fixed = [j for j, interval in enumerate(self.bounds) if _is_a_point(*interval)]
+        for some in (fixed[: 4 * rows.width], fixed):  # a few rows often leave no direction
+            directions = null_space(list(map(rows.row, some)), rows.width)
+            if not directions or len(some) == len(fixed):
+                break
+        return directions
+
+    def open_events(self) -> set[int]:
+        """Events that neither the bounds nor the equalities keep on one side of zero."""
+        straddling = (i for i in self.program.events if _straddles_zero(*self.bounds[i]))
+        return {i for i in straddling if any(rate != 0 for rate in self.rates[i])}
+
+    def error(self, levels: Vector, excused: Collection[int] = ()) -> Number:
+        counted = (i for i in self.program.events if i not in excused and levels[i] <= 0)
+        return total(map(self.program.weights.__getitem__, counted))
+
+    def contains(self, levels: Vector) -> bool:
+        return all(
+            (low is None or low <= level) and (high is None or level <= high)
+            for level, (low, high) in zip(levels, self.bounds, strict=True)
+        )
+
+
+def check_survey(
+    polyhedron: Polyhedron, survey: Survey[Number]
+) -> tuple[Uniqueness, Number, Number]:
+    """Whether the minimizer is unique, the best error and the worst."""
+    polyhedron.program.require_point(*survey.others)
+    errors = [polyhedron.error(polyhedron.scaled_levels)]
+    for levels in map(polyhedron.program.rows.times, survey.others):
+        require(polyhedron.contains(levels), "a further predictor is not a minimizer")
+        errors.append(polyhedron.error(levels))
+    if not polyhedron.directions or _is_pinned(polyhedron, survey.pinned):
+        return True, errors[0], errors[0]
+    undecided = polyhedron.open_events()
+    certain = polyhedron.error(polyhedron.scaled_levels, undecided)
+    least = min(low for low, _ in _leaves(polyhedron, survey.best, undecided, {}, 0))
+    most = max(high for _, high in _leaves(polyhedron, survey.worst, undecided, {}, 0))
+    differs = bool(survey.others) and list(survey.others[0]) != list(polyhedron.point)
+    best, worst = between(certain + least, min(errors)), between(max(errors), certain + most)
+    return False if differs else "unknown", best, worst
+
+
+def _is_a_point(low: Number | None, high: Number | None) -> bool:
+    return low is not None and high is not None and low == high
+
+
+def _straddles_zero(low: Number | None, high: Number | None) -> bool:
+    return (low is None or low <= 0) and (high is None or high > 0)
+
+
+def _slack(polyhedron: Polyhedron, weights: Mapping[int, Number], errs: dict[int, bool]) -> Number:
+    """The sum of weight * (level - bound), which must be constant where the equalities hold.
+
+    A positive weight takes its row's lower bound and a negative one the upper, so each term is
+    at least 0 on the polyhedron. A row in `errs` is also held to that side of zero.
+    """
+    slack: Number = ZERO
+    for j, weight in weights.items():
+        require(0 <= j < len(polyhedron.bounds), "there is no row {}", j)
+        require(weight != 0, f"the weight of row {j} is zero")
+        upper = weight < 0
+        bound = ZERO if errs.get(j) == upper else polyhedron.bounds[j][upper]
+        if bound is None:
+            raise Rejected(f"row {j} has no bound on that side")
+        slack += weight * (polyhedron.levels[j] - bound)
+    for k in range(len(polyhedron.directions)):
+        drift = dot(weights.values(), (polyhedron.rates[j][k] for j in weights))
+        require(drift == 0, "the weighted rows do not cancel")
+    return slack
+
+
+def _is_pinned(polyhedron: Polyhedron, weights: Mapping[int, Number] | None) -> bool:
+    """Inequalities whose slacks sum to zero are equalities. Enough of them leave one point."""
+    if weights is None:
+        return False
+    require(_slack(polyhedron, weights, {}) == 0, "the pinning rows have slack")
+    rates = [list(polyhedron.rates[j]) for j in weights]
+    require(not null_space(rates, len(polyhedron.directions)), "the pinning rows leave a direction")
+    return True
+
+
+def _leaves(
+    polyhedron: Polyhedron,
+    tree: Branches[Number],
+    undecided: set[int],
+    errs: dict[int, bool],
+    depth: int,
+) -> Iterator[tuple[Number, Number]]:
+    """For each branch not shown empty, the least and the most that its open events can err."""
+    within("branch depth", depth)
+    for split in timed(tree.splits):
+        is_open = split.row in undecided and split.row not in errs
+        require(is_open, f"row {split.row} is not open to a split")
+        other_side = {**errs, split.row: not split.errs}
+        yield from _leaves(polyhedron, split.otherwise, undecided, other_side, depth + 1)
+        errs = {**errs, split.row: split.errs}
+    if tree.empty is not None:
+        slack = _slack(polyhedron, tree.empty, errs)
+        strict = any(errs.get(j) is False and weight > 0 for j, weight in tree.empty.items())
+        require(slack <= 0 if strict else slack < 0, "the multipliers do not show the branch empty")
+    else:
+        masses = polyhedron.program.weights
+        least = total(masses[i] for i in undecided if errs.get(i))
+        yield least, total(masses[i] for i in undecided if errs.get(i, True))

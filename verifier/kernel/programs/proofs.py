@@ -1,0 +1,103 @@
+"""The proofs that settle one program. A pull is minus a subgradient.
+
+N is Number in a proof that a rule checks, and Expr in one that is stored for a range of parameters.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, TypeAlias, TypeVar, cast
+
+from flint import fmpq
+
+from verifier.kernel.arithmetic.numbers import Uncertain
+from verifier.kernel.syntax.trees import Expr
+
+N = TypeVar("N", covariant=True)
+
+
+class HoldsNumbers(Generic[N]):
+    """A part of a proof whose numbers may be formulas in parameters."""
+
+
+@dataclass(frozen=True)
+class Split(HoldsNumbers[N]):
+    """Goes on with this row on the side `errs`. `otherwise` is the tree for the other side."""
+
+    row: int
+    errs: bool
+    otherwise: "Branches[N]"
+
+
+@dataclass(frozen=True)
+class Branches(HoldsNumbers[N]):
+    """A branch-and-bound tree. `empty` holds Farkas multipliers for what its splits leave."""
+
+    splits: Sequence[Split[N]] = ()
+    empty: Mapping[int, N] | None = None
+
+
+@dataclass(frozen=True)
+class Survey(HoldsNumbers[N]):
+    """Further minimizers, multipliers that show there are none, and a tree for each error."""
+
+    others: Sequence[Sequence[N]] = ()
+    pinned: Mapping[int, N] | None = None
+    best: Branches[N] = Branches()
+    worst: Branches[N] = Branches()
+
+
+@dataclass(frozen=True)
+class Stationary(HoldsNumbers[N]):
+    """A row that has no pull listed takes minus the slope on its left."""
+
+    point: Sequence[N]
+    pulls: Mapping[int, N]
+    multipliers: Sequence[N] = ()
+    survey: Survey[N] | None = None
+
+
+@dataclass(frozen=True)
+class Curvature:
+    """`flat` directions move no row. `curved`, `kinks` and `zero` name rows."""
+
+    point: Sequence[fmpq]
+    radius: fmpq
+    precision: int
+    flat: Sequence[Sequence[fmpq]] = ()
+    curved: Sequence[int] = ()
+    kinks: Mapping[int, fmpq] = field(default_factory=dict)
+    multipliers: Sequence[fmpq] = ()
+    zero: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Unbounded(HoldsNumbers[N]):
+    start: Sequence[N]
+    direction: Sequence[N]
+
+
+@dataclass(frozen=True)
+class Escape(HoldsNumbers[N]):
+    """`rest` minimizes the rows that the direction leaves alone. Without it, the origin does."""
+
+    direction: Sequence[N]
+    rest: Stationary[N] | Curvature | None = None
+
+
+Proof: TypeAlias = Stationary[N] | Curvature | Unbounded[N] | Escape[N]
+A = TypeVar("A")
+B = TypeVar("B")
+
+
+def converted(part: object, convert: Callable[[A], B]) -> object:
+    """A copy of a proof, or of a part of one, with each of its numbers converted."""
+    match part:
+        case Expr() | fmpq() | Uncertain():
+            return convert(cast(A, part))
+        case HoldsNumbers():
+            return type(part)(*(converted(x, convert) for x in vars(part).values()))
+        case list() | tuple():
+            return [converted(x, convert) for x in part]
+        case dict():
+            return {key: converted(x, convert) for key, x in part.items()}
+    return part

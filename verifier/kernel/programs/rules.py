@@ -1,0 +1,84 @@
+"""Which rule settles a program, and the two rules for programs that have no minimizer."""
+
+from dataclasses import replace
+from typing import TypeAlias
+
+from verifier.kernel.arithmetic.numbers import ZERO, Number, Vector, dot, total
+from verifier.kernel.functions.tails import Asymptote, asymptote
+from verifier.kernel.refusals import Rejected, excerpt, require
+from verifier.kernel.theorem import SEAL, Theorem
+
+from .curvature import check_curvature
+from .findings import Findings
+from .program import Program
+from .proofs import Curvature, Escape, Proof, Stationary, Unbounded
+from .stationarity import check_stationary
+
+Solved: TypeAlias = Theorem[Program, Proof[Number], Findings]
+
+
+def check_solution(program: Program, proof: Proof[Number]) -> Solved:
+    match proof:
+        case Unbounded():
+            found = _check_unbounded(program, proof)
+        case Escape():
+            found = _check_escape(program, proof)
+        case _:
+            found = _check_attained(program, proof)
+    return Theorem(SEAL, program, proof, found, found.lemmas)
+
+
+def _check_attained(program: Program, proof: Stationary[Number] | Curvature) -> Findings:
+    match proof:
+        case Stationary():
+            return check_stationary(program, proof)
+        case Curvature():
+            return check_curvature(program, proof)
+    raise Rejected(f"{excerpt(type(proof).__name__)} is no rule for a minimizer")
+
+
+def _along(program: Program, direction: Vector) -> dict[int, tuple[Number, Asymptote]]:
+    """How fast each row moves along a feasible ray, and the line that its function tends to."""
+    program.require_point(direction)
+    keeps_constraints = all(dot(row, direction) >= 0 for row, _ in program.constraints.values())
+    require(keeps_constraints, "the ray is infeasible")
+    moving = {}
+    for start, block in program.blocks:
+        lines = {side: asymptote(block.function, side) for side in (-1, 1)}
+        for i, rate in enumerate(block.rows.times(direction), start):
+            if rate != 0:
+                side = 1 if rate > 0 else -1
+                if not (line := lines[side]):
+                    raise Rejected(f"the term of row {i} outgrows every line along the ray")
+                moving[i] = side * rate, line
+    return moving
+
+
+def _check_unbounded(program: Program, proof: Unbounded[Number]) -> Findings:
+    """From a feasible point, the objective falls along the ray at a rate that stays negative."""
+    program.require_point(proof.start)
+    is_feasible = all(dot(row, proof.start) >= bound for row, bound in program.constraints.values())
+    require(is_feasible, "the start is infeasible")
+    moving = _along(program, proof.direction).items()
+    slope = total(program.weights[i] * rate * line.slope for i, (rate, line) in moving)
+    require(slope < 0, "the risk does not fall without bound along the ray")
+    return Findings("unbounded", frozenset({"recession"}), gap=None)
+
+
+def _check_escape(program: Program, proof: Escape[Number]) -> Findings:
+    """The moving rows tend to their functions' infima and never reach them; the rest stay put."""
+    moving = _along(program, proof.direction)
+    lines = [line for _, line in moving.values()]
+    require(all(line.slope == 0 for line in lines), "the loss has no limit along the ray")
+    require(any(not line.reached for line in lines), "no term keeps falling along the ray")
+    limit = dot((program.weights[i] for i in moving), (line.intercept for line in lines))
+    resting = program.without(moving)
+    if not resting.parts:
+        return Findings("not-attained", frozenset({"recession"}), limit)
+    rest = _check_attained(resting, proof.rest or Stationary([ZERO] * program.width, {}))
+    assert rest.optimum is not None
+    found = Findings("not-attained", rest.lemmas | {"recession"}, limit + rest.optimum, rest.gap)
+    if not isinstance(proof.rest, Curvature):
+        return found
+    entries = zip(rest.minimizer or (), proof.direction, *proof.rest.flat, strict=True)
+    return replace(found, limit=[x if all(d == 0 for d in ds) else None for x, *ds in entries])

@@ -1,0 +1,1 @@
+"""Expressions and propositions: their trees, their parser and their values."""

@@ -1,1 +1,0 @@
-"""Plain data: distributions, named losses, results, and the files that hold them."""

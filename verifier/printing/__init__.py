@@ -1,0 +1,1 @@
+"""Numbers, formulas and statements, as text and as LaTeX."""

@@ -1,0 +1,261 @@
+"""The one printer of statements, for the terminal and for reports.
+
+It goes through the fields of the kernel's own objects, so none can be checked and left unshown.
+"""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import fields
+from itertools import chain
+from typing import TypeAlias, TypeVar, assert_never
+
+from flint import fmpq
+
+from verifier.kernel import (
+    PENALTIES,
+    All,
+    Argument,
+    Certificate,
+    ClaimCertificate,
+    Comparison,
+    Escape,
+    Expr,
+    Findings,
+    FormalProblem,
+    FormalStatement,
+    GuaranteeCertificate,
+    Number,
+    Piece,
+    Premise,
+    Proof,
+    Question,
+    RangeProof,
+    Refutation,
+    Samples,
+    SolutionCertificate,
+    Stationary,
+    Table,
+    evaluate,
+    parse,
+    write_atoms,
+)
+
+from .numbers import enclosure_text, fraction_ends
+from .text import counted
+
+Fragment: TypeAlias = str | Expr | All | Table
+Sentence: TypeAlias = Sequence[Fragment]
+Subject = TypeVar("Subject", FormalProblem, Question, FormalStatement)
+_LISTED_CELLS = 48
+
+
+def as_text(sentence: Sentence) -> str:
+    parts = (
+        x if isinstance(x, str) else atoms_text(x) if isinstance(x, Table) else x.text
+        for x in sentence
+    )
+    return " ".join("".join(parts).split())
+
+
+def digest(table: Table) -> str:
+    """Equal for tables with the same atoms in the same order, however numbers are spelt."""
+    spelling = {
+        c: "".join(c.text.split()) if c.names() else str(evaluate(c, {})) for c in table.cells
+    }
+    rows = zip(table.points, table.labels, table.masses, strict=True)
+    hashed = hashlib.sha256()
+    for point, label, mass in rows:
+        hashed.update(
+            f"{';'.join(map(spelling.__getitem__, point))};{label};{spelling[mass]}\n".encode()
+        )
+    return hashed.hexdigest()[:32]
+
+
+def is_listed(table: Table) -> bool:
+    return table.size * (table.dimension + 2) <= _LISTED_CELLS
+
+
+def atoms_text(table: Table) -> str:
+    size = f"{counted(table.size, 'atom')} in dimension {table.dimension}"
+    if not is_listed(table):
+        return f"{size} (digest {digest(table)})"
+    return f"{size}, (x, label, mass) = " + ", ".join(
+        f"({', '.join(a)})" for a in write_atoms(table)
+    )
+
+
+def problem_in_words(problem: FormalProblem) -> Sentence:
+    def penalty(name: str) -> Sentence:
+        term: Sentence = [PENALTIES[name], " for each entry ", parse("z"), " of ", parse("w")]
+        return [
+            f", plus the {name} penalty ",
+            *term,
+            ", with ",
+            parse("c"),
+            " = ",
+            problem.penalties[name],
+        ]
+
+    return _all_fields(
+        problem,
+        loss=["Minimize the mean of ", problem.loss, " at the margins ", parse("z")],
+        table=[" of ", problem.table],
+        bias=[", with a bias" if problem.bias else ", with no bias"],
+        noise=[", with labels flipped at the rate ", problem.noise] if problem.noise else [],
+        penalties=[part for name in problem.penalties for part in penalty(name)],
+        constraints=[", subject to ", problem.constraints] if problem.constraints.parts else [],
+        settings=[", at the fixed ", assigned(problem.settings), "."]
+        if problem.settings
+        else ["."],
+    )
+
+
+def question_in_words(question: Question) -> Sentence:
+    def unless_itself(name: str, value: Expr) -> Sentence:
+        return [] if value.text == name else [", at ", all_equal({name: value})]
+
+    return _all_fields(
+        question,
+        loss=["the error guarantee of ", question.loss],
+        nu=unless_itself("nu", question.nu),
+        B=unless_itself("B", question.B),
+        bias=[] if question.bias else [", with no bias"],
+    )
+
+
+def statement_in_words(statement: FormalStatement) -> list[Sentence]:
+    guarantees = statement.guarantees.items()
+    covered: list[Sentence] = [["one of the following regions applies."]] * bool(statement.regions)
+    return _all_fields(
+        statement,
+        every=[["Let ", parse("phi"), f" be any {statement.every}."]] if statement.every else [],
+        problem=[problem_in_words(statement.problem)] if statement.problem else [],
+        guarantees=[
+            ["Let ", parse(name), " be ", *question_in_words(q), "."] for name, q in guarantees
+        ],
+        premises=[_premise(premise, statement.parameters) for premise in statement.premises],
+        given=[_quantifier(statement)] if statement.parameters or statement.given.parts else [],
+        claim=[[statement.claim]] if statement.claim.parts else [],
+        regions=[*covered, *map(_region, statement.regions)],
+    )
+
+
+def certificate_in_words(certificate: Certificate) -> list[str]:
+    match certificate:
+        case SolutionCertificate(problem, stated, _, proof):
+            return [as_text(problem_in_words(problem)), *_solution(stated, has_dual_point(proof))]
+        case GuaranteeCertificate(question, enclosure):
+            return [
+                as_text(["It encloses ", *question_in_words(question), f": {_number(enclosure)}."])
+            ]
+        case ClaimCertificate(statement, argument):
+            return [*map(as_text, statement_in_words(statement)), _verdict(argument)]
+    assert_never(certificate)
+
+
+def has_dual_point(proof: Proof[Number] | None) -> bool:
+    """Whether the proof's gap is a duality gap. The rule `curvature` checks no dual point."""
+    return isinstance(proof.rest if isinstance(proof, Escape) else proof, Stationary)
+
+
+def all_equal(values: Mapping[str, Expr]) -> All:
+    parts = tuple(Comparison(parse(name), "==", value) for name, value in values.items())
+    return All(parts, ", ".join(f"{name} = {value.text}" for name, value in values.items()))
+
+
+def assigned(point: Mapping[str, fmpq]) -> All:
+    return all_equal({name: parse(str(x)) for name, x in point.items()})
+
+
+Part = TypeVar("Part")
+
+
+def _all_fields(subject: Subject, **phrases: Sequence[Part]) -> list[Part]:
+    unshown = {entry.name for entry in fields(subject)} - set(phrases)
+    if unshown:
+        raise TypeError(f"no words are given for {', '.join(sorted(unshown))}")
+    return list(chain(*phrases.values()))
+
+
+def _listed(items: Iterable[str | Expr]) -> Sentence:
+    trees = (parse(x) if isinstance(x, str) else x for x in items)
+    fragments: list[Fragment] = []
+    for tree in trees:
+        fragments += [", ", tree]
+    return fragments[1:]
+
+
+def _quantifier(statement: FormalStatement) -> Sentence:
+    if not statement.parameters:
+        return ["At these values, which meet ", statement.given, ":"]
+    return ["For all ", *_listed(statement.parameters), *_clause(" with ", statement.given), ":"]
+
+
+def _clause(words: str, proposition: All) -> Sentence:
+    return [words, proposition] if proposition.parts else []
+
+
+def _premise(premise: Premise, parameters: Sequence[str]) -> Sentence:
+    """Its names are bound by "for all", unless they are parameters of the claim."""
+    given, claim = premise
+    names = given.names() | claim.names()
+    own, shared = _listed(sorted(names - set(parameters))), _listed(sorted(names & set(parameters)))
+    return [
+        "Suppose that ",
+        claim,
+        *([" for all ", *own] if own else []),
+        *_clause(" with " if own else " if ", given),
+        *([", at the same ", *shared, " as in the claim"] if shared else []),
+        ".",
+    ]
+
+
+def _region(region: Piece) -> Sentence:
+    where, status, claim, minimizer, unique = region
+    entries = _listed(minimizer or ())
+    which = {True: "the only minimizer", False: "one of many minimizers", None: "a minimizer"}[
+        unique
+    ]
+    return [
+        *(_clause("Where ", where) or ["Everywhere"]),
+        f": {status}",
+        *([f", with {which} (", *entries, ")"] if entries else []),
+        *_clause(", and ", claim),
+        ".",
+    ]
+
+
+def _number(x: Number | None) -> str:
+    return "none" if x is None else enclosure_text(*fraction_ends(x))
+
+
+def _solution(stated: Findings, is_dual: bool) -> Iterator[str]:
+    if stated.status == "unbounded":
+        yield "The risk is unbounded below."
+    elif stated.minimizer is None:
+        yield f"No minimizer exists, and the infimum is {_number(stated.optimum)}."
+    else:
+        gap = f", with a duality gap of {_number(stated.gap)}" * is_dual
+        yield f"The minimum is {_number(stated.optimum)}{gap}."
+        which = {
+            True: "The only minimizer",
+            False: "One of many minimizers",
+            "unknown": "A minimizer",
+        }
+        yield f"{which[stated.unique or False]} is ({', '.join(map(_number, stated.minimizer))})."
+        best, worst = map(_number, (stated.best_error, stated.worst_error))
+        yield f"Over all minimizers, the best 0-1 error is {best} and the worst is {worst}."
+
+
+def _verdict(argument: Argument) -> str:
+    match argument:
+        case RangeProof():
+            return "The claim is proved."
+        case Refutation(point, _, phi):
+            where = ", ".join(
+                filter(None, [assigned(point).text, f"phi(z) = {phi.text}" if phi else ""])
+            )
+            return f"The claim is FALSE{' at ' * bool(where)}{where}."
+        case Samples(points):
+            return f"The claim holds at {counted(len(points), 'listed point')}. That is no proof."
+    assert_never(argument)

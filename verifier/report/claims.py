@@ -1,0 +1,100 @@
+"""One claim as LaTeX: its words, its derivation, its proof and its formal statements."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from verifier.inputs.formulas import Formula, as_tree
+from verifier.kernel import Samples
+from verifier.papers.claim import Claim
+from verifier.papers.sampling import Controls
+from verifier.papers.summary import Entry
+from verifier.printing import latex
+from verifier.printing.statements import statement_in_words
+from verifier.printing.text import counted
+
+from .figures import Drawn
+from .layout import Document, fitted, typeset
+from .proofs import proofs_in_words
+from .refutations import refutation_in_words
+
+
+@dataclass
+class Writer:
+    """Writes claims into one document. `figures` has the files of each claim's figures."""
+
+    document: Document
+    figures: Mapping[str, Sequence[Drawn]]
+
+    def verdict(self, entry: Entry) -> str:
+        verdict = entry.outcome.verdict
+        details = [entry.weight or entry.claim.fault * entry.is_refuted, verdict.evidence]
+        remark = "; ".join(latex.escaped(text) for text in details if text)
+        return rf"\textbf{{{verdict.verdict.title()}}}" + f" ({remark})" * bool(remark) + "."
+
+    def warnings(self, entry: Entry) -> str:
+        outcome = entry.outcome
+        is_other = outcome.verdict.verdict != entry.claim.expected
+        surprises = [f"Its author expected {entry.claim.expected}."] * is_other + outcome.mismatches
+        bold = [rf"\textbf{{{latex.escaped(text)}}}" for text in surprises]
+        # A counterexample is written out below, so its notes would only repeat it.
+        notes = () if entry.is_refuted and outcome.verdict._theorem else outcome.verdict.notes
+        return " ".join([*bold, *map(latex.escaped, notes)])
+
+    def derivation(self, claim: Claim) -> list[tuple[str, str, str]]:
+        """Steps, each with the source of its formula."""
+        steps = [
+            (step, "sympy" if isinstance(x, Formula) and x._is_derived else "typed", x)
+            for step, x in claim.derivation
+        ]
+        steps += [(step, "as printed", x) for step, x in claim.printed]
+        return [
+            (latex.prose(step), source, latex.expression(as_tree(x))) for step, source, x in steps
+        ]
+
+    def proof(self, entry: Entry) -> list[str]:
+        claim, outcome = entry
+        theorem = outcome.verdict._theorem
+        if entry.is_refuted and theorem:
+            words = refutation_in_words(theorem, latex.prose(claim.name), self.document)
+            return [words + self.document.flush()]
+        if theorem and isinstance(theorem.proof, Samples):
+            return [_samples(len(theorem.proof.points), outcome.controls)]
+        if outcome.verdict.verdict != "proved":
+            return []
+        theorems = [(k, part._theorem) for k, part in enumerate(outcome.parts) if part._theorem]
+        return proofs_in_words(claim, theorems, self.document)
+
+    def formal(self, entry: Entry) -> list[str]:
+        """The kernel's own statement wherever there is a theorem."""
+        if entry.outcome.failure:
+            return []
+        checked = [part._theorem for part in entry.outcome.parts]
+        statements = [
+            theorem.statement if theorem else statement._goal().statement
+            for statement, theorem in zip_longest(entry.claim.statements, checked)
+        ]
+        sentences = (statement_in_words(statement) for statement in statements)
+        return [
+            " ".join(typeset(s, self.document) for s in words) + "." + self.document.flush()
+            for words in sentences
+        ]
+
+    def pictures(self, key: str) -> str:
+        for caption, file, table in self.figures.get(key, ()):
+            figure = self.document.figure(latex.prose(caption), file)
+            if table:
+                self.document.table(f"The certified values in {figure}.", fitted(table))
+        return self.document.flush()
+
+
+def _samples(count: int, controls: Controls | None) -> str:
+    words = (
+        f"The statement held exactly at all {counted(count, 'point')} tried within its hypotheses."
+    )
+    if controls and controls.tried:
+        words += (
+            f" Of {counted(controls.tried, 'control')} outside them, {controls.failed} passed, which means "
+            "that the statement fails there, as it may."
+        )
+    return words

@@ -1,0 +1,207 @@
+"""A proof over a range in words: what its certificate holds on each part of the range."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from verifier.inputs.losses import LOSSES, loss_name
+from verifier.inputs.trees import all_of
+from verifier.kernel import (
+    ANY_SIGN,
+    RELATIONS,
+    Absurd,
+    All,
+    Cases,
+    Cell,
+    Comparison,
+    Expr,
+    FormalProblem,
+    FormalStatement,
+    Holds,
+    Open,
+    RangeProof,
+    RationalFunction,
+    Settled,
+    evaluate,
+    proof_at,
+    split_cell,
+    subjects,
+    truth_at,
+    write_point_proof,
+)
+from verifier.papers.claim import Claim
+from verifier.printing import latex
+from verifier.printing.statements import digest
+from verifier.printing.text import counted
+from verifier.search.ranges.goals import Goal
+from verifier.search.ranges.merging import readable
+from verifier.search.ranges.smt import RELATION_OF
+
+from .guarantees import dual_in_words, witness_in_words
+from .layout import Document, inline, tabular
+from .sheets import Sheet, number, vector
+from .solutions import solution_in_words
+
+_MOST_CASES = 3  # different minimizers that are written out
+_MOST_FACTS = 8
+
+
+class _Part(NamedTuple):
+    """A cell on which the claim holds. `conditions` tell it from other such cells, and `facts`
+    follow from those and the hypotheses, by sign certificates."""
+
+    cell: Cell
+    leaf: Holds
+    conditions: tuple[Comparison, ...]
+    facts: tuple[Comparison, ...]
+
+
+def proofs_in_words(
+    claim: Claim, theorems: Sequence[tuple[int, Settled]], document: Document
+) -> list[str]:
+    """Paragraphs. Each theorem comes with the position of its statement in the claim."""
+    name, paragraphs = latex.prose(claim.name), []
+    at_points = [t for _, t in theorems if t.statement.problem and not t.statement.parameters]
+    if len(at_points) > 1:
+        paragraphs.append(_solutions_table(at_points, name, document) + document.flush())
+    for k, theorem in theorems:
+        statement, proof = theorem.statement, theorem.proof
+        if isinstance(proof, RangeProof) and not (len(at_points) > 1 and theorem in at_points):
+            parts = list(_parts(proof.cases, Cell(statement.parameters), (), ()))
+            parts.sort(key=lambda part: sum(signs == {0} for _, signs in part.cell.facts.values()))
+            paragraphs += _minimizers(statement, parts, name, document)
+            paragraphs += _guarantees(claim.statements[k]._goal(), parts, name, document)
+    return list(dict.fromkeys(paragraphs))
+
+
+def _parts(
+    cases: Cases, cell: Cell, conditions: tuple[Comparison, ...], facts: tuple[Comparison, ...]
+) -> Iterator[_Part]:
+    for test, otherwise in cases.splits:
+        cell, rest = split_cell(cell, test)
+        others = [leaf for _, leaf in otherwise.leaves(rest)]
+        if any(isinstance(leaf, Holds) for leaf in others):
+            opposite = test._replace(relation=RELATION_OF[ANY_SIGN - RELATIONS[test.relation]])
+            yield from _parts(otherwise, rest, (*conditions, opposite), facts)
+            conditions += (test,)
+        elif all(isinstance(leaf, Absurd | Open) for leaf in others):
+            facts += (test,)
+    if isinstance(cases.leaf, Holds):
+        yield _Part(cell, cases.leaf, conditions, facts)
+
+
+def _minimizers(
+    statement: FormalStatement, parts: list[_Part], name: str, document: Document
+) -> Iterator[str]:
+    problem = statement.problem
+    if problem is None or _is_one_predictor(problem):
+        return
+    if boxes := sum(part.leaf.box is not None for part in parts):
+        yield f"Interval arithmetic encloses the minimizer on each of {boxes} boxes that cover the range."
+        return
+    distinct: dict[str, list[_Part]] = {}
+    for part in parts:
+        distinct.setdefault(str(write_point_proof(part.leaf.proof)), []).append(part)
+    for part, *same in list(distinct.values())[:_MOST_CASES]:
+        values = {**part.cell.parameters(), **statement.settings}
+        program, solution = (
+            subjects(statement, values).program,
+            proof_at(part.leaf.proof, values).solution,
+        )
+        assert program is not None
+        assert solution is not None
+        sheet = Sheet(problem.table, problem.bias, values)
+        words = solution_in_words(sheet, program, solution, f"The minimizer in {name}.", document)
+        shared = [
+            c
+            for c in part.conditions
+            if all(c.text in [d.text for d in p.conditions] for p in same)
+        ]
+        case = (
+            f"Suppose that {_comparisons(shared, part.cell)}. "
+            if len(distinct) > 1 and shared
+            else ""
+        )
+        facts = _comparisons(part.facts[-_MOST_FACTS:], part.cell)
+        given = f" The signs that this uses follow from the hypotheses, which give {facts}." * bool(
+            facts
+        )
+        yield case + words + given + document.flush()
+    if len(distinct) > _MOST_CASES:
+        yield f"The certificate has {counted(len(distinct) - _MOST_CASES, 'further case')} of this kind."
+
+
+def _is_one_predictor(problem: FormalProblem) -> bool:
+    """Then the claim only evaluates a risk, and there is no minimizer to justify."""
+    return sum(c.relation == "==" for c in problem.constraints.parts) >= len(problem.coordinates)
+
+
+def _comparisons(tests: Sequence[Comparison], cell: Cell) -> str:
+    typeset = []
+    for left, relation, right in tests:
+        difference = evaluate(left, cell.parameters()) - evaluate(right, cell.parameters())
+        assert isinstance(difference, RationalFunction)
+        typeset += latex.chains(all_of(readable((difference.numerator, RELATIONS[relation]))))
+    return inline(*dict.fromkeys(typeset))
+
+
+def _guarantees(goal: Goal, parts: list[_Part], name: str, document: Document) -> Iterator[str]:
+    """Each witness and dual once, on the first cell that uses it, with its author's condition."""
+    for key in goal.statement.guarantees:
+        witnesses = {digest(hint.table): hint.when for hint in reversed(goal.witnesses[key])}
+        duals = {hint.dual.kappa.text: hint.when for hint in reversed(goal.duals[key])}
+        below, above = dict[str, str](), dict[str, str]()
+        for part in parts:
+            proof, values = (
+                part.leaf.proof.guarantees[key],
+                {**part.cell.parameters(), **goal.statement.settings},
+            )
+            if proof.witness and (table := digest(proof.witness.table)) not in below:
+                setting = subjects(goal.statement, values).settings[key]
+                words = witness_in_words(
+                    proof.witness, setting, values, f"A witness for {name}.", document
+                )
+                below[table] = _where(witnesses.get(table), words) + document.flush()
+            if proof.dual and (kappa := proof.dual.kappa.text) not in above:
+                above[kappa] = _where(duals.get(kappa), dual_in_words(proof.dual, values))
+        subject = f" on ${latex.name(key)}$" * (len(goal.statement.guarantees) > 1)
+        for end, texts in ("Lower", below), ("Upper", above):
+            if texts:
+                yield rf"\textit{{{end} bound{subject}.}} " + " ".join(texts.values())
+
+
+def _where(condition: All | None, words: str) -> str:
+    if condition is None or not condition.parts:
+        return words[0].upper() + words[1:]
+    return f"Where {inline(*latex.chains(condition))}, {words}"
+
+
+def _solutions_table(theorems: Sequence[Settled], name: str, document: Document) -> str:
+    rows = []
+    for theorem in theorems:
+        assert isinstance(theorem.proof, RangeProof)
+        leaf, problem = theorem.proof.cases.leaf, theorem.statement.problem
+        assert isinstance(leaf, Holds)
+        found = truth_at(theorem.statement, {}, leaf.proof).findings
+        assert problem is not None
+        assert found is not None
+        numbers = (
+            "-" if x is None else number(x)
+            for x in (found.optimum, found.best_error, found.worst_error)
+        )
+        minimizer = (
+            inline(vector(list(map(number, found.minimizer)))) if found.minimizer else "none"
+        )
+        rows.append(
+            [
+                loss_in_words(problem.loss),
+                minimizer + " and others" * (found.unique is False),
+                *map(inline, numbers),
+            ]
+        )
+    header = ["Loss", "Minimizer", "Least risk", "Best error", "Worst error"]
+    return f"The certified solutions are in {document.table(f'The solutions in {name}.', tabular(header, rows, 'lcccc'))}."
+
+
+def loss_in_words(loss: Expr) -> str:
+    name = loss_name(loss.text)
+    return name.replace("-", " ") if name in LOSSES else inline(latex.expression(loss))

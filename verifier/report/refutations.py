@@ -1,0 +1,123 @@
+"""A counterexample in words, with only the evidence that refutes."""
+
+from contextlib import suppress
+from functools import partial
+
+from verifier.kernel import (
+    ONE,
+    ZERO,
+    All,
+    Expr,
+    FormalStatement,
+    InputError,
+    Number,
+    Refutation,
+    Rejected,
+    Setting,
+    Settled,
+    Truth,
+    Values,
+    between,
+    ends,
+    evaluate,
+    holds,
+    is_any_loss,
+    plain,
+    proof_at,
+    subjects,
+)
+from verifier.printing import latex
+from verifier.printing.text import in_prose
+
+from .guarantees import dual_in_words, scaled_reference_bound, witness_in_words
+from .layout import Document, inline
+from .sheets import Sheet, number
+from .solutions import further_minimizers, solution_in_words
+
+
+def refutation_in_words(theorem: Settled, name: str, document: Document) -> str:
+    """`name` is the claim's, for captions."""
+    statement, refutation, (truth,) = theorem.statement, theorem.proof, theorem.findings.truths
+    assert isinstance(refutation, Refutation)
+    values = {**refutation.point, **statement.loss_values(refutation.phi), **statement.settings}
+    program, settings = subjects(statement, values)
+    choices = [
+        f"{latex.name(n)} = {latex.math(str(x))}"
+        if len(str(x)) < 8
+        else latex.equation(latex.name(n), number(x))
+        for n, x in refutation.point.items()
+    ]
+    choices += [rf"\phi(z) = {latex.expression(refutation.phi)}"] if refutation.phi else []
+    sentences = [f"Take {inline(*choices)}."] * bool(choices)
+    sentences += ["This loss has the properties that the claim asks for."] * bool(
+        statement.premises
+    )
+    caption = f"The counterexample to {name}."
+    solution = proof_at(refutation.proof, values).solution
+    if statement.problem and program and solution:
+        sheet = Sheet(statement.problem.table, statement.problem.bias, values)
+        for k, other in enumerate(further_minimizers(solution), 2):
+            sheet.add_margins(f"Margin of minimizer {k}", other)
+        sentences.append(solution_in_words(sheet, program, solution, caption, document))
+    for quantity_name, setting in settings.items():
+        sentences.append(_refuting_end(theorem, quantity_name, setting, values, caption, document))
+    return " ".join([*sentences, _contradiction(statement, truth)])
+
+
+def _refuting_end(
+    theorem: Settled, name: str, setting: Setting, values: Values, caption: str, document: Document
+) -> str:
+    statement, refutation, (truth,) = theorem.statement, theorem.proof, theorem.findings.truths
+    assert isinstance(refutation, Refutation)
+    proof, enclosure = refutation.proof.guarantees[name], truth.known[name]
+    assert not isinstance(enclosure, Expr)
+
+    def refutes(lower: Number, upper: Number) -> bool:
+        with suppress(Rejected, InputError):
+            return not holds(statement.claim, {**truth.known, name: between(lower, upper)})
+        return False
+
+    parts, (lower, upper) = [], ends(enclosure)
+    if proof.witness and not refutes(ZERO, upper):
+        parts.append(_sentence(witness_in_words(proof.witness, setting, values, caption, document)))
+    if proof.dual and not refutes(lower, ONE):
+        loss = statement.guarantees[name].loss
+        phi = refutation.phi if is_any_loss(loss) else loss
+        is_closed = phi is not None and phi.names() <= {"z"}
+        line = (
+            scaled_reference_bound(setting, phi, partial(refutes, ZERO))
+            if phi and is_closed
+            else ""
+        )
+        parts.append(line or _sentence(dual_in_words(proof.dual, values)))
+    return " ".join(parts)
+
+
+def _contradiction(statement: FormalStatement, truth: Truth) -> str:
+    """The first comparison that is false, with the value of each side that is not a numeral."""
+    for comparison in statement.claim.parts:
+        with suppress(InputError, Rejected):
+            if not holds(All((comparison,)), truth.known):
+                sides = zip(("left", "right"), (comparison.left, comparison.right), strict=True)
+                values = [
+                    _side(which, x, evaluate(x, truth.known))
+                    for which, x in sides
+                    if plain(x.text) is None
+                ]
+                asked = latex.chains(All((comparison,)))[0]
+                return (
+                    f"The claim asks for ${asked}$"
+                    + f", but {in_prose(values)}" * bool(values)
+                    + "."
+                )
+    return "The claim speaks of a minimizer, and none exists."
+
+
+def _side(which: str, side: Expr, value: Number) -> str:
+    if side.op == "name":
+        return inline(latex.equation(latex.expression(side), number(value)))
+    return f"its {which} side is ${number(value)}$"
+
+
+def _sentence(words: str) -> str:
+    return words[0].upper() + words[1:]

@@ -1,0 +1,1 @@
+"""The untrusted search for proofs. Whatever it finds goes through the kernel."""

@@ -1,0 +1,1 @@
+"""Proofs by curvature, from Newton's method in multiprecision."""

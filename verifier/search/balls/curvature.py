@@ -1,0 +1,128 @@
+"""Proofs by curvature, at a precision that rises until the sign of every margin is settled."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+from flint import fmpq
+
+from verifier.kernel import (
+    LIMITS,
+    ONE,
+    Curvature,
+    Enclosure,
+    Program,
+    Rejected,
+    Solved,
+    Vector,
+    check_solution,
+    moved,
+    null_space,
+    working_precision,
+)
+from verifier.search.budget import OutOfBudget
+from verifier.search.floats.risk import FloatProgram, float_jet
+from verifier.search.floats.scaling import Floats, Scaled
+from verifier.search.linear import from_float, rationals
+
+from .faces import balance, face_near
+from .polishing import BallProgram, midpoint, polish
+
+_DOUBLINGS = 5
+_FLOAT_ERROR = fmpq(1, 10**4)
+_CURVED_ROWS_EACH = 30  # for each column; more rows would only cost time
+
+
+def flat_directions(program: Program) -> list[Vector]:
+    """A basis of the directions that move no row."""
+    rows, width = program.rows, program.width
+    chosen = [
+        start + i
+        for start, part in zip(rows.starts, rows.parts, strict=True)
+        for i in range(0, part.height, max(1, part.height // (4 * width)))
+    ]
+    while True:
+        basis = null_space(list(map(rows.row, chosen)), width)
+        moving = (next((i for i, x in enumerate(rows.times(d)) if x), None) for d in basis)
+        more = {i for i in moving if i is not None}
+        if not more:
+            return basis
+        chosen += more
+
+
+def corrected_once(floats: FloatProgram, u: Floats, digits: int) -> Solved | None:
+    """For many rows: correct a float minimizer with exact gradients and the float Hessian."""
+    program, scaled = floats.program, floats.scaled
+    radius, flat = _radius(scaled, digits), list(map(rationals, flat_directions(program)))
+    inverse = np.linalg.pinv(floats.derivatives(u)[1], hermitian=True)
+    v, precision, curved = scaled.exact(u), 4 * digits + 48, _most_curved(floats, u)
+    with working_precision(precision):
+        balls = BallProgram(program)
+        for attempt in range(digits // 8 + 1):
+            gradient = rationals(scaled.scaled_row(list(map(midpoint, balls.gradient(v)))))
+            size = max(map(abs, gradient)) or ONE
+            step = inverse @ [float(g / size) for g in gradient]
+            correction = scaled.unscaled([size * from_float(x) for x in step.tolist()])
+            v = rationals(moved(v, correction, -1))
+            if 13 * (attempt + 2) > digits + 5:  # each step gains about 13 digits
+                with suppress(Rejected):
+                    solved = check_solution(program, Curvature(v, radius, precision, flat, curved))
+                    return None if isinstance(solved.findings.worst_error, Enclosure) else solved
+    return None
+
+
+def _most_curved(floats: FloatProgram, u: Floats) -> list[int]:
+    """A few of the rows that count errors, drawn by their curvature."""
+    curvatures = np.concatenate([p * float_jet(f, rows @ u)[2] for f, rows, p in floats.blocks])
+    events = np.array(floats.program.events, dtype=int)
+    shuffled = np.random.default_rng(0).random(len(events)) * curvatures[events]
+    return sorted(events[np.argsort(-shuffled)[: _CURVED_ROWS_EACH * len(u)]].tolist())
+
+
+def with_rising_precision(
+    program: Program, scaled: Scaled, v: Vector, digits: int, is_exact: bool
+) -> Solved:
+    """A start that `is_exact` is at a kink only if it is within the digits asked for."""
+    best, reason = None, "no precision was tried"
+    for proof in _attempts(program, scaled, v, digits, is_exact):
+        try:
+            best = check_solution(program, proof)
+        except Rejected as rejection:
+            reason = str(rejection)
+            continue
+        if not isinstance(best.findings.worst_error, Enclosure):
+            break
+    if best is None:
+        raise OutOfBudget(reason)
+    return best
+
+
+def _attempts(
+    program: Program, scaled: Scaled, v: Vector, digits: int, is_exact: bool
+) -> Iterator[Curvature]:
+    flat, sizes = flat_directions(program), scaled.scales + scaled.centre
+    for doubling in range(_DOUBLINGS):
+        radius = _radius(scaled, digits << doubling)
+        precision = 5 * radius.height_bits() + 4 * max(x.height_bits() for x in sizes) + 64
+        if precision > LIMITS["precision"]:
+            return
+        with working_precision(precision):
+            risk = BallProgram(program)
+            face = face_near(risk, v, radius if is_exact else _FLOAT_ERROR)
+            v = polish(risk, v, face, flat)
+            pulls, multipliers = balance(risk, v, face)
+        directions = list(map(rationals, flat))
+        proof = Curvature(
+            rationals(v), radius, precision, directions, program.events, pulls, multipliers
+        )
+        rounding, levels = radius * max(map(abs, sizes)) * 4 * len(v), program.rows.times(v)
+        if unsettled := [i for i in program.events if -rounding < levels[i] < rounding]:
+            yield replace(proof, zero=unsettled)
+        yield proof
+
+
+def _radius(scaled: Scaled, digits: int) -> fmpq:
+    """Small enough that the predictor and every margin have this many digits."""
+    size = max(ONE, *map(abs, scaled.scales + scaled.centre))
+    return fmpq(1, 10 ** (digits + 1)) / 10 ** (len(str(size.ceil())) - 1)

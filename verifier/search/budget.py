@@ -1,0 +1,20 @@
+"""How a search reports its progress, and how it gives up."""
+
+import signal
+from collections.abc import Callable
+from typing import TypeAlias
+
+Progress: TypeAlias = Callable[[str], None]
+
+
+def silent(stage: str) -> None:
+    """The default for `progress`."""
+
+
+class OutOfBudget(Exception):
+    """The search stopped before it had an answer."""
+
+
+def pass_on_interrupt() -> None:
+    """Some solvers catch Ctrl-C and merely return. This hands it to the program's own handler."""
+    signal.raise_signal(signal.SIGINT)

@@ -1,0 +1,1 @@
+"""Exact proofs for piecewise linear and quadratic programs, and rays."""

@@ -1,0 +1,1 @@
+"""Floating-point solutions, from which the exact searches start."""

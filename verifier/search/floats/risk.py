@@ -1,0 +1,138 @@
+"""A program's objective and its derivatives in floating point, and Newton's method on them."""
+
+from functools import reduce
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from scipy.special import expit
+
+from verifier.kernel import (
+    Affine,
+    Block,
+    Convex,
+    Exp,
+    Huber,
+    Max,
+    Power,
+    Program,
+    Softplus,
+    Sum,
+    time_left,
+)
+
+from .scaling import Floats, Scaled, to_float, to_floats
+
+FloatJet: TypeAlias = tuple[Floats, Floats, Floats]
+
+
+def float_jet(loss: Convex, z: Floats, rounding: float = 0.0) -> FloatJet:
+    """Value, slope and second derivative. `rounding` smooths each kink over that height."""
+    match loss:
+        case Affine(slope, intercept):
+            return (
+                to_float(slope) * z + to_float(intercept),
+                np.array(to_float(slope)),
+                np.array(0.0),
+            )
+        case Sum(terms):
+            jets = [(to_float(c), float_jet(term, z, rounding)) for c, term in terms]
+            f, df, ddf = (np.asarray(sum(c * jet[k] for c, jet in jets)) for k in range(3))
+            return f, df, ddf
+        case Max(terms):
+            return reduce(
+                lambda a, b: _greater(a, b, rounding), (float_jet(t, z, rounding) for t in terms)
+            )
+    u, du, ddu = float_jet(loss.inner, z, 0.0 if isinstance(loss, Power | Huber) else rounding)
+    f, df, ddf = _outer(loss, u)
+    return f, df * du, ddf * du * du + df * ddu
+
+
+def _outer(loss: Exp | Softplus | Power | Huber, u: Floats) -> FloatJet:
+    match loss:
+        case Exp():
+            growth = np.exp(u)
+            return growth, growth, growth
+        case Softplus():
+            share = expit(u)
+            return np.logaddexp(0, u), share, share * expit(-u)
+        case Power(_, k):
+            return u**k, k * u ** (k - 1), k * (k - 1) * u ** (k - 2)
+        case Huber(_, knee):
+            clipped = np.minimum(u, to_float(knee))
+            return clipped * (2 * u - clipped), 2 * clipped, 2.0 * (u == clipped)
+
+
+def _greater(a: FloatJet, b: FloatJet, rounding: float) -> FloatJet:
+    gap = a[0] - b[0]
+    if not rounding:
+        return np.maximum(a[0], b[0]), np.where(gap > 0, a[1], b[1]), np.where(gap > 0, a[2], b[2])
+    root = np.sqrt(gap * gap + rounding**2)
+    share = (1 + gap / root) / 2
+    second = (
+        share * a[2]
+        + (1 - share) * b[2]
+        + (rounding * (a[1] - b[1])) ** 2 / (2 * root * root * root)
+    )
+    return (a[0] + b[0] + root) / 2, b[1] + share * (a[1] - b[1]), second
+
+
+class FloatBlock(NamedTuple):
+    function: Convex
+    matrix: Floats
+    weights: Floats
+
+
+class FloatProgram:
+    """In the coordinates u that scale its first part. `matrices` has one entry for each part."""
+
+    def __init__(self, program: Program):
+        self.program, self.scaled = program, Scaled(program.rows.parts[0])
+        self.matrices = list(map(self.scaled.of, program.rows.parts))
+        self.blocks = [
+            FloatBlock(part.function, matrix, to_floats(part.weights))
+            for part, matrix in zip(program.parts, self.matrices, strict=True)
+            if isinstance(part, Block)
+        ]
+
+    def levels(self, u: Floats) -> Floats:
+        return np.concatenate([matrix @ u for matrix in self.matrices])
+
+    def value(self, u: Floats, rounding: float) -> float:
+        return sum(float(p @ float_jet(f, rows @ u, rounding)[0]) for f, rows, p in self.blocks)
+
+    def derivatives(self, u: Floats, rounding: float = 0.0) -> tuple[Floats, Floats]:
+        """The gradient and the Hessian."""
+        gradient, hessian = np.zeros(len(u)), np.zeros((len(u), len(u)))
+        for function, rows, weights in self.blocks:
+            _, slopes, curvatures = float_jet(function, rows @ u, rounding)
+            weighted = rows * np.sqrt(weights * curvatures)[:, None]
+            gradient, hessian = (
+                gradient + (weights * slopes) @ rows,
+                hessian + weighted.T @ weighted,
+            )
+        return gradient, hessian
+
+
+def newton(
+    risk: FloatProgram, u: Floats, rounding: float = 0.0, tolerance: float = 1e-9
+) -> tuple[Floats, bool]:
+    """The last point, and whether the steps had shrunk below the tolerance."""
+    with np.errstate(all="ignore"):
+        value = risk.value(u, rounding)
+        for _ in range(40):
+            time_left()
+            gradient, hessian = risk.derivatives(u, rounding)
+            if not (np.isfinite(hessian).all() and np.isfinite(gradient).all()):
+                break
+            step = -np.linalg.lstsq(hessian, gradient, rcond=None)[0]
+            if np.abs(step).max() <= tolerance * (1 + np.abs(u).max()):
+                return u + step, True
+            for _ in range(60):
+                lower = risk.value(u + step, rounding)
+                if lower <= value + 1e-4 * gradient @ step + 1e-14 * abs(value):
+                    break
+                step /= 2
+            else:
+                break
+            u, value = u + step, lower
+    return u, False

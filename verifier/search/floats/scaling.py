@@ -1,0 +1,125 @@
+"""Rows as well-scaled floats, by an exact change of coordinates."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from flint import fmpq
+from numpy.typing import NDArray
+
+from verifier.inputs.arrays import FloatMatrix
+from verifier.kernel import (
+    ONE,
+    ZERO,
+    Coordinates,
+    IntegerMatrix,
+    ListedMatrix,
+    Matrix,
+    Number,
+    Vector,
+    dot,
+    ends,
+    rank,
+    rational,
+    time_left,
+    timed,
+)
+from verifier.search.linear import from_float, rationals
+
+Floats: TypeAlias = NDArray[np.float64]
+_FAR_FROM_ORIGIN = 1000  # a column this many times its spread from 0 is centred
+
+
+def to_float(x: Number) -> float:
+    return float(rational(ends(x)[0]))
+
+
+def to_floats(vector: Vector) -> Floats:
+    return np.array([float(x) if isinstance(x, fmpq) else to_float(x) for x in vector])
+
+
+def fits_rounding(rows: Matrix) -> bool:
+    """Whether columns that floats find dependent are not exactly so, on a sample of the rows."""
+    sample = list(map(rows.row, range(0, rows.height, max(1, rows.height // (5 * rows.width)))))
+    matrix = Scaled(ListedMatrix(sample, rows.width)).matrix
+    apparent = np.linalg.matrix_rank(matrix, rtol=1e-13)
+    return bool(apparent < min(matrix.shape) and apparent < rank(sample, rows.width))
+
+
+class Scaled:
+    """matrix u = rows v, where v_j = u_j / scales_j, and the last entry also loses centre . v.
+
+    Only a last column of +1 and -1, which acts as an intercept, gives a centre other than 0.
+    """
+
+    scales: list[fmpq]
+    centre: list[fmpq]
+
+    def __init__(self, rows: Matrix):
+        self.rows = rows
+        if isinstance(rows, FloatMatrix):
+            self._from_floats(rows.floats)
+        elif not (isinstance(rows, IntegerMatrix) and self._from_integers(rows)):
+            self._from_rationals(list(map(rationals, rows.rows())), rows.width)
+
+    def of(self, rows: Matrix) -> Floats:
+        """Any rows on the same variables, in terms of u."""
+        if rows is self.rows:
+            return self.matrix
+        if isinstance(rows, Coordinates) and rows.height < rows.width:
+            return np.diag(to_floats([1 / scale for scale in self.scales]))[: rows.height]
+        return np.array([to_floats(self.scaled_row(row)) for row in rows.rows()])
+
+    def exact(self, u: Floats, tolerance: float = 0.0) -> list[fmpq]:
+        """The predictor v that has these coordinates."""
+        return self.unscaled([from_float(x, tolerance) for x in u.tolist()])
+
+    def unscaled(self, u: Sequence[fmpq]) -> list[fmpq]:
+        v = [x / scale for x, scale in zip(u, self.scales, strict=True)]
+        v[-1] -= rational(dot(self.centre, v))
+        return v
+
+    def scaled_row(self, row: Vector) -> Vector:
+        """The linear form row . v, in terms of u."""
+        return [
+            (x - c * row[-1]) / s for x, c, s in zip(row, self.centre, self.scales, strict=True)
+        ]
+
+    def _from_floats(self, floats: Floats) -> None:
+        centre = np.zeros(floats.shape[1])
+        if (np.abs(floats[:, -1]) == 1).all():
+            points = floats * floats[:, -1:]
+            far = np.abs(points[0]) > _FAR_FROM_ORIGIN * np.ptp(points, axis=0)
+            centre[:-1] = np.where(far, points[0], 0)[:-1]
+            floats = floats - floats[:, -1:] * centre if centre.any() else floats
+        exponents = np.frexp(np.abs(floats).max(axis=0))[1] - 1
+        self.centre = [from_float(c) for c in centre.tolist()]
+        self.scales = [fmpq(2) ** e for e in exponents.tolist()]
+        self.matrix = np.ldexp(floats, -exponents)
+
+    def _from_integers(self, rows: IntegerMatrix) -> bool:
+        """Rounds first, which is quick. False where that overflows, or loses a far feature."""
+        try:
+            numerators = np.array(list(map(int, timed(rows.numerators.entries()))), dtype=float)
+            self._from_floats(numerators.reshape(-1, rows.width) / int(rows.denominator))
+        except OverflowError:
+            return False
+        return not any(self.centre)
+
+    def _from_rationals(self, rows: list[list[fmpq]], width: int) -> None:
+        has_intercept = all(abs(row[-1]) == 1 for row in rows)
+        self.centre, self.scales, columns = [], [], []
+        for j in range(width):
+            time_left()
+            column, centre = [row[j] for row in rows], ZERO
+            if has_intercept and j < width - 1:
+                points = [row[j] * row[-1] for row in rows]
+                if abs(points[0]) > _FAR_FROM_ORIGIN * (max(points) - min(points)):
+                    centre = points[0]
+                    column = [row[j] - centre * row[-1] for row in rows]
+            size = max(map(abs, column), default=ZERO) or ONE
+            scale = fmpq(2) ** (size.p.bit_length() - size.q.bit_length())
+            self.centre.append(centre)
+            self.scales.append(scale)
+            columns.append([float(x / scale) for x in column])
+        self.matrix = np.array(columns).T

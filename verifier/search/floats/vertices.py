@@ -1,0 +1,107 @@
+"""Float solutions of large piecewise programs without constraints, and without cvxpy."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verifier.kernel import ZERO, Number, Program, Stationary
+from verifier.search.exact.shapes import Shape
+from verifier.search.linear import solve_any, transposed
+
+from .guesses import Guess, kink_forces
+from .risk import FloatProgram, float_jet, newton
+from .scaling import Floats, to_float, to_floats
+
+_ROUNDINGS = (1.0, 0.2, 0.04, 0.008)
+
+
+class _Kinks(NamedTuple):
+    """One entry for each kink of each row: the row, the kink's level and the slope's jump there."""
+
+    rows: NDArray[np.int_]
+    levels: Floats
+    jumps: Floats
+
+
+def direct_guess(floats: FloatProgram, shapes: Sequence[Shape]) -> Guess:
+    """Newton on ever less rounded kinks gets close. A small linear program finds the vertex."""
+    u = np.zeros(floats.program.width)
+    has_vertex = not any(s.is_curved for s in shapes) and any(s.breaks for s in shapes)
+    for rounding in _ROUNDINGS if has_vertex else (*_ROUNDINGS, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8):
+        u, _ = newton(floats, u, rounding, rounding / 10)
+    if has_vertex:
+        return _vertex(floats, shapes, u)
+    slopes = [float_jet(f, rows @ u, 1e-8)[1] + 0 * p for f, rows, p in floats.blocks]
+    return Guess(u, floats.levels(u), np.concatenate(slopes))
+
+
+def _kinks(program: Program, shapes: Sequence[Shape]) -> _Kinks:
+    parts = []
+    for (start, block), shape in zip(program.blocks, shapes, strict=True):
+        rows, jumps = start + np.arange(block.rows.height), np.diff(to_floats(shape.slopes))
+        for level, jump in zip(to_floats(shape.breaks), jumps, strict=True):
+            parts.append((rows, np.full(len(rows), level), np.full(len(rows), jump)))
+    return _Kinks(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _vertex(floats: FloatProgram, shapes: Sequence[Shape], u: Floats) -> Guess:
+    """The linear program has the nearest kinks. Others that its solution crosses then join them."""
+    kinks, matrix = _kinks(floats.program, shapes), np.vstack(floats.matrices)
+    weights = np.concatenate([block.weights for block in floats.blocks])
+    heights = [len(block.weights) for block in floats.blocks]
+    leftmost = np.repeat([to_float(shape.slopes[0]) for shape in shapes], heights)
+
+    def slopes(shares: Floats) -> Floats:
+        """Of each row, when this share of each kink's jump acts."""
+        return leftmost + np.bincount(kinks.rows, shares * kinks.jumps, len(matrix))
+
+    offsets = (matrix @ u)[kinks.rows] - kinks.levels
+    passed, nearest = offsets > 0, np.argsort(np.abs(offsets))
+    working, size = np.zeros(len(offsets), bool), 50 * len(u)
+    while True:
+        working[nearest[:size]] = True
+        rows, shares = kinks.rows[working], (passed & ~working).astype(float)
+        force, jumps = (weights * slopes(shares)) @ matrix, weights[rows] * kinks.jumps[working]
+        solved = kink_forces(matrix[rows], kinks.levels[working], jumps, force)
+        if solved is None and size >= len(offsets):
+            return Guess(u, matrix @ u, slopes(passed.astype(float)))
+        if solved is None:
+            size *= 3
+            continue
+        vertex, shares[working] = solved
+        crossed = ~working & (((matrix @ vertex)[kinks.rows] > kinks.levels) != passed)
+        if not crossed.any():
+            return Guess(vertex, matrix @ vertex, slopes(shares))
+        if crossed.sum() > size:
+            size *= 2
+        else:
+            working |= crossed
+
+
+def vertex_proof(
+    program: Program, shapes: Sequence[Shape], guess: Guess
+) -> Stationary[Number] | None:
+    """The proof that a float vertex suggests, from two small solves and one pass over the rows."""
+    if any(shape.is_curved for shape in shapes):
+        return None
+    forces, pinned = list[Number](), dict[int, Number]()
+    for (start, block), shape in zip(program.blocks, shapes, strict=True):
+        slopes, guessed = to_floats(shape.slopes), guess.slopes[start : start + block.rows.height]
+        distances = np.abs(guessed[:, None] - slopes)
+        pieces = distances.argmin(axis=1).tolist()
+        forces += [p * shape.slopes[k] for p, k in zip(block.weights, pieces, strict=True)]
+        for i in np.flatnonzero(distances.min(axis=1) > 1e-9).tolist() if shape.breaks else []:
+            k = np.clip(np.searchsorted(slopes, guessed[i]) - 1, 0, len(shape.breaks) - 1)
+            pinned[start + i], forces[start + i] = shape.breaks[k], ZERO
+    if len(pinned) != program.width:
+        return None
+    rows, width = list(map(program.rows.row, pinned)), program.width
+    point = solve_any(rows, list(pinned.values()), width)
+    pulls = solve_any(transposed(rows, width), program.rows.combine(forces), width)
+    if point is None or pulls is None:
+        return None
+    return Stationary(
+        point, {i: x / program.weights[i] for i, x in zip(pinned, pulls, strict=True)}
+    )

@@ -1,0 +1,73 @@
+"""Exact linear algebra for the search, on rationals or on rational functions."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from flint import fmpq, fmpq_mat
+
+from verifier.kernel import ZERO, Vector, dot, moved, null_space, rational
+
+
+def solve_any(matrix: Sequence[Vector], right: Vector, width: int) -> Vector | None:
+    """Some x with matrix x = right, if there is one."""
+    augmented = [[*row, -b] for row, b in zip(matrix, right, strict=True)]
+    for *x, scale in reversed(null_space(augmented, width + 1)):
+        if scale != 0:
+            return [entry / scale for entry in x]
+    return None
+
+
+def transposed(matrix: Sequence[Vector], width: int) -> list[Vector]:
+    return [[row[j] for row in matrix] for j in range(width)]
+
+
+def combination(weights: Vector, vectors: Sequence[Vector], width: int) -> Vector:
+    summed: Vector = [ZERO] * width
+    for weight, vector in zip(weights, vectors, strict=True):
+        summed = moved(summed, vector, weight)
+    return summed
+
+
+def independent(vectors: Sequence[Vector]) -> list[int]:
+    """The positions of the earliest rational vectors that span them all."""
+    if not vectors:
+        return []
+    echelon, rank = fmpq_mat(list(map(rationals, vectors))).transpose().rref()
+    return [next(j for j in range(len(vectors)) if echelon[i, j]) for i in range(rank)]
+
+
+def projected(point: Vector, rows: Sequence[Vector], targets: Vector) -> Vector:
+    """A nearby point at which independent rows take their target values."""
+    misses = [target - dot(row, point) for row, target in zip(rows, targets, strict=True)]
+    correction = solve_any(rows, misses, len(point))
+    assert correction is not None
+    return moved(point, correction, 1)
+
+
+def from_float(x: float, tolerance: float = 0.0) -> fmpq:
+    """A simple fraction within a relative tolerance of x."""
+    exact = Fraction(x)
+    if tolerance:
+        near = exact.limit_denominator(1000)
+        exact = near if abs(near - exact) <= tolerance * max(1, abs(x)) else exact
+    return fmpq(exact.numerator, exact.denominator)
+
+
+def simplest_between(low: fmpq, high: fmpq) -> fmpq:
+    """The fraction with the least denominator in a closed interval, by continued fractions."""
+    if low <= 0 <= high:
+        return ZERO
+    if high < 0:
+        return -simplest_between(-high, -low)
+    wholes = []
+    while high < low.ceil():
+        wholes.append(low.floor())
+        low, high = 1 / (high - wholes[-1]), 1 / (low - wholes[-1])
+    value = fmpq(low.ceil())
+    for whole in reversed(wholes):
+        value = whole + 1 / value
+    return value
+
+
+def rationals(vector: Vector) -> list[fmpq]:
+    return list(map(rational, vector))

@@ -1,0 +1,206 @@
+"""Cutting a range into cells, on each of which one proof passes the kernel.
+
+A problem is solved at one point with its parameters kept symbolic. The kernel then checks that
+proof on the whole cell, and each comparison that it cannot settle becomes a split. The other sides
+of those splits are covered in turn, so boundaries are cells like any other.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from verifier.kernel import (
+    LIMITS,
+    Absurd,
+    Cases,
+    Cell,
+    Comparison,
+    Expr,
+    FormalStatement,
+    Holds,
+    InputError,
+    Leaf,
+    Open,
+    OutOfTime,
+    Outside,
+    PointProof,
+    Polynomial,
+    Rejected,
+    Undefined,
+    Unsettled,
+    Values,
+    subjects,
+    time_left,
+    truth_at,
+)
+from verifier.search.budget import OutOfBudget
+
+from .absurdity import absurd_terms
+from .smt import Decider, Fact, Sample, comparison_of, evidence
+from .splitting import choose_split, sides
+
+_NONZERO = frozenset({-1, 1})
+
+
+class FailsOn(Exception):
+    """The claim fails throughout this cell, which is not empty."""
+
+    def __init__(self, cell: Cell):
+        self.cell = cell
+
+
+@dataclass
+class Branch:
+    """A node of the tree under construction, and the cell that its splits have left so far."""
+
+    cell: Cell
+    depth: int = 0
+    sample: Sample | None = None
+    splits: list[tuple[Comparison, "Branch"]] = field(default_factory=list)
+    leaf: Leaf = field(default_factory=Open)
+
+    def cases(self) -> Cases:
+        return Cases([(test, other.cases()) for test, other in self.splits], self.leaf)
+
+
+class Gap(NamedTuple):
+    cell: Cell
+    reason: str
+
+
+class Cover:
+    """Builds the tree. As it stands it only validates the range; subclasses prove things on it."""
+
+    def __init__(self, statement: FormalStatement, decider: Decider, fixed: Values | None = None):
+        """`fixed` has the loss phi, if one is named, and the parameters that do not range."""
+        self.statement, self.decider, self.fixed = statement, decider, fixed or {}
+        self.root = Branch(Cell([p for p in statement.parameters if p not in self.fixed]))
+        self.pending = deque([self.root])
+        self.inside: list[Cell] = []  # cells that meet the hypotheses and are settled
+        self.empty: list[Branch] = []
+        self.gaps: list[Gap] = []
+
+    def values(self, cell: Cell) -> Values:
+        return {**cell.parameters(), **self.fixed}
+
+    def build(self) -> None:
+        while self.pending:
+            time_left()
+            branch = self.pending.popleft()
+            branch.sample = branch.sample or self.decider.sample(branch.cell)
+            if branch.sample is None:
+                self.empty.append(branch)
+            elif not self._meets_hypotheses(branch):
+                branch.leaf = Outside()
+            elif branch.depth >= LIMITS["branch depth"]:
+                self.gaps.append(Gap(branch.cell, "the tree of cases grew too deep"))
+            else:
+                try:
+                    self.settle(branch)
+                except (Rejected, OutOfBudget) as failure:
+                    self.gaps.append(Gap(branch.cell, str(failure)))
+
+    def settle(self, branch: Branch) -> None:
+        self.inside.append(branch.cell)
+
+    def split(self, branch: Branch, fact: Fact) -> Branch:
+        """Keep the side on which the fact holds, and queue the other."""
+        branch.cell, rest = sides(branch.cell, fact)
+        other = Branch(rest, branch.depth + 1)
+        branch.splits.append((comparison_of(fact), other))
+        self.pending.append(other)
+        return other
+
+    def certify_empty_cells(self) -> list[str]:
+        """Close what sign certificates can. Returns z3's formulas for the cells that stay open."""
+        formulas = []
+        for branch in self.empty:
+            try:
+                terms = absurd_terms(branch.cell, self.decider)
+            except OutOfTime:
+                terms = None
+            if terms:
+                branch.leaf = Absurd(terms)
+            else:
+                formulas.append(evidence(branch.cell, "unsat"))
+        return formulas
+
+    def _meets_hypotheses(self, branch: Branch) -> bool:
+        while True:
+            values = self.values(branch.cell)
+            try:
+                return self.statement.applies(values) and bool(subjects(self.statement, values))
+            except Unsettled as doubt:
+                fact = choose_split(doubt, branch.cell, None)
+                if fact is None:
+                    raise InputError(f"the range cannot be split: {doubt}") from None
+                if sample := self.decider.sample(branch.cell, [fact]):
+                    branch.sample = sample
+                else:
+                    fact = fact[0], branch.cell.known(fact[0]) - fact[1]
+                self.split(branch, fact)
+            except (InputError, Rejected) as mistake:
+                raise self.located(mistake, branch.cell) from None
+
+    def located(self, mistake: Exception, cell: Cell) -> InputError:
+        point = self.decider.simple_point(cell)
+        return InputError(
+            f"{mistake} at {point}, which the hypotheses allow" if cell.names else str(mistake)
+        )
+
+
+class SymbolicCover(Cover):
+    """Each cell gets a proof whose numbers are rational functions of the parameters."""
+
+    def __init__(
+        self,
+        statement: FormalStatement,
+        decider: Decider,
+        propose: Callable[[Values], PointProof[Expr]],
+        fixed: Values | None = None,
+    ):
+        """`propose` gives a proof at one sample, from values that compare as they do there."""
+        super().__init__(statement, decider, fixed)
+        self.propose = propose
+
+    def concludes(self, cell: Cell, proof: PointProof[Expr]) -> bool:
+        return truth_at(self.statement, self.values(cell), proof).holds
+
+    def settle(self, branch: Branch) -> None:
+        sample, proof = self._generic_proposal(branch)
+        while True:
+            time_left()
+            try:
+                true = self.concludes(branch.cell, proof)
+                break
+            except Unsettled as doubt:
+                fact = choose_split(doubt, branch.cell, sample)
+                if fact is None:
+                    raise
+                self.split(branch, fact)
+            except Undefined as mistake:
+                raise self.located(mistake, branch.cell) from None
+        if not true:
+            raise FailsOn(branch.cell)
+        branch.leaf = Holds(proof)
+        self.inside.append(branch.cell)
+
+    def _generic_proposal(self, branch: Branch) -> tuple[Sample, PointProof[Expr]]:
+        """At a point where nothing vanishes by accident, since a tie would give a thin cell."""
+        sample, avoided, seen = branch.sample, list[Fact](), set[str]()
+        assert sample is not None
+        while True:
+            proof, before = self.propose(self.values(sample)), sample
+            for name, factor in list(_accidents(before, branch.cell)):
+                if name not in seen and len(seen) < 30:
+                    seen.add(name)
+                    if other := self.decider.sample(branch.cell, [*avoided, (factor, _NONZERO)]):
+                        sample = other
+                        avoided.append((factor, _NONZERO))
+            if sample is before:
+                return sample, proof
+
+
+def _accidents(sample: Sample, cell: Cell) -> Iterator[tuple[str, Polynomial]]:
+    return ((name, f) for name, f in sample.vanishing.items() if cell.known(f) != {0})

@@ -1,0 +1,110 @@
+"""Proofs of a statement at one point: in rationals, or with the parameters kept symbolic."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar, cast
+
+from flint import fmpq
+
+from verifier.inputs.trees import tree_of
+from verifier.kernel import (
+    Expr,
+    GuaranteeProof,
+    InputError,
+    Jensen,
+    Number,
+    PointProof,
+    Program,
+    Proof,
+    Setting,
+    Solved,
+    Stationary,
+    Survey,
+    Values,
+    Vector,
+    WitnessProof,
+    converted,
+    evaluate,
+    holds,
+    risk_program,
+    subjects,
+)
+from verifier.search.exact.shapes import Start
+from verifier.search.exact.stationary import exact_proof, with_survey
+from verifier.search.guarantee.bounding import guarantee_proof
+from verifier.search.solving import Search
+
+from .goals import DualHint, Goal, WitnessHint
+
+_SYMBOLIC_BUDGET = 200
+
+
+Hint = TypeVar("Hint", WitnessHint, DualHint)
+
+
+def stored(proof: PointProof[Number | Expr]) -> PointProof[Expr]:
+    """With its numbers as formulas, which have a value on any cell."""
+    return cast(PointProof[Expr], converted(proof, tree_of))
+
+
+def propose(
+    goal: Goal, values: Values, solve: Callable[[Program], Solved] | None = None
+) -> PointProof[Expr]:
+    """With `solve`, the values are rational, and what no hint gives is searched for."""
+    statement, solution = goal.statement, None
+    program, settings = subjects(statement, values)
+    if program and solve:
+        solution = solve(program).proof
+    elif program:
+        is_on_minimizers = bool(statement.claim.names() & statement.results - {"optimum"})
+        solution = symbolic_solution(program, is_on_minimizers)
+    known = {**values, **statement.settings}
+    guarantees = {
+        name: _guarantee(goal, name, setting, known, may_search=solve is not None)
+        for name, setting in settings.items()
+    }
+    return stored(PointProof(solution, guarantees))
+
+
+def solved_directly(program: Program) -> Solved:
+    return Search(program).certify()
+
+
+def symbolic_solution(program: Program, survey: bool, near: Vector | None = None) -> Proof[Number]:
+    proof = exact_proof(program, Start(near) if near else None)
+    if survey and isinstance(proof, Stationary):
+        return with_survey(program, proof, _SYMBOLIC_BUDGET)
+    return proof
+
+
+def _guarantee(
+    goal: Goal, name: str, setting: Setting, values: Values, may_search: bool
+) -> GuaranteeProof[Number | Expr]:
+    proof: GuaranteeProof[Number | Expr] = GuaranteeProof()
+    if may_search and setting.loss and setting.bounded_below:
+        proof = guarantee_proof(setting, 7)
+    if witness := _first_that_applies(goal.witnesses.get(name, ()), values):
+        with suppress(InputError):  # a hint that is no distribution here is simply not used
+            proof = replace(proof, witness=_witness(witness, setting, values))
+    if not proof.dual and (hint := _first_that_applies(goal.duals.get(name, ()), values)):
+        proof = replace(proof, dual=hint.dual)
+    return proof
+
+
+def _first_that_applies(hints: Sequence[Hint], values: Values) -> Hint | None:
+    return next((hint for hint in hints if holds(hint.when, values)), None)
+
+
+def _witness(hint: WitnessHint, setting: Setting, values: Values) -> WitnessProof[Number | Expr]:
+    rows, masses = hint.table.rows(setting.bias, values)
+    if hint.balanced or setting.loss is None:
+        return WitnessProof(hint.table, hint.reference, Jensen(hint.direction or None))
+    program = risk_program(setting.loss, rows, masses)
+    near = [evaluate(x, values) for x in hint.minimizer]
+    if all(isinstance(x, fmpq | Expr) for x in values.values()):
+        return WitnessProof(hint.table, hint.reference, Search(program, near=near).certify().proof)
+    proof = symbolic_solution(program, not near, near)
+    if isinstance(proof, Stationary):  # a lower end needs no trees that bound the errors
+        proof = replace(proof, survey=Survey(proof.survey.others if proof.survey else ()))
+    return WitnessProof(hint.table, hint.reference, proof)

@@ -1,0 +1,80 @@
+"""Replaying a point as a certified counterexample."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from verifier.inputs.losses import LOSSES
+from verifier.kernel import (
+    Expr,
+    FormalStatement,
+    Point,
+    PointProof,
+    Premise,
+    Refutation,
+    Rejected,
+    Stationary,
+    Survey,
+    Values,
+    check_claim,
+    parse,
+    truth_at,
+)
+from verifier.search.budget import OutOfBudget
+
+from .cover import Cover, FailsOn, SymbolicCover
+from .goals import Attempt, Goal
+from .proposals import propose, solved_directly
+from .smt import Decider
+from .subdividing import Subdivision
+
+_HINGE = parse(LOSSES["hinge"])
+
+
+def trial_loss(goal: Goal) -> Expr | None:
+    """Where a statement ranges over losses, the suggested one or else the hinge stands for phi."""
+    return (goal.phi or _HINGE) if goal.statement.every else None
+
+
+def refutation_at(goal: Goal, point: Point, decider: Decider) -> Attempt | None:
+    """None unless the point meets the hypotheses and the claim is certified false there."""
+    statement, phi = goal.statement, trial_loss(goal)
+    with suppress(Rejected, OutOfBudget, FailsOn):
+        values = {**point, **statement.loss_values(phi)}
+        if not statement.applies(values):
+            return None
+        for proof in _with_each_minimizer(propose(goal, values, solved_directly)):
+            if _refutes(statement, values, proof):
+                covers = [
+                    _premise_cover(premise, values, decider) for premise in statement.premises
+                ]
+                smtlib = [formula for cover in covers for formula in cover.certify_empty_cells()]
+                argument = Refutation(point, proof, phi, [cover.root.cases() for cover in covers])
+                oracle = decider.is_empty if smtlib else None
+                return Attempt(check_claim(statement, argument, oracle), smtlib)
+    return None
+
+
+def _refutes(statement: FormalStatement, values: Values, proof: PointProof[Expr]) -> bool:
+    try:
+        return not truth_at(statement, values, proof).holds
+    except Rejected:
+        return False
+
+
+def _with_each_minimizer(proof: PointProof[Expr]) -> Iterator[PointProof[Expr]]:
+    """A claim on w may hold for the first minimizer, and fail for another."""
+    yield proof
+    if isinstance(proof.solution, Stationary) and proof.solution.survey:
+        for other in proof.solution.survey.others:
+            yield replace(proof, solution=replace(proof.solution, point=other, survey=Survey()))
+
+
+def _premise_cover(premise: Premise, values: Values, decider: Decider) -> Cover:
+    """Exactly if that works, and otherwise by boxes, as exp and log need."""
+    cover: Cover = SymbolicCover(FormalStatement(*premise), decider, lambda _: PointProof(), values)
+    cover.build()
+    if cover.gaps:
+        cover = Subdivision(cover.statement, decider, values)
+        cover.build()
+    return cover

@@ -1,0 +1,120 @@
+"""The piecewise closed form of a problem with parameters, found without hints and then proved."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from verifier.inputs.algebra import tidied
+from verifier.inputs.trees import all_of
+from verifier.kernel import (
+    RESULTS,
+    All,
+    Cell,
+    Comparison,
+    Enclosure,
+    Expr,
+    Findings,
+    FormalProblem,
+    FormalStatement,
+    OutOfTime,
+    Piece,
+    PointProof,
+    Values,
+    evaluate,
+    expect,
+    holds,
+    parse,
+    parse_proposition,
+    require,
+    subjects,
+    time_limited,
+    truth_at,
+)
+from verifier.search.budget import Progress
+from verifier.search.exact.shapes import shapes_of
+
+from .cover import Cover, FailsOn, SymbolicCover
+from .goals import Attempt
+from .merging import Merger, readable
+from .proposals import stored, symbolic_solution
+from .proving import proved, require_ranges, validated
+from .smt import Decider, Fact
+
+
+class _Discovery(SymbolicCover):
+    """Collects the cells by what the kernel finds on them."""
+
+    def __init__(self, statement: FormalStatement, decider: Decider):
+        super().__init__(statement, decider, partial(_solution, statement))
+        self.cells: dict[str, tuple[Findings, list[list[Fact]]]] = {}
+
+    def concludes(self, cell: Cell, proof: PointProof[Expr]) -> bool:
+        found = truth_at(self.statement, self.values(cell), proof).findings
+        assert found is not None
+        numbers = [*(getattr(found, name) for name in RESULTS), *(found.minimizer or ())]
+        is_exact = not any(isinstance(x, Enclosure) for x in numbers)
+        require(is_exact, "the search over the minimizers spent its budget")
+        answer = str([found.status, found.unique, *map(str, numbers)])
+        self.cells.setdefault(answer, (found, []))[1].append(list(cell.facts.values()))
+        return True
+
+
+def find_regions(
+    problem: FormalProblem, given: All, seconds: float, progress: Progress
+) -> tuple[FormalStatement, Attempt]:
+    """A statement with the regions that were found, and the attempt to prove it."""
+    statement, decider = FormalStatement(given, parse_proposition("0 == 0"), problem), Decider()
+    require_ranges(statement)
+    try:
+        with time_limited(seconds):
+            example = validated(statement, decider)
+            program = subjects(statement, example.parameters()).program
+            is_piecewise = bool(program and shapes_of(program))
+            expect(is_piecewise, "regions need a piecewise linear or quadratic loss")
+            progress("finding the cells")
+            discovery = _Discovery(statement, decider)
+            discovery.build()
+            progress("joining cells")
+            if regions := _merged(discovery):
+                statement = replace(statement, claim=All(), regions=regions)
+                progress("proving the regions")
+                cover = SymbolicCover(statement, decider, partial(_solution, statement))
+                with suppress(FailsOn):
+                    cover.build()
+                    if not cover.gaps:
+                        return statement, proved(cover, example)
+            return statement, Attempt(reason="the regions found are not shown to cover the range")
+    except OutOfTime:
+        return statement, Attempt(reason=f"the time limit of {seconds:g} s was reached")
+
+
+def _solution(statement: FormalStatement, values: Values) -> PointProof[Expr]:
+    """Starts at the minimizer that the point's region lists, so that ties go the same way."""
+    program = subjects(statement, values).program
+    assert program is not None
+    listed = next((r.minimizer for r in statement.regions if holds(r.where, values)), None)
+    near = [evaluate(x, values) for x in listed or ()]
+    return stored(PointProof(symbolic_solution(program, True, near)))
+
+
+def _merged(discovery: _Discovery) -> list[Piece]:
+    domain = Cover(discovery.statement, discovery.decider)
+    domain.build()
+    inside = [list(cell.facts.values()) for cell in domain.inside]
+    merger = Merger(discovery.decider, domain.root.cell.names, inside)
+    regions = [
+        (facts, found)
+        for found, cells in discovery.cells.values()
+        for facts in merger.merged(cells)
+    ]
+    regions.sort(key=lambda region: sum(signs == {0} for _, signs in region[0]))
+    return [_piece(facts, found) for facts, found in regions]
+
+
+def _piece(facts: list[Fact], found: Findings) -> Piece:
+    results = {name: x for name in RESULTS if (x := getattr(found, name)) is not None}
+    equations = (Comparison(parse(name), "==", tidied(x)) for name, x in results.items())
+    minimizer = list(map(tidied, found.minimizer or ()))
+    unique = None if found.unique == "unknown" else found.unique
+    where = all_of(*map(readable, facts))
+    return Piece(where, found.status, all_of(*equations), minimizer or None, unique)

@@ -1,0 +1,86 @@
+"""Covering a range by boxes, where a loss or a formula has no rational closed form."""
+
+from contextlib import suppress
+
+from flint import fmpq
+
+from verifier.kernel import (
+    Cell,
+    Curvature,
+    Expr,
+    Holds,
+    PointProof,
+    Rejected,
+    between,
+    subjects,
+    truth_at,
+)
+from verifier.search.budget import OutOfBudget
+from verifier.search.solving import Search
+
+from .boxes import Box, bounded, bounding_box, corners, halving, middle, widened
+from .cover import Branch, Cover, FailsOn
+from .proposals import stored
+from .smt import Sample
+
+
+class Subdivision(Cover):
+    """Larger boxes come first, and the centre of each is a candidate counterexample."""
+
+    whole: Box | None = None
+    held = 0  # points at which the claim was certified
+
+    def settle(self, branch: Branch) -> None:
+        cell, box = branch.cell, bounding_box(branch.cell)
+        if self.whole is None:
+            self.whole = box
+            for corner in filter(cell.contains, corners(box)):
+                self._tested(cell, corner)
+        centre = [middle(*ends) for ends in box.values()]
+        if not cell.contains(centre):
+            centre = branch.sample.point if branch.sample and branch.sample.is_rational else []
+        proof = self._tested(cell, centre) if centre else None
+        closed = bounded(box)
+        if proof and closed and (leaf := self._leaf(closed, proof)):
+            branch.leaf = leaf
+            self.inside.append(cell)
+            return
+        cut = halving(cell, box, self.whole)
+        if cut is None:
+            raise OutOfBudget("the claim is too tight for enclosures")
+        other = self.split(branch, cut)
+        self.pending.append(branch)
+        for half in (branch, other):
+            inner = [middle(*ends) for ends in bounding_box(half.cell).values()]
+            half.sample = Sample(cell.names, inner) if half.cell.contains(inner) else None
+
+    def _tested(self, cell: Cell, point: list[fmpq]) -> PointProof[Expr] | None:
+        """The proof at one point, if the claim holds there."""
+        values = {**dict(zip(cell.names, point, strict=True)), **self.fixed}
+        program = subjects(self.statement, values).program
+        try:
+            solution = Search(program, digits=12, quick=True).certify().proof if program else None
+            proof = stored(PointProof(solution))
+            true = truth_at(self.statement, values, proof).holds
+        except (Rejected, OutOfBudget):
+            return None
+        if not true:
+            single = Cell(cell.names)
+            for variable, value in zip(cell.ring.gens(), point, strict=True):
+                single = single.where(variable - value, frozenset({0}))
+            raise FailsOn(single)
+        self.held += 1
+        return proof
+
+    def _leaf(self, box: dict[str, tuple[fmpq, fmpq]], proof: PointProof[Expr]) -> Holds | None:
+        with suppress(Rejected):
+            values = {**{name: between(*interval) for name, interval in box.items()}, **self.fixed}
+            boxed = subjects(self.statement, values, boxed=True).program
+            if boxed and isinstance(proof.solution, Curvature):
+                width = max(high - low for low, high in box.values())
+                proof = PointProof(widened(proof.solution, boxed, width))
+            elif boxed:
+                return None
+            if truth_at(self.statement, values, proof, boxed=True).holds:
+                return Holds(proof, box)
+        return None

@@ -1,1 +1,0 @@
-"""The search for proofs over a range of parameters, and derivations with sympy."""

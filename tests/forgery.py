@@ -21,8 +21,6 @@ def fresh_certificates(random, count):
     from tests.support.samples import random_atoms
     from verifier import Distribution, Problem
 
-    pass
-
     for k in range(count):
         atoms = random_atoms(random, random.randint(3, 6), random.randint(1, 2))
         loss = random.choice([*LOSSES, "hinge", "hinge"])

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from .inputs.formulas import parameters as parameters
     from .kernel import InputError as InputError
     from .papers.claim import Claim as Claim
-    from .papers.comparison import Comparison as Comparison
     from .papers.claim import Paper as Paper
+    from .papers.comparison import Comparison as Comparison
     from .papers.figures import AtomsFigure as AtomsFigure
     from .papers.figures import CurvesFigure as CurvesFigure
     from .papers.figures import GuaranteeFigure as GuaranteeFigure

@@ -12,7 +12,6 @@ from tests.support.samples import (
     UP_TO_THE_THRESHOLD,
 )
 from verifier import Distribution, InputError, Problem, Statement, minimize, parameters, prove
-from verifier.search.ranges import smt
 
 HINGE = Problem(THREE_POINTS, "hinge")
 SLIVER = "0 < M < 1/2, 0 < nu < M/(1+M), 0 < beta < (1 + 1e-30)*nu*(1+M)/(2*M)"
@@ -89,7 +88,9 @@ def test_meaningless_ranges_are_bad_input(claim, given, message):
 
 def test_at_the_time_limit_the_settled_part_is_named(monkeypatch):
     ticks = itertools.count()
-    monkeypatch.setattr(smt, "time", SimpleNamespace(monotonic=lambda: next(ticks)))
+    monkeypatch.setattr(
+        "verifier.kernel.limits.time", SimpleNamespace(monotonic=lambda: next(ticks) / 100)
+    )
     problem = noisy("logistic").at(eta="1/10")
     verdict = problem.prove("best_error == 1/2", "0 < g <= 1/24", time_limit=400)
     assert (verdict.verdict, verdict.evidence) == ("undecided", "sampled")

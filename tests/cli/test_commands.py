@@ -44,7 +44,7 @@ def test_solve_and_check(run):
 def test_check_reads_folders_of_every_kind(run):
     checked = run(f"check {FIXTURES}")
     assert f"{len(STORED)} of {len(STORED)} certificates are valid." in checked.out
-    assert "Suppose for all x: if -1 <= x <= 1" in checked.out
+    assert "for all x with -1 <= x <= 1" in checked.out
     assert "That is no proof." in checked.out
 
 
@@ -111,7 +111,7 @@ def test_compare(run):
     rows = list(csv.DictReader(Path("c.csv").read_text().splitlines()))
     assert [row["upper"] for row in rows] == ["1/25", "1/10"] * 2
     assert rows[-1]["loss"] == "(-min(0, z - 1))"
-    assert "$0.04$" in Path("c.tex").read_text()
+    assert "$1/25$" in Path("c.tex").read_text()
 
 
 @pytest.mark.parametrize(
@@ -196,6 +196,7 @@ def test_a_hostile_certificate_is_refused_within_a_cap(tmp_path, change, limit):
 
     hostile = json.loads((FIXTURES / "solution-unique.json").read_text())
     hostile["statement"]["problem"] |= change
+    hostile["statement"]["minimizer"]["w"] *= len(hostile["statement"]["problem"]["atoms"][0]) - 2
     (tmp_path / "c.json").write_text(json.dumps(hostile))
     seconds = "0.01" if limit == "time" else "300"
     command = [sys.executable, "-m", "verifier", "check", "c.json", "--time-limit", seconds]

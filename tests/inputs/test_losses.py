@@ -13,10 +13,11 @@ from tests.support.certificates import cells_of, check, read_loss
 from tests.support.oracles import LOSS_VALUES, mp, risk_of
 from tests.support.samples import OVERLAPPING
 from verifier import InputError, Problem
+from verifier.inputs.algebra import to_sympy
 from verifier.inputs.losses import LOSSES, loss_tree
 from verifier.kernel.functions.jets import jet_of
-from verifier.printing.latex import expression
 from verifier.search.floats.risk import float_jet
+from verifier.search.floats.solvers import expression
 
 MARGINS = np.array([-3.5, -0.75, 0.25, 0.5, 1.25, 6])
 ATOMS = [([x], int(y), p) for x, y, p in cells_of(OVERLAPPING)]
@@ -32,7 +33,8 @@ def test_every_form_is_the_textbook_loss(name):
     variable = cp.Variable(len(MARGINS), value=MARGINS)
     assert expression(tree, variable).is_convex()
     assert expression(tree, variable).value == pytest.approx(values)
-    assert [float(loss_form(tree, sympy.Rational(z))) for z in MARGINS] == pytest.approx(values)
+    symbolic = (to_sympy(loss_tree(name), {"z": sympy.Rational(z)}) for z in MARGINS)
+    assert list(map(float, symbolic)) == pytest.approx(values)
     for k, expected in enumerate([values, slopes]):
         assert float_jet(tree, MARGINS)[k] + 0 * MARGINS == pytest.approx(expected)
         assert [float(jet_of(tree)(arb(z))[k]) for z in MARGINS] == pytest.approx(expected)
@@ -68,7 +70,7 @@ def test_every_float_solver_gets_near_the_optimum(name):
 
 @every_loss
 def test_spellings(name):
-    assert loss_tree(f" {name.upper().replace('-', '_')} ") == LOSSES[name]
+    assert loss_tree(f" {name.upper().replace('-', '_')} ").text == LOSSES[name]
 
 
 def test_an_unknown_name_gets_the_nearest():

@@ -1,5 +1,4 @@
 from tests import forgery
-from verifier.kernel import certificate
 
 
 def test_no_false_certificate_is_accepted():
@@ -9,5 +8,5 @@ def test_no_false_certificate_is_accepted():
 
 
 def test_the_forgeries_would_expose_a_careless_kernel(monkeypatch):
-    monkeypatch.setattr(certificate, "_encloses", lambda *arguments: None)
+    monkeypatch.setattr("verifier.kernel.certificate._encloses", lambda *arguments: None)
     assert forgery.attempt(60, seed=0)[1]

@@ -52,7 +52,7 @@ PAST_A_LIMIT = [
     ("terms", lambda: symbolic("((a + b + c + 1)^30)^2", "abc")),
     ("nesting", lambda: parse("(" * 50 + "1" + ")" * 50)),
     ("formula length", lambda: parse(" " * 1_000_001)),
-    ("loss length", lambda: read_loss("z" + " " * 2000, {})),
+    ("loss length", lambda: read_loss("z" + " + z" * 500, {})),
     (
         "constraints",
         lambda: lowered(problem("1 +1 1", subject_to="w" + " <= 1" * 1001)),

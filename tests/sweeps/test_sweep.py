@@ -77,10 +77,10 @@ def test_no_other_file_is_resumed_or_overwritten(whole, tmp_path, other):
 def test_an_undecided_point_does_not_end_the_run(tmp_path, monkeypatch):
     solved = sweep_rows._GridSolver._solved
 
-    def failing_once(self, instance, near):
-        if str(instance.masses[1]) == "1/5":
+    def failing_once(self, program, near):
+        if str(program.weights[1]) == "1/5":
             raise OutOfBudget("no luck")
-        return solved(self, instance, near)
+        return solved(self, program, near)
 
     monkeypatch.setattr(sweep_rows._GridSolver, "_solved", failing_once)
     problem = Problem(THREE_POINTS, "logistic").at(M="1/2", nu="1/10")

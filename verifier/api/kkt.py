@@ -22,9 +22,9 @@ from verifier.kernel import (
     supports_of,
     value_at,
 )
-from verifier.search.exact.shapes import Start, shapes_of
 from verifier.search.exact.stationary import exact_proof
 from verifier.search.ranges.smt import Sample
+from verifier.search.shapes import Start, shapes_of
 
 from .closed_form import ClosedForm
 from .derivation import derive_risk

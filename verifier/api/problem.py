@@ -171,7 +171,10 @@ class Problem:
     def __repr__(self) -> str:
         options = {**self._penalties, "noise": self._noise, "subject_to": self._constraints}
         listed = "".join(f", {key} {x.text}" for key, x in options.items() if x and x.text)
-        return f"<Problem: {loss_name(self.loss)}{listed}{', no bias' * (not self.bias)}, on {self.distribution!r}>"
+        return (
+            f"<Problem: {loss_name(self.loss)}{listed}{', no bias' * (not self.bias)}, on "
+            f"{self.distribution!r}>"
+        )
 
     def _formal(self) -> FormalProblem:
         table, settings = self.distribution._table, self.distribution._settings

@@ -118,7 +118,10 @@ def _notes(asked: FormalStatement, attempt: Attempt) -> Iterator[str]:
     if attempt.advice:
         yield attempt.advice
     if attempt.irrational_failure:
-        yield f"No rational counterexample was found. The claim fails at {attempt.irrational_failure}."
+        yield (
+            "No rational counterexample was found. The claim fails at "
+            f"{attempt.irrational_failure}."
+        )
     elif attempt.smtlib:
         yield f"z3 decided {len(attempt.smtlib)} formula(s) that no certificate was found for."
     if theorem and isinstance(theorem.proof, Refutation):
@@ -135,4 +138,7 @@ def _notes(asked: FormalStatement, attempt: Attempt) -> Iterator[str]:
                 "so every claim on its errors or its entries is false."
             )
     if fixed := {name: x for name, x in asked.settings.items() if name in asked.given.names()}:
-        yield f"This is only about the fixed {assigned(fixed).text}, and not its range in the hypotheses."
+        yield (
+            f"This is only about the fixed {assigned(fixed).text}, and not its range "
+            "in the hypotheses."
+        )

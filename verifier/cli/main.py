@@ -13,7 +13,7 @@ from verifier.kernel import InputError, OutOfTime
 
 from . import check, guarantee, prove, solve, sweep, verify
 from .options import with_option_groups
-from .output import BAD_INPUT, INTERNAL_ERROR, UNDECIDED, print_json, results_only, warn
+from .output import BAD_INPUT, INTERNAL_ERROR, UNDECIDED, print_json, results_only, say, warn
 
 if TYPE_CHECKING:
     from typer._click import Context
@@ -61,9 +61,12 @@ def _guarded(command: Callable[..., int]) -> Callable[..., None]:
                 status = command(**options)
             except Exception as error:
                 status, message = _explained(error)
-                warn(f"error: {message}")
                 if options["as_json"]:
                     print_json({"error": message})
+                if status == UNDECIDED and not options["as_json"]:
+                    say(message)
+                else:
+                    warn(f"error: {message}")
         raise typer.Exit(status)
 
     return run
@@ -73,7 +76,7 @@ def _explained(error: Exception) -> tuple[int, str]:
     if isinstance(error, InputError):
         return BAD_INPUT, str(error)
     if isinstance(error, OutOfTime):
-        return UNDECIDED, "the time limit was reached while the table was being read"
+        return UNDECIDED, "undecided: the time limit was reached while the table was being read"
     if isinstance(error, OSError):
         return BAD_INPUT, ": ".join(
             str(part) for part in (error.filename, error.strerror or error) if part

@@ -118,13 +118,15 @@ def _print_ranges(listed: Sequence[Listed]) -> None:
                 )
                 name = ""
     say(
-        "Over the ranges: each solver's largest distance from the exact answer, and largest duality gap"
+        "Over the ranges: each solver's largest distance from the exact answer, "
+        "and largest duality gap"
     )
     print_rows(rows, "  ")
     controls = [row.form_holds for item in listed for row in item.compared.controls]
     if controls:
         say(
-            f"  {controls.count(False)} of {len(controls)} controls pass: past its hypotheses, a closed form must fail."
+            f"  {controls.count(False)} of {len(controls)} controls pass: past its hypotheses, a "
+            "closed form must fail."
         )
     say()
 
@@ -138,7 +140,8 @@ def _print_comparisons(listed: Sequence[Listed]) -> None:
     for item, block in zip(listed, blocks, strict=True):
         where = f" at {assigned(item.point).text}" * bool(item.point)
         say(
-            f"  {_plain(item.title)}, {item.loss}{where}: {'agrees' if item.agrees else 'DISAGREES'}"
+            f"  {_plain(item.title)}, {item.loss}{where}: "
+            f"{'agrees' if item.agrees else 'DISAGREES'}"
         )
         for line in islice(lines, len(block)):
             say(f"    {line}")
@@ -181,11 +184,8 @@ def _vector(entries: Vector | None) -> str:
 
 
 def _floats(point: Sequence[fmpq] | None) -> str:
-    return (
-        "-"
-        if point is None
-        else f"({', '.join(f'{float(x):.5g}' if abs(x) > fmpq(1, 10**4) else f'{float(x):.0e}' for x in point)})"
-    )
+    entries = (f"{x:.5g}" if abs(x) > 1e-4 else f"{x:.0e}" for x in map(float, point or ()))
+    return f"({', '.join(entries)})" if point else "-"
 
 
 def _claim_json(collection: Collection, entry: Entry) -> Json:

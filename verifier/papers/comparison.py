@@ -13,8 +13,8 @@ class Comparison:
     """Solves `problem` at the point `at` with ECOS, with SCS, and exactly, beside its closed form.
 
     Sympy derives the closed form, unless `optimum` or `minimizer`, as (w..., w0), is given.
-    It must also hold at the ordinary points `over` and at the `extremes`, all of which meet `given`,
-    and it must fail at the `controls`, which do not. `along` is (parameter, low, high), for a plot.
+    It must also hold at the ordinary points `over` and at the `extremes`, which meet `given`, and
+    it must fail at the `controls`, which do not. `along` is (parameter, low, high), for a plot.
     """
 
     problem: Problem

@@ -153,10 +153,8 @@ def open_paper(folder: Path) -> Collection:
 
 def claims_in(path: Path) -> list[Claim]:
     """Claims that a file names at its top level, alone or in a list."""
-    groups = (
-        value if isinstance(value, list | tuple) else [value]
-        for value in vars(_module(path)).values()
-    )
+    named = (value for name, value in vars(_module(path)).items() if name != BUILT)
+    groups = (value if isinstance(value, list | tuple) else [value] for value in named)
     claims = {id(claim): claim for group in groups for claim in group if isinstance(claim, Claim)}
     expect(bool(claims), f"{path}: no Claim is assigned to a name at the top level")
     kept = {(claim.id, id(claim.formal)) for claim in claims.values()}

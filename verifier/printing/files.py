@@ -21,7 +21,7 @@ def write_atomically(path: str | PathLike[str], content: str | bytes) -> None:
         draft.write_bytes(data)
         draft.replace(target)
     except OSError as error:  # the user named the target, and has never heard of the draft
-        raise type(error)(error.errno, error.strerror, str(path)) from None
+        raise type(error)(error.errno, error.strerror or str(error), str(path)) from None
     finally:
         with suppress(OSError):
             draft.unlink()

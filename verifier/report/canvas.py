@@ -22,14 +22,6 @@ _METADATA: dict[str, dict[str, None]] = {
     "svg": {"Date": None},
     "png": {},
 }
-# Labels hold users' text, so a dollar sign must not start mathematics.
-_STYLE: dict[str, dict[str, object]] = {
-    "text": {"parse_math": False, "usetex": False},
-    "font": {"size": 9},
-    "pdf": {"fonttype": 42},
-    "axes.spines": {"top": False, "right": False},
-    "legend": {"frameon": False},
-}
 _LOCK = threading.RLock()  # matplotlib has one style for the whole process
 _GREEK = {"nu": "\u03bd", "beta": "\u03b2", "gamma": "\u03b3", "eta": "\u03b7", "lambda": "\u03bb"}
 
@@ -51,8 +43,11 @@ def drawing(path: Path, width: float = 6.2, height: float = 2.6) -> Iterator[Axe
 def blank_figure(path: Path, width: float, height: float) -> Iterator[Figure]:
     kind = figure_format(path)
     with _LOCK, matplotlib.rc_context(), warnings.catch_warnings(action="ignore"):
-        for group, settings in _STYLE.items():
-            matplotlib.rc(group, **settings)
+        matplotlib.rc("text", parse_math=False, usetex=False)  # a user's $ starts no mathematics
+        matplotlib.rc("font", size=9)
+        matplotlib.rc("pdf", fonttype=42)
+        matplotlib.rc("axes.spines", top=False, right=False)
+        matplotlib.rc("legend", frameon=False)
         yield (figure := Figure(figsize=(width, height), layout="constrained", dpi=150))
         data = io.BytesIO()
         figure.savefig(data, format=kind, metadata=_METADATA[kind])

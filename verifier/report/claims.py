@@ -94,7 +94,8 @@ def _samples(count: int, controls: Controls | None) -> str:
     )
     if controls and controls.tried:
         words += (
-            f" Of {counted(controls.tried, 'control')} outside them, {controls.failed} passed, which means "
+            f" Of {counted(controls.tried, 'control')} outside them, "
+            f"{controls.failed} passed, which means "
             "that the statement fails there, as it may."
         )
     return words

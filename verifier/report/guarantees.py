@@ -27,7 +27,7 @@ from verifier.kernel import (
 )
 from verifier.printing import latex
 from verifier.printing.statements import digest
-from verifier.search.exact.shapes import shape_of
+from verifier.search.shapes import shape_of
 
 from .layout import Document, inline
 from .sheets import Sheet, number
@@ -75,7 +75,8 @@ def _balanced(sheet: Sheet, witness: WitnessProof[Expr], caption: str, document:
             "then a minimizer, and it errs on every atom."
         )
     return (
-        f"In {table}, the direction ${sheet.vector(witness.proof.direction)}$ moves just one point, "
+        f"In {table}, the direction ${sheet.vector(witness.proof.direction)}$ moves "
+        "just one point, "
         rf"which has both labels. The other atoms have $\sum_i p_i y_i {row} = 0$. By the lemma "
         "jensen, some minimizer gives them the margin 0, and so errs on all of them."
     )
@@ -88,7 +89,10 @@ def dual_in_words(dual: DualProof[Expr], values: Values) -> str:
         number(evaluate(x, values)) if is_at_a_point else latex.expression(tidied(x)) for x in trees
     )
     equations = map(latex.equation, ("a", r"\kappa", "t", r"\mu"), numbers)
-    return f"the numbers {inline(*equations)} meet the inequality of the lemma reduction, which bounds the guarantee by $a + \\kappa\\nu$."
+    return (
+        f"the numbers {inline(*equations)} meet the inequality of the lemma reduction, which "
+        "bounds the guarantee by $a + \\kappa\\nu$."
+    )
 
 
 def scaled_reference_bound(setting: Setting, phi: Expr, refutes: Callable[[Number], bool]) -> str:
@@ -108,10 +112,14 @@ def scaled_reference_bound(setting: Setting, phi: Expr, refutes: Callable[[Numbe
             if near < at_zero and clean <= wrong and refutes(bound):
                 peak = "t" if clean is near else "tK"
                 return (
-                    f"By the lemma reduction, some predictor has its margins in $[-K, K]$, and at least 1 "
-                    rf"outside a mass $\nu$, where $K = {number(K)}$. Multiply it by $t = {number(t)}$. "
-                    r"A minimizer has no more risk than that, and each error costs at least $\phi(0)$, so "
-                    rf"\[ \text{{error}} \le \frac{{(1 - \nu)\,\phi({peak}) + \nu\,\phi(-tK)}}{{\phi(0)}} "
+                    "By the lemma reduction, some predictor has its margins in $[-K, K]$, "
+                    "and at least 1 "
+                    rf"outside a mass $\nu$, where $K = {number(K)}$. Multiply it by "
+                    f"$t = {number(t)}$. "
+                    "A minimizer has no more risk than that, and each error costs "
+                    r"at least $\phi(0)$, so "
+                    rf"\[ \text{{error}} \le "
+                    rf"\frac{{(1 - \nu)\,\phi({peak}) + \nu\,\phi(-tK)}}{{\phi(0)}} "
                     rf"{latex.equation('', number(bound))}. \]"
                 )
     return ""

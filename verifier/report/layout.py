@@ -97,7 +97,10 @@ def atoms_in_words(table: Table, document: Document) -> str:
 
 def _numbered(kind: str, label: str, caption: str, body: str) -> str:
     """Not a float, so that it stays beside its text and needs no further package."""
-    title = rf"\refstepcounter{{{kind}}}\label{{{label}}}\textbf{{{kind.title()}~\the{kind}.}} {caption}\par"
+    title = (
+        rf"\refstepcounter{{{kind}}}\label{{{label}}}\textbf{{{kind.title()}~\the{kind}.}} "
+        rf"{caption}\par"
+    )
     parts = [title, r"\smallskip", body] if kind == "table" else [body, r"\par", title]
     return "\n".join(
         [

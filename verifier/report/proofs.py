@@ -96,7 +96,10 @@ def _minimizers(
     if problem is None or _is_one_predictor(problem):
         return
     if boxes := sum(part.leaf.box is not None for part in parts):
-        yield f"Interval arithmetic encloses the minimizer on each of {boxes} boxes that cover the range."
+        yield (
+            f"Interval arithmetic encloses the minimizer on each of {boxes} boxes that "
+            "cover the range."
+        )
         return
     distinct: dict[str, list[_Part]] = {}
     for part in parts:
@@ -127,7 +130,10 @@ def _minimizers(
         )
         yield case + words + given + document.flush()
     if len(distinct) > _MOST_CASES:
-        yield f"The certificate has {counted(len(distinct) - _MOST_CASES, 'further case')} of this kind."
+        yield (
+            f"The certificate has {counted(len(distinct) - _MOST_CASES, 'further case')} "
+            "of this kind."
+        )
 
 
 def _is_one_predictor(problem: FormalProblem) -> bool:
@@ -199,7 +205,10 @@ def _solutions_table(theorems: Sequence[Settled], name: str, document: Document)
             ]
         )
     header = ["Loss", "Minimizer", "Least risk", "Best error", "Worst error"]
-    return f"The certified solutions are in {document.table(f'The solutions in {name}.', tabular(header, rows, 'lcccc'))}."
+    return (
+        "The certified solutions are in "
+        f"{document.table(f'The solutions in {name}.', tabular(header, rows, 'lcccc'))}."
+    )
 
 
 def loss_in_words(loss: Expr) -> str:

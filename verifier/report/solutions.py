@@ -44,7 +44,8 @@ def solution_in_words(
     if isinstance(proof, Curvature):
         radius = latex.scientific(decimal(as_fraction(proof.radius), 1, ceil))
         return (
-            f"Interval arithmetic, by the lemma curvature, puts a minimizer {name} within ${radius}$ of "
+            "Interval arithmetic, by the lemma curvature, puts a minimizer "
+            f"{name} within ${radius}$ of "
             f"a point near ${sheet.vector(proof.point)}$, with the risk ${number(found.optimum)}$ "
             f"and the margins in {_placed(sheet, caption, document)}."
         )
@@ -89,7 +90,8 @@ def _identity(program: Program, proof: Stationary[Number], sheet: Sheet) -> str:
     right = sheet.vector(program.rows.combine(forces)) if len(program.blocks) > 1 else "0"
     notes = [
         *[
-            "the further terms are multipliers, none negative, times the normals of tight constraints"
+            "the further terms are multipliers, none negative, times the normals "
+            "of tight constraints"
         ]
         * bool(active),
         *["the right side is a subgradient of the penalty"] * (len(program.blocks) > 1),

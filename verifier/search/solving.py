@@ -30,13 +30,13 @@ from verifier.kernel import (
 from verifier.search.balls.curvature import corrected_once, with_rising_precision
 from verifier.search.balls.faces import may_have_kinks
 from verifier.search.exact.rays import escape_direction, unbounded_proof
-from verifier.search.exact.shapes import Shape, Start, for_each_row, shapes_of
 from verifier.search.exact.stationary import exact_proof, feasible_point, with_survey
 from verifier.search.floats.guesses import Guess, start_from
 from verifier.search.floats.risk import FloatProgram, newton
 from verifier.search.floats.runs import SolverRun
 from verifier.search.floats.scaling import Floats, Scaled
 from verifier.search.floats.vertices import direct_guess, vertex_proof
+from verifier.search.shapes import Shape, Start, for_each_row, shapes_of
 
 from .budget import OutOfBudget, Progress, silent
 

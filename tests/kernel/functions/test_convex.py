@@ -6,7 +6,7 @@ import mpmath
 import pytest
 from flint import arb, ctx, fmpq
 
-from tests.support.certificates import exactly, read, read_loss, refused, span
+from tests.support.certificates import exactly, lowered, problem, read, read_loss, refused, span
 from tests.support.oracles import mp
 from verifier.kernel.arithmetic.balls import from_ball
 from verifier.kernel.functions.convex import mirrored
@@ -222,4 +222,5 @@ def test_noise_mixes_a_loss_with_its_mirror_image():
     squared_hinge = loss("2*max(0, 1 - z)^2")
     assert mirrored(squared_hinge) == loss("2*max(0, 1 + z)^2")
     mixed = loss("3/2*max(0, 1 - z)^2 + max(0, 1 + z)^2/2")
-    assert pieces_of(with_noise(squared_hinge, fmpq(1, 4))) == pieces_of(mixed)
+    (noisy,) = lowered(problem("1 +1 1", "2*max(0, 1 - z)^2", noise="1/4")).parts
+    assert pieces_of(noisy.function) == pieces_of(mixed)

@@ -61,7 +61,7 @@ def read_grid(text: str, is_value: Callable[[str], bool]) -> Grid:
     expect(bool(text.strip()), "the file is empty")
     head = [line for _, line in islice(_without_comments(text[:_HEAD]), 50)]
     matching = list(filter(_LIBSVM_LINE.fullmatch, head))
-    if 2 * len(matching) > len(head) and any(" " in line or "\t" in line for line in matching):
+    if 2 * len(matching) >= len(head) and any(" " in line or "\t" in line for line in matching):
         _within_rows(text, 0)
         return _libsvm([Line(number, line.split()) for number, line in _without_comments(text)])
     separator = max(_SEPARATORS, key=partial(_regularity, text[:_HEAD]))

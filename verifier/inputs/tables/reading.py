@@ -119,7 +119,8 @@ class _Reader:
             )
             if is_word and not is_class and self._column(j).count(cells[j]) == 1:
                 raise InputError(
-                    f"row {number} has {excerpt(cells[j])}, so it seems to sum up the others. Remove it"
+                    f"row {number} has {excerpt(cells[j])}, so it seems to sum up "
+                    "the others. Remove it"
                 )
 
     def _refuse_atom_as_header(self, signs: dict[str, int]) -> None:
@@ -164,7 +165,8 @@ class _Reader:
         for line, cell in zip(self.lines, cells, strict=True):
             if values.get(cell, ZERO) < 0:
                 raise InputError(
-                    f"row {line.number}, {self.columns.place(j)}, {excerpt(cell.text)}: it is negative"
+                    f"row {line.number}, {self.columns.place(j)}, {excerpt(cell.text)}: "
+                    "it is negative"
                 )
         if len(values) < len(set(cells)):
             return cells if self.columns.are_masses else _normalised(cells)
@@ -203,7 +205,8 @@ class _Reader:
             form,
             *[f"{self.layout.titles} title row(s) skipped"] * bool(self.layout.titles),
             *["no header"] * (self.layout.header is None),
-            f"{len(self.lines)} rows, {len(columns.features)} feature(s): {columns.listing(columns.features)}",
+            f"{len(self.lines)} rows, {len(columns.features)} feature(s): "
+            f"{columns.listing(columns.features)}",
             f"label in {columns.place(columns.label)}, positive: {', '.join(positives) or 'none'}"
             + f", against {classes - 1} other labels" * (classes > 2),
             masses,

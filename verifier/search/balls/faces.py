@@ -1,4 +1,4 @@
-"""Which kinks and constraints are active at the minimizer of a program that is not piecewise quadratic."""
+"""Which kinks and constraints are active at a minimizer that has no exact form."""
 
 import numpy as np
 from flint import arb, ctx, fmpq

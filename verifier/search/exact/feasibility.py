@@ -7,9 +7,9 @@ from flint import fmpq
 
 from verifier.kernel import Number, Vector
 from verifier.search.floats.guesses import start_for_violations
+from verifier.search.shapes import violations
 
 from .pivoting import pivot_to_minimum
-from .shapes import violations
 
 _WORTH_A_FLOAT_START = 400  # entries
 

@@ -11,8 +11,7 @@ from typing import NamedTuple
 from verifier.kernel import ZERO, Number, Vector, dot, moved, null_space, time_left
 from verifier.search.budget import OutOfBudget
 from verifier.search.linear import combination, independent, projected, solve_any, transposed
-
-from .shapes import Objective, Start
+from verifier.search.shapes import Objective, Start
 
 _MOST_STEPS = 200_000
 

@@ -16,11 +16,11 @@ from verifier.kernel import (
     minimizers_of,
 )
 from verifier.search.budget import OutOfBudget
+from verifier.search.shapes import Objective, Shape, Start, for_each_row, shapes_of
 
 from .extremes import survey_proof
 from .feasibility import solve_inequalities
 from .pivoting import Outcome, pivot_to_minimum
-from .shapes import Objective, Shape, Start, for_each_row, shapes_of
 
 
 def feasible_point(program: Program) -> Vector:

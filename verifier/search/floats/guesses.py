@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy.optimize import linprog
 
 from verifier.kernel import time_left
-from verifier.search.exact.shapes import Objective, Shape, Start
 from verifier.search.linear import from_float
+from verifier.search.shapes import Objective, Shape, Start
 
 from .scaling import Floats, Scaled, to_float
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verifier.kernel import ZERO, Number, Program, Stationary
-from verifier.search.exact.shapes import Shape
 from verifier.search.linear import solve_any, transposed
+from verifier.search.shapes import Shape
 
 from .guesses import Guess, kink_forces
 from .risk import FloatProgram, float_jet, newton

@@ -26,8 +26,8 @@ from verifier.kernel import (
     working_precision,
 )
 from verifier.search.budget import OutOfBudget
-from verifier.search.exact.shapes import shape_of
 from verifier.search.linear import rationals
+from verifier.search.shapes import shape_of
 from verifier.search.solving import Search
 
 from .generation import Generation

@@ -30,9 +30,9 @@ from verifier.kernel import (
     risk_program,
     subjects,
 )
-from verifier.search.exact.shapes import Start
 from verifier.search.exact.stationary import exact_proof, with_survey
 from verifier.search.guarantee.bounding import guarantee_proof
+from verifier.search.shapes import Start
 from verifier.search.solving import Search
 
 from .goals import DualHint, Goal, WitnessHint

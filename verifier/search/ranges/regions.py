@@ -31,7 +31,7 @@ from verifier.kernel import (
     truth_at,
 )
 from verifier.search.budget import Progress
-from verifier.search.exact.shapes import shapes_of
+from verifier.search.shapes import shapes_of
 
 from .cover import Cover, FailsOn, SymbolicCover
 from .goals import Attempt

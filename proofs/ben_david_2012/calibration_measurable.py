@@ -9,7 +9,7 @@ TIE = Distribution([(0, +1, nu), (0, -1, nu), (1, +1, 1 - 2 * nu)])
 
 equivalence = Claim(
     "calibration-measurable",
-    "Over all functions, `EG == nu` just for the calibrated losses",
+    "Calibration, over all measurable functions",
     Statement(
         "worst_error <= nu",
         "0 < nu < 1/2, k > 0, C >= 0",
@@ -20,10 +20,12 @@ equivalence = Claim(
         phi="squared",
     ),
     expected="refuted",
-    fault="convention",
-    says="""If the loss is calibrated and every measurable function is allowed, a minimizer errs on
-    no more than the best predictor does. The formal statement is the special case of two points,
-    on which every function is linear and the least error is `nu`.""",
-    remark="""The point with both labels is predicted 0, which the paper counts as an error for
-    each of them. The usual statement of calibration breaks such a tie, and is not in question.""",
+    place="Calibration, second remark (Section 4)",
+    weight="convention",
+    says="""If a convex loss is calibrated, which is to have a negative derivative at 0, and every
+    measurable function is allowed, then a minimizer errs on no more than the best predictor does.
+    The formal statement is the special case of two points, on which every function is linear and
+    the least error is `nu`, with `0 < nu < 1/2`.""",
+    instead="""A point with both labels may be predicted 0, which the paper counts as an error for
+    each label. The usual statement of calibration breaks that tie, and is not in question.""",
 )

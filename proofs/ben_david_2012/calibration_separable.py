@@ -9,7 +9,7 @@ KINKED = "max(0, 1 - {0}, 1 - 2*{0})"
 
 equivalence = Claim(
     "calibration-separable",
-    "On separable data, `EG == 0` just for the calibrated losses",
+    "Calibration, on separable data",
     Statement(
         "EG == 0",
         "B >= 1, k > 0, C >= 0",
@@ -20,32 +20,35 @@ equivalence = Claim(
         phi="squared",
     ),
     expected="refuted",
-    fault="substance",
-    says="""A convex loss makes no error on separable data if and only if it has a negative
-    derivative at 0. The formal statement is a special case of the “if” part: its premise gives the
-    derivative `-k`, and its data are separable with a margin.""",
-    remark="Least squares also penalises large margins, which moves its boundary across a point.",
+    place="Calibration, first remark (Section 4)",
+    weight="substance",
+    says="""A convex loss has `EG == 0` at `nu == 0` if and only if it is calibrated, which is to
+    have a negative derivative at 0. The formal statement is a special case of the “if” part, for
+    `B >= 1`.""",
+    instead="""Least squares is calibrated, but it also penalises large margins, and that can move
+    its boundary across a point. The “if” part holds for nonincreasing losses.""",
 )
 
 repair = Claim(
     "calibration-separable/repair",
-    "The “if” part holds for nonincreasing losses",
+    "The repair",
     [
         Statement("a >= b", "z < 0, f0 >= f + a*z, f >= f0 - b*z"),
         Statement("a*u > 0", "a > 0, u > 0"),
     ],
+    place="In place of that remark",
+    says="A nonincreasing, calibrated convex loss makes no error on separable data.",
     assumes=["reduction"],
-    argument="""Let the loss be nonincreasing, with every pull `b` at 0 positive, as for a
-    calibrated loss. Let a separating predictor have the margins `u > 0`. At a minimizer, the mean
-    of `a*u` is 0
-    for some choice of pulls `a >= 0`. By (2), almost every pull is then 0. The tangent inequalities
-    between the values `f` at `z` and `f0` at 0 give (1), so every pull at a margin `z <= 0` is
-    positive. Such margins therefore have no mass.""",
+    argument="""Write `-a` for a slope of the loss at a margin `z`, and `-b` for one at 0, so that
+    `a >= 0` and `b > 0`. Let a separating predictor have the margins `u > 0`. At a minimizer, the
+    mean of `a*u` is 0 for some choice of slopes, so by (2) almost every `a` is 0. The tangent
+    inequalities between the values `f` at `z` and `f0` at 0 give (1), so `a > 0` wherever `z <= 0`.
+    Such margins therefore have no mass.""",
 )
 
 only_if = Claim(
     "calibration-separable/kink",
-    "The “only if” part fails too: a loss with a kink at 0 has `EG == 0`",
+    "The “only if” part",
     [
         Statement(f"{KINKED.format('x')} + {KINKED.format('(-x)')} - 2 == x", "0 <= x <= 1"),
         Statement(
@@ -56,8 +59,10 @@ only_if = Claim(
             },
         ),
     ],
+    place="In place of that remark",
+    says=f"It fails too: `{KINKED.format('z')}` is not calibrated, and has `EG == 0` at `nu == 0`.",
     assumes=["calibration-separable/repair"],
     argument="""By (1), the slopes of this loss on the two sides of 0 differ by 1, so it is not
     calibrated. By (2), it makes no error on data that are separable with any margin. It is
-    nonincreasing and its pulls at 0 are positive, so the repair covers data without a margin.""",
+    nonincreasing and its slopes at 0 are negative, so the repair covers data without a margin.""",
 )

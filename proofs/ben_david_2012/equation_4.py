@@ -5,12 +5,13 @@ from verifier import Claim, ErrorGuarantee, Statement
 from .setting import NONNEGATIVE
 
 DROP = "phi(-2*beta) - phi(2*beta)"
+BOUND = f"min(nu*(phi(-(B - 5)*beta/2) - phi(2*beta))/(2*({DROP})), 1/8)"
 
 equation = Claim(
     "equation-4",
     "The simplified recipe for lower bounds",
     Statement(
-        f"EG >= min(nu*(phi(-(B - 5)*beta/2) - phi(2*beta))/(2*({DROP})), 1/8)",
+        f"EG >= {BOUND}",
         "0 < nu <= 1, B >= 1, 0 <= beta <= 1, phi(-2*beta) > phi(2*beta)",
         every="convex loss",
         guarantees={"EG": ErrorGuarantee("phi(z)")},
@@ -19,12 +20,15 @@ equation = Claim(
         phi="max(0, 1 - 25*z, 26 - 100000*(z + 1))",
     ),
     expected="refuted",
-    fault="substance",
-    says="""The guarantee is at least the supremum over `beta` of the bound below, and so at least
-    its value at each `beta`.""",
-    remark="""This loss is a hinge on every margin that a minimizer needs, and steep only further
-    out, where the bound reads it. No general repair is known. The four examples that the paper
-    draws from this equation are proved below by other means.""",
+    place="Equation (4) (Section 3.2)",
+    weight="substance",
+    says="""Let the loss be convex and nonnegative, `0 < nu <= 1`, `B >= 1` and `0 <= beta <= 1`,
+    with `phi(-2*beta) > phi(2*beta)`. Then `EG` is at least the bound below.""",
+    printed=[("The bound", BOUND)],
+    instead="""It fails for a loss that is a hinge on every margin that a minimizer needs, and steep
+    only further out, where the bound reads it.""",
+    remark="""No general repair is known. The three examples that the paper draws from this equation
+    are proved below by other means.""",
 )
 
 convexity = Claim(
@@ -39,6 +43,9 @@ convexity = Claim(
         phi="squared-hinge",
     ),
     expected="refuted",
-    fault="substance",
-    remark="A convex function lies below its chords, so convexity bounds this ratio from above.",
+    place="Before equation (4) (Section 3.2)",
+    weight="substance",
+    says="""For such a loss, with `beta > 0` and `0 <= alpha <= beta`, convexity bounds a ratio of
+    differences from below by `(2*beta - alpha)/(8*beta)`.""",
+    instead="A convex function lies below its chords, so the inequality points the other way.",
 )

@@ -13,5 +13,6 @@ example = Claim(
         ALL_NU_AND_B,
         guarantees={"EG": ErrorGuarantee("hinge", witnesses=HALF_BALANCED)},
     ),
-    says="Theorem 4's bound holds for the hinge loss.",
+    place="Example 3.1 (Section 3.2)",
+    says="For `0 <= nu <= 1` and `B >= 0`, the hinge loss has `EG >= min(nu*(B + 1)/2, 1/2)`.",
 )

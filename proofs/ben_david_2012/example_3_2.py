@@ -58,6 +58,8 @@ UNBIASED_WITNESS = Witness(
 )
 NO_SPREAD = Dual(a=0, kappa=2, t="1/2", mu="1/2", when="nu*max(0, B - 1) == 0")
 
+EXACT = "EG == nu*(1 + B^2 - 2*B*nu)/(1 + B^2*nu - 2*B*nu)"
+
 closed_form = Claim(
     "example-3.2/closed-form",
     "The exact guarantee of the squared hinge",
@@ -72,16 +74,19 @@ closed_form = Claim(
             },
         )
         for given, claim in (
-            ("B > 1, 0 <= nu < 1/(2*B)", "EG == nu*(1 + B^2 - 2*B*nu)/(1 + B^2*nu - 2*B*nu)"),
+            ("B > 1, 0 <= nu < 1/(2*B)", EXACT),
             ("0 <= B <= 1, 0 <= nu < 1/2", "EG == 2*nu"),
             (f"{ALL_NU_AND_B}, 2*nu*max(B, 1) >= 1", "EG == 1"),
         )
     ],
+    place="Beyond Example 3.2",
+    says=f"""For `B > 1` and `0 <= nu < 1/(2*B)`, the squared hinge has `{EXACT}`. For
+    `0 <= B <= 1` and `0 <= nu < 1/2` it has `EG == 2*nu`. Elsewhere `EG == 1`.""",
 )
 
 no_bias = Claim(
     "example-3.2/no-bias",
-    "Without a bias, `(B + 1)/2` takes the place of `B`",
+    "The same without a bias",
     Statement(
         "EG == nu*(4 + (B + 1)^2 - 4*(B + 1)*nu)/(4 + nu*(B + 1)*(B - 3))",
         "B > 1, 0 <= nu <= 1/(B + 1)",
@@ -94,17 +99,22 @@ no_bias = Claim(
             )
         },
     ),
+    place="Beyond Example 3.2",
+    says="""Without a bias, for `B > 1` and `0 <= nu <= 1/(B + 1)`, the first formula holds with
+    `(B + 1)/2` in place of `B`.""",
 )
 
 example = Claim(
     "example-3.2",
-    "The squared hinge has `EG >= min(nu*(B - 1)^2/128, 1/8)`",
+    "The lower bound for the squared hinge",
     Statement(
         "EG >= min(nu*(B - 1)^2/128, 1/8)",
         ALL_NU_AND_B,
         guarantees={"EG": ErrorGuarantee("squared-hinge", witnesses=WITNESSES)},
     ),
-    says="The guarantee of the squared hinge grows at least as the square of `B`.",
-    remark="""The paper derives this from equation (4), which is false. The witnesses of the closed
-    form give it instead. For large `B` and small `nu`, the truth is about 128 times the bound.""",
+    place="Example 3.2 (Section 3.2)",
+    says="""For `0 <= nu <= 1` and `B >= 0`, the squared hinge has
+    `EG >= min(nu*(B - 1)^2/128, 1/8)`.""",
+    remark="""The paper derives this from equation (4), which is false. These witnesses
+    give it instead. For large `B` and small `nu`, the truth is about 128 times the bound.""",
 )

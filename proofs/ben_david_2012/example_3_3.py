@@ -13,7 +13,7 @@ RANGE = "s > 1, c >= 1, E >= 1, F >= 1"
 
 example = Claim(
     "example-3.3",
-    "The exponential loss has a guarantee exponential in `B`",
+    "The lower bound for the exponential loss",
     [
         Statement(
             "EG >= min(nu/2, 1/8)",
@@ -39,7 +39,9 @@ example = Claim(
             "s > 1, c >= 1, E >= 1, 2 < e < 3",
         ),
     ],
-    says="The exponential loss has `EG >= min(nu*(exp(B) - 1)/(2*(exp(2) - 1)), 1/8)`.",
+    place="Example 3.3 (Section 3.2)",
+    says="""For `0 <= nu <= 1` and `B >= 0`, the exponential loss has
+    `EG >= min(nu*(exp(B) - 1)/(2*(exp(2) - 1)), 1/8)`.""",
     argument=f"""For `B <= 2` the bound is at most `min(nu/2, 1/8)`, which (1) gives. Otherwise let
     `nu > 0` and `s == B - 1`, take `c >= 1`, and write `E == exp(s)` and `F == exp(c)`. Build a
     sample in the plane with `x2 == eps*y*z`, so that the predictor `x2/eps` has the margins `z`.
@@ -47,7 +49,7 @@ example = Claim(
     `{tied!s}` at `z == 0` and `{right!s}` at `z == c`. The share `{share!s}` of each has label +1
     and `x1 == {positive}/B`; the rest has label -1 and `x1 == -{negative}/B`. By (2) this is a
     distribution. By (3) it lies in the unit ball for small `eps`, and `B*x1 + s - 1/2` has margin 1
-    on the clean atoms. The pull at `z` is `exp(-z)`, so (4) says that the gradient vanishes at
+    on the clean atoms. The slope at `z` is `-exp(-z)`, so (4) says that the gradient vanishes at
     `x2/eps`, whose error is `m*(1 + s*E*(2 - 1/c))`. If `m <= nu` at `c == 1`, the first
     inequality of (5) ends the proof. If not, `m` falls continuously to 0 as `c` grows, so some `c`
     has `m == nu`, and the second one does.""",

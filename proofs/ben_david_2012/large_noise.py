@@ -8,13 +8,16 @@ any_loss = {"EG": ErrorGuarantee("phi(z)", witnesses=SATURATED)}
 
 remark = Claim(
     "large-noise",
-    "`EG == 1` for every convex loss once `nu >= 1/(B + 1)`",
+    "No guarantee under much margin error",
     Statement("EG == 1", "B >= 1, 1/(B + 1) <= nu <= 1", every="convex loss", guarantees=any_loss),
-    says="If the margin error is at least `1/(B + 1)`, then every convex loss has the guarantee 1.",
+    place="Before Proposition 2 (Section 3.1)",
+    says="For `B >= 1` and `1/(B + 1) <= nu <= 1`, every convex loss has `EG == 1`.",
 )
 
 sooner = Claim(
     "large-noise/sooner",
-    "That happens already at `nu == 1/(2*B)`",
+    "It sets in sooner",
     Statement("EG == 1", "B >= 1, 1/(2*B) <= nu <= 1", every="convex loss", guarantees=any_loss),
+    place="Beyond that remark",
+    says="For `B >= 1`, the same holds for `1/(2*B) <= nu <= 1`.",
 )

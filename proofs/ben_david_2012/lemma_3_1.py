@@ -9,31 +9,42 @@ RATIO = (
     "/(2*(phi(-2*beta) - phi(2*beta)))"
 )
 
-lemma = Claim(
-    "lemma-3.1",
-    "The general recipe for lower bounds",
-    Statement(
+
+def recipe(phi, **counterexample):
+    return Statement(
         "EG >= t",
         "0 < nu <= 1, B >= 1, 0 <= beta <= 1, t <= 1/4",
         every="convex loss",
         guarantees={"EG": ErrorGuarantee("phi(z)")},
-        premises=[NONNEGATIVE, ("alpha >= 0, 5*alpha^2 <= 16", f"{RATIO} >= t")],
-        counterexample={"nu": "1/1000", "B": 10, "beta": 1, "t": "0.027"},
-        phi="max(0, 1 - z/2)",
-    ),
+        premises=[NONNEGATIVE, ("0 <= alpha <= 2, 5*alpha^2 <= 16", f"{RATIO} >= t")],
+        counterexample=counterexample,
+        phi=phi,
+    )
+
+
+lemma = Claim(
+    "lemma-3.1",
+    "The general recipe for lower bounds",
+    recipe("logistic", nu="1e-5", B=10, beta=1, t="0.005"),
     expected="refuted",
-    fault="substance",
-    says="""For a nonnegative convex loss, take the infimum over `alpha` of the ratio below, and
-    then the supremum over `beta`. The guarantee is at least that, or at least `1/4`. So it is at
-    least any `t <= 1/4` that bounds the ratio from below at one `beta`.""",
-    remark="""The range of `alpha` ends at about 1.79, before `2*beta` does. On a loss that is
-    still falling there, the ratio keeps a term that does not vanish with `nu`.""",
+    place="Lemma 3.1 (Section 3.1)",
+    weight="substance",
+    says="""Let the loss be convex and nonnegative, `0 < nu <= 1`, `B >= 1` and `0 <= beta <= 1`.
+    If the ratio below is at least `t`, with `t <= 1/4`, for all `alpha >= 0` with
+    `5*alpha^2 <= 16`, then `EG >= t`.""",
+    printed=[("The ratio", RATIO)],
+    instead="""It fails for the paper's own logistic loss. The range of `alpha` ends near 1.79,
+    before `2*beta` does, so the ratio keeps a term that does not vanish with `nu`.""",
+    remark="Whether letting `alpha` run up to 2 repairs the lemma is not known.",
 )
 
-repair = Claim(
-    "lemma-3.1/open",
-    "The same recipe with `alpha` up to 2",
-    [],
-    expected="undecided",
-    remark="This is open: neither a proof nor a counterexample is known.",
+scaled_hinge = Claim(
+    "lemma-3.1/scaled-hinge",
+    "A counterexample in rational numbers",
+    recipe("max(0, 1 - z/2)", nu="1/1000", B=10, beta=1, t="0.027"),
+    expected="refuted",
+    place="Lemma 3.1 (Section 3.1)",
+    weight="substance",
+    says="The same statement.",
+    instead="It also fails for a scaled hinge.",
 )

@@ -1,6 +1,16 @@
 """Proposition 2 (Section 3.1): the upper bound for the hinge loss, and its exact guarantee."""
 
-from verifier import Claim, Distribution, Dual, ErrorGuarantee, Problem, Statement, Witness
+from verifier import (
+    AtomsFigure,
+    Claim,
+    Comparison,
+    Distribution,
+    Dual,
+    ErrorGuarantee,
+    Problem,
+    Statement,
+    Witness,
+)
 
 from .samples import HEIGHT, HINGE_DUALS, HINGE_WITNESSES
 from .setting import ALL_NU_AND_B, B, nu
@@ -16,38 +26,58 @@ SAMPLE = Distribution(
         (("0", "0.5"), +1, "0.9005"),
     ]
 )
-ON_THE_SAMPLE = {"EG": ErrorGuarantee("hinge", witnesses=[Witness(SAMPLE, (5, 0, "79/20"))])}
+REFERENCE = (5, 0, "79/20")
+HINGE_RISK = Problem(SAMPLE, "hinge")
+best = HINGE_RISK.derive().minimizer
+ON_THE_SAMPLE = {"EG": ErrorGuarantee("hinge", witnesses=[Witness(SAMPLE, REFERENCE)])}
 POINT = {"nu": "1/100", "B": 5}
 
 proposition = Claim(
     "proposition-2",
-    "The hinge loss has `EG < (B + 1)*nu`",
+    "The upper bound for the hinge loss",
     Statement(
         "EG < (B + 1)*nu", "0 < nu <= 1, B >= 1", guarantees=ON_THE_SAMPLE, counterexample=POINT
     ),
     expected="refuted",
-    fault="substance, in the constant only",
-    says="A minimizer of the hinge risk errs on less than `(B + 1)*nu`.",
+    place="Proposition 2 (Section 3.1)",
+    weight="substance",
+    says="For `0 < nu <= 1` and `B >= 1`, the hinge loss has `EG < (B + 1)*nu`.",
+    instead="""With a bias, the hinge loss has exactly `EG == min(1, 2*B*nu)`. Without one, the
+    paper's constant `B + 1` is right.""",
     remark="""The argument takes the reference's margins to lie between `-B` and `B`. With a free
     bias they go down to `1 - 2*B`. No margin of this minimizer is zero, so the convention on ties
     plays no part.""",
+    figures=[
+        AtomsFigure(
+            """The counterexample to Proposition 2, with its masses. The vertical scale is
+            logarithmic, so that the offsets of `0.001` show and straight lines bend. Each arrow
+            points to the side that is predicted positive.""",
+            SAMPLE,
+            {"minimizer": (*best.w, best.w0), "reference": REFERENCE},
+        )
+    ],
+    comparisons=[Comparison(HINGE_RISK, title="Proposition 2's counterexample")],
 )
 
 every_minimizer = Claim(
     "proposition-2/sample",
-    "On that sample, every minimizer errs on `193/2000`",
-    Statement("best_error == 193/2000, worst_error == 193/2000", problem=Problem(SAMPLE, "hinge")),
+    "Every minimizer on that sample",
+    Statement("best_error == 193/2000, worst_error == 193/2000", problem=HINGE_RISK),
+    place="Against Proposition 2",
+    says="On that sample, every minimizer of the hinge risk errs on `193/2000`.",
 )
 
 repair = Claim(
     "proposition-2/repair",
-    "The hinge loss has exactly `EG == min(1, 2*B*nu)`",
+    "The repair",
     Statement(
         "EG == min(1, 2*nu*max(B, 1))",
         ALL_NU_AND_B,
         guarantees={"EG": ErrorGuarantee("hinge", witnesses=HINGE_WITNESSES, duals=HINGE_DUALS)},
     ),
-    remark="With a bias, a norm bound below 1 acts as 1, since the reference can be a constant.",
+    place="In place of Proposition 2",
+    says="""For `0 <= nu <= 1` and `B >= 0`, the hinge loss has `EG == min(1, 2*nu*max(B, 1))`. A
+    norm bound below 1 acts as 1, since the reference can be a constant.""",
 )
 
 
@@ -64,7 +94,7 @@ NO_BIAS_SATURATED = without_bias(1 / (B + 1), when="(B + 1)*nu >= 1", balanced=T
 
 no_bias = Claim(
     "proposition-2/no-bias",
-    "Without a bias, the paper's constant is exact",
+    "The repair without a bias",
     Statement(
         "EG == min(1, (B + 1)*nu)",
         "0 <= nu <= 1, B > 1",
@@ -77,4 +107,7 @@ no_bias = Claim(
             )
         },
     ),
+    place="In place of Proposition 2",
+    says="""Without a bias, for `0 <= nu <= 1` and `B > 1`, the hinge loss has
+    `EG == min(1, (B + 1)*nu)`.""",
 )

@@ -1,35 +1,54 @@
 """Theorem 4 (Section 3.1): a lower bound for every convex loss."""
 
-from verifier import Claim, ErrorGuarantee, Statement
+from fractions import Fraction
 
+from verifier import Claim, Comparison, ErrorGuarantee, Problem, Statement
+
+from .points import EVENLY, inside, near_the_boundaries
 from .samples import HALF_BALANCED, NEARLY_ALL, NEARLY_BALANCED
-from .setting import ALL_NU_AND_B, BOUNDED_BELOW
+from .setting import ALL_NU_AND_B, BOUNDED_BELOW, HYPOTHESES, THREE_POINTS
 
 BOUND = "min(nu*(B + 1)/2, 1/2)"
 
 theorem = Claim(
     "theorem-4",
-    f"Every convex loss has `EG >= {BOUND}`",
+    "A lower bound for every convex loss bounded below",
     Statement(
         f"EG >= {BOUND}",
         ALL_NU_AND_B,
         every=BOUNDED_BELOW,
         guarantees={"EG": ErrorGuarantee("phi(z)", witnesses=HALF_BALANCED)},
     ),
-    says=f"No convex loss has a guarantee below `{BOUND}`.",
-    remark="""The loss must be bounded below: for `phi(z) == -z` a minimizer rarely exists. This
-    proof is not the printed one, several of whose steps fail. It balances some of the mass on an
-    axis, where by Jensen's inequality the value 0 is optimal whatever the loss.""",
+    place="Theorem 4 (Section 3.1)",
+    says=f"""For `0 <= nu <= 1` and `B >= 0`, every convex loss that is bounded below has
+    `EG >= {BOUND}`. The paper leaves the bound on the loss tacit; for `phi(z) == -z` a minimizer
+    rarely exists.""",
+    remark="""This is not the printed proof, whose steps follow. Three of them omit one
+    normalisation: a calibrated loss with `phi(0) == 1` and infimum 0. The last two are real gaps.
+    Each is judged under that proof's hypotheses, which are those of Theorem 3's.""",
+    comparisons=[
+        Comparison(
+            Problem(THREE_POINTS, loss),
+            {"nu": "1/100", "beta": "1/40", "M": "1/5"},
+            given=HYPOTHESES,
+            over=list(inside(EVENLY[::2])),
+            extremes=near_the_boundaries(Fraction(1, 10**6)),
+            along=("beta", "1/100", "3/100"),
+        )
+        for loss in ("hinge", "squared-hinge", "logistic", "exponential")
+    ],
 )
 
 stronger = Claim(
     "theorem-4/stronger",
-    "Indeed `EG >= min(1, 2*B*nu)`",
+    "A stronger bound",
     Statement(
-        f"EG >= {NEARLY_ALL}",
+        f"EG >= {NEARLY_ALL!s}",
         f"{ALL_NU_AND_B}, 0 < eps < 1",
         every=BOUNDED_BELOW,
         guarantees={"EG": ErrorGuarantee("phi(z)", witnesses=NEARLY_BALANCED)},
     ),
-    remark="The guarantee does not depend on `eps`, so the bound also holds without that factor.",
+    place="Beyond Theorem 4",
+    says="Under the same hypotheses, `EG >= min(1, 2*nu*max(B, 1))`.",
+    argument="The guarantee does not depend on `eps`, so let `eps` tend to 0 in (1).",
 )

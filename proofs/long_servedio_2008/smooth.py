@@ -2,7 +2,7 @@
 
 from verifier import AtomsFigure, Claim, Statement
 
-from .construction import ATOMS, HALF_WRONG, INSTANCE, noisy
+from .construction import ATOMS, HALF_WRONG, INSTANCE, PLACE, comparison, noisy
 
 
 def instance(loss):
@@ -11,8 +11,11 @@ def instance(loss):
     caption = f"The atoms and the {loss} minimizer, whose arrow points to the positive side."
     return Claim(
         loss,
-        f"The {loss} loss errs on half the mass at `g == 1/24`, `eta == 1/10`",
+        f"The {loss} loss under noise",
         Statement(HALF_WRONG, problem=problem),
+        place=PLACE,
+        says=f"At `g == 1/24` and `eta == 1/10`, the {loss} minimizer errs on half the mass.",
+        comparisons=[comparison(loss)],
         figures=[AtomsFigure(caption, ATOMS.at(g=INSTANCE["g"]), {"minimizer": minimizer})],
     )
 

@@ -89,10 +89,10 @@ def test_meaningless_ranges_are_bad_input(claim, given, message):
 def test_at_the_time_limit_the_settled_part_is_named(monkeypatch):
     ticks = itertools.count()
     monkeypatch.setattr(
-        "verifier.kernel.limits.time", SimpleNamespace(monotonic=lambda: next(ticks) / 100)
+        "verifier.kernel.limits.time", SimpleNamespace(monotonic=lambda: next(ticks) / 10000)
     )
     problem = noisy("logistic").at(eta="1/10")
-    verdict = problem.prove("best_error == 1/2", "0 < g <= 1/24", time_limit=400)
+    verdict = problem.prove("best_error == 1/2", "0 < g <= 1/24", time_limit=1)
     assert (verdict.verdict, verdict.evidence) == ("undecided", "sampled")
     assert "time limit" in verdict.notes[0]
     assert verdict.settled[-1].endswith("<= g <= 1/24")

@@ -31,7 +31,8 @@ class Formula:
         from .algebra import from_sympy, tidy, to_sympy  # sympy is slow to load
 
         replaced = to_sympy(self.tree, {name: to_sympy(as_tree(x)) for name, x in values.items()})
-        return Formula(from_sympy(tidy(replaced)), self._is_derived)
+        is_derived = any(isinstance(x, Formula) and x._is_derived for x in (self, *values.values()))
+        return Formula(from_sympy(tidy(replaced)), is_derived)
 
     def __str__(self) -> str:
         return self.text

@@ -9,7 +9,7 @@ TIE = Distribution([(0, +1, nu), (0, -1, nu), (1, +1, 1 - 2 * nu)])
 
 equivalence = Claim(
     "calibration-measurable",
-    "Calibration, over all measurable functions",
+    "All measurable functions",
     Statement(
         "worst_error <= nu",
         "0 < nu < 1/2, k > 0, C >= 0",

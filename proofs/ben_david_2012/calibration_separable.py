@@ -9,7 +9,7 @@ KINKED = "max(0, 1 - {0}, 1 - 2*{0})"
 
 equivalence = Claim(
     "calibration-separable",
-    "Calibration, on separable data",
+    "Separable data",
     Statement(
         "EG == 0",
         "B >= 1, k > 0, C >= 0",

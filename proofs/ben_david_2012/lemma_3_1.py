@@ -45,6 +45,6 @@ scaled_hinge = Claim(
     expected="refuted",
     place="Lemma 3.1 (Section 3.1)",
     weight="substance",
-    says="The same statement.",
+    says="The lemma, under the same hypotheses.",
     instead="It also fails for a scaled hinge.",
 )

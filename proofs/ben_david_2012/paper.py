@@ -4,9 +4,9 @@ from verifier import GuaranteeFigure, Paper
 
 from .setting import NAMED_LOSSES
 
-THEOREM_3 = """margin-error step/constant step/margin-loss step/risk-1 step/angle-1 case-1
-step/right-crossings step/outside step/exceeds step/angle-2 case-2 end/exhaustive minimizer
-end/largest-beta end/supremum named-losses"""
+THEOREM_3 = """margin-error step/constant step/margin-loss step/risk-1 step/risk-1-printed
+step/angle-1 case-1 step/right-crossings step/predictor-2 step/outside step/exceeds step/angle-2
+case-2 end/exhaustive minimizer end/largest-beta end/supremum named-losses"""
 
 PAPER = Paper(
     "Minimizing the Misclassification Error Rate Using a Surrogate Convex Loss",

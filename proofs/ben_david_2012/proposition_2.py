@@ -50,7 +50,7 @@ proposition = Claim(
     figures=[
         AtomsFigure(
             """The counterexample to Proposition 2, with its masses. The vertical scale is
-            logarithmic, so that the offsets of `0.001` show and straight lines bend. Each arrow
+            logarithmic, so that the offsets of `0.001` show. Each arrow
             points to the side that is predicted positive.""",
             SAMPLE,
             {"minimizer": (*best.w, best.w0), "reference": REFERENCE},

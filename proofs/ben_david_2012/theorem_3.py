@@ -112,7 +112,7 @@ minimizer = Claim(
     ],
     figures=[
         CurvesFigure(
-            """The derived costs at `nu == 1/10` and `M == 1/3`. Three of them cross at the
+            """The derived costs at `nu == 1/10` and `M == 1/3`. They cross at the
             threshold for `beta`, past which the constant is no longer optimal.""",
             "beta",
             ("1/10", "3/10"),

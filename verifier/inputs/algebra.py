@@ -87,7 +87,8 @@ def tidy(expression: sympy.Expr) -> sympy.Expr:
 
 
 def tidied(x: Expr | Number) -> Expr:
-    return from_sympy(tidy(to_sympy(tree_of(x))))
+    form = to_sympy(tree_of(x))
+    return from_sympy(tidy(form if isinstance(x, Expr) else sympy.cancel(form)))
 
 
 def _unevaluated(extremum: type[sympy.Expr], args: Sequence[sympy.Expr]) -> sympy.Expr:
@@ -123,6 +124,8 @@ def _quotient(expression: sympy.Expr, sign: int = 1) -> Expr:
     above, below = ([tree_of(fmpq(int(n)))] * (n != 1) for n in (abs(ratio.p), ratio.q))
     for factor in rest.as_ordered_factors() if rest != 1 else []:
         base, exponent = factor.args if _is_whole_power(factor) else (factor, 1)
+        if ratio < 0 and exponent % 2 and base.is_Add and any(map(_is_negated, base.args)):
+            base, ratio = -base, -ratio  # 1 - M reads better than -(M - 1)
         tree = (
             from_sympy(base) if abs(exponent) == 1 else raised(from_sympy(base), abs(int(exponent)))
         )

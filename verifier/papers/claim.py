@@ -84,8 +84,10 @@ class Claim:
 
     @property
     def name(self) -> str:
-        """Its place in the paper without the bracket that follows, or else its id."""
-        return self.place.partition(" (")[0] or self.id
+        """For running text: its place without the section, or the title of a further claim."""
+        if self.id != self.head and self.title:
+            return f"“{self.title}”"
+        return re.sub(r" \([^()]*[A-Za-z][^()]*\)$", "", self.place) or self.id
 
     @property
     def slug(self) -> str:

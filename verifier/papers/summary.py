@@ -51,7 +51,7 @@ class Listed(NamedTuple):
 
     @property
     def title(self) -> str:
-        return self.comparison.title or self.claim.name
+        return self.comparison.title or self.claim.name.strip("“”")
 
     @property
     def loss(self) -> str:

@@ -95,13 +95,13 @@ def enclosure(lower: Fraction, upper: Fraction) -> str:
     return rf"\left[{', '.join(map(math, outwards(lower, upper)))}\right]"
 
 
-def brief(lower: Fraction, upper: Fraction, digits: int = 6) -> str:
+def brief(lower: Fraction, upper: Fraction, digits: int = 6, longest: int = 11) -> str:
     """For a table: a short fraction or decimal as it is, and anything else marked as rounded."""
     rounded = pinned_decimal(lower, upper, digits, least=digits - 1)
     if rounded is None:
         low, high = decimal(lower, digits, floor), decimal(upper, digits, ceil)
         return f"[{scientific(low)}, {scientific(high)}]"
-    if lower == upper and len(exact(lower)) <= (4 if Fraction(rounded) == lower else 11):
+    if lower == upper and len(exact(lower)) <= (4 if Fraction(rounded) == lower else longest):
         return exact(lower)
     return ("" if lower == upper == Fraction(rounded) else _ABOUT) + scientific(rounded)
 

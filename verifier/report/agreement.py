@@ -14,13 +14,13 @@ from .canvas import COLOURS, blank_figure, label
 from .curves import plotted_value
 
 _MARKERS = dict(zip(SOLVERS, "o+", strict=True))
-_COLUMNS = 5
+_COLUMNS = 4
 
 
 def draw_agreement(path: Path, listed: Sequence[Listed]) -> None:
     """Each comparison has the cost above, and the entries of the minimizer below."""
     bands, columns = -(-len(listed) // _COLUMNS), min(len(listed), _COLUMNS)
-    with blank_figure(path, 7.4, 3.3 * bands) as figure:
+    with blank_figure(path, 7.4, 2.7 * bands) as figure:
         grid = figure.add_gridspec(2 * bands, columns)
         for k, item in enumerate(listed):
             top, bottom = (
@@ -83,6 +83,8 @@ def _panels(item: Listed, top: Axes, bottom: Axes) -> None:
     bottom.set_xlabel(label(name))
     for axes in (top, bottom):
         axes.tick_params(labelsize=7)
+        axes.locator_params(nbins=3)
+        axes.set_xlim(float(low), float(high))
         least, most = axes.get_ylim()
         if most - least < 0.01:  # a constant: the solvers' last digits would fill the panel
             axes.set_ylim(least - 0.5, most + 0.5)

@@ -102,6 +102,7 @@ def _scale(axes: Axes, heights: Floats) -> None:
     sizes = np.abs(heights[heights != 0])
     if 0 < len(sizes) <= _LABELLED_ATOMS and sizes.max() > _WIDE_RANGE * sizes.min():
         axes.set_yscale("symlog", linthresh=sizes.min())
+        axes.yaxis.set_major_formatter("{x:g}")
     axes.margins(0.15)
     axes.autoscale_view()
 

@@ -15,7 +15,7 @@ from verifier.printing.text import counted
 
 from .figures import Drawn
 from .layout import Document, fitted, typeset
-from .proofs import proofs_in_words
+from .proofs import is_one_predictor, proofs_in_words
 from .refutations import refutation_in_words
 
 
@@ -25,6 +25,7 @@ class Writer:
 
     document: Document
     figures: Mapping[str, Sequence[Drawn]]
+    defers: bool = False
 
     def verdict(self, entry: Entry) -> str:
         verdict = entry.outcome.verdict
@@ -64,6 +65,16 @@ class Writer:
             return []
         theorems = [(k, part._theorem) for k, part in enumerate(outcome.parts) if part._theorem]
         return proofs_in_words(claim, theorems, self.document)
+
+    def is_deferred(self, entry: Entry) -> bool:
+        """Whether a further claim's certificate is written out in the appendix."""
+        claim, verdict = entry.claim, entry.outcome.verdict.verdict
+        is_shown = claim.id == claim.head or claim.derivation or claim.figures or claim.comparisons
+        problems = [s.problem._formal() for s in claim.statements if s.problem]
+        has_proof = any(s.guarantees for s in claim.statements) or not all(
+            map(is_one_predictor, problems)
+        )
+        return self.defers and verdict == "proved" and has_proof and not is_shown
 
     def formal(self, entry: Entry) -> list[str]:
         """The kernel's own statement wherever there is a theorem."""

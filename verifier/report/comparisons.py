@@ -111,7 +111,9 @@ def short_title(item: Listed) -> str:
 
 def size(x: float | None) -> str:
     """To one digit, rounded up, since these are distances and gaps."""
-    return "--" if x is None else inline(latex.scientific(decimal(abs(Fraction(x)), 1, ceil)))
+    if not x:
+        return "--" if x is None else "0"
+    return inline(latex.scientific(f"{float(decimal(abs(Fraction(x)), 1, ceil)):.0e}"))
 
 
 def _is_short(item: Listed) -> bool:
@@ -150,7 +152,7 @@ def _vector(entries: Vector | None) -> str:
 
 
 def _float(x: float, digits: int) -> str:
-    return latex.scientific(decimal(Fraction(x), digits if abs(x) >= 1e-4 else 1))
+    return latex.scientific(decimal(Fraction(x), digits) if abs(x) >= 1e-4 or not x else f"{x:.0e}")
 
 
 def _floats(point: Sequence[fmpq] | None) -> str:

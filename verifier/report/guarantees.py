@@ -41,7 +41,7 @@ def witness_in_words(
 ) -> str:
     key = "witness", digest(witness.table), isinstance(witness.proof, Jensen)
     if document.has(key):
-        return f"the witness is that of {document.reference(key)}."
+        return f"the witness has the atoms of {document.reference(key)}."
     sheet = Sheet(witness.table, setting.bias, values)
     sheet.add_margins("Reference's margin", witness.reference)
     opening = f"the witness has the reference ${sheet.vector(witness.reference)}$."
@@ -110,16 +110,13 @@ def scaled_reference_bound(setting: Setting, phi: Expr, refutes: Callable[[Numbe
             clean = max(near, far)
             bound = ((1 - nu) * clean + nu * wrong) / at_zero
             if near < at_zero and clean <= wrong and refutes(bound):
-                peak = "t" if clean is near else "tK"
+                peak = r"\tau" if clean is near else r"\tau K"
                 return (
-                    "By the lemma reduction, some predictor has its margins in $[-K, K]$, "
-                    "and at least 1 "
-                    rf"outside a mass $\nu$, where $K = {number(K)}$. Multiply it by "
-                    f"$t = {number(t)}$. "
-                    "A minimizer has no more risk than that, and each error costs "
-                    r"at least $\phi(0)$, so "
-                    rf"\[ \text{{error}} \le "
-                    rf"\frac{{(1 - \nu)\,\phi({peak}) + \nu\,\phi(-tK)}}{{\phi(0)}} "
-                    rf"{latex.equation('', number(bound))}. \]"
+                    "By the lemma reduction, some predictor has its margins in $[-K, K]$, and at "
+                    rf"least 1 outside a mass $\nu$, where $K = {number(K)}$. Multiply it by "
+                    rf"$\tau = {number(t)}$. A minimizer has no more risk than that, and each "
+                    r"error costs at least $\phi(0)$, so $\mathrm{EG} \le "
+                    rf"\bigl((1 - \nu)\,\phi({peak}) + \nu\,\phi(-\tau K)\bigr)/\phi(0) "
+                    f"{latex.equation('', number(bound))}$."
                 )
     return ""

@@ -30,8 +30,8 @@ class Document:
     def reference(self, key: Hashable) -> str:
         return rf"Table~\ref{{{self.labels[key]}}}"
 
-    def figure(self, caption: str, file: str) -> str:
-        body = rf"\includegraphics[width=0.92\linewidth]{{{file}}}"
+    def figure(self, caption: str, file: str, width: float = 0.7) -> str:
+        body = rf"\includegraphics[width={width}\linewidth]{{{file}}}"
         self.pending.append(_numbered("figure", f"figure:{self.name}{file}", caption, body))
         return rf"Figure~\ref{{figure:{self.name}{file}}}"
 

@@ -1,6 +1,7 @@
 """A proof over a range in words: what its certificate holds on each part of the range."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from verifier.inputs.losses import LOSSES, loss_name
@@ -42,7 +43,7 @@ from .sheets import Sheet, number, vector
 from .solutions import solution_in_words
 
 _MOST_CASES = 3  # different minimizers that are written out
-_MOST_FACTS = 8
+_MOST_FACTS = 4
 
 
 class _Part(NamedTuple):
@@ -93,7 +94,7 @@ def _minimizers(
     statement: FormalStatement, parts: list[_Part], name: str, document: Document
 ) -> Iterator[str]:
     problem = statement.problem
-    if problem is None or _is_one_predictor(problem):
+    if problem is None or is_one_predictor(problem):
         return
     if boxes := sum(part.leaf.box is not None for part in parts):
         yield (
@@ -124,7 +125,7 @@ def _minimizers(
             if len(distinct) > 1 and shared
             else ""
         )
-        facts = _comparisons(part.facts[-_MOST_FACTS:], part.cell)
+        facts = _comparisons(part.facts[-2 * _MOST_FACTS :], part.cell)
         given = f" The signs that this uses follow from the hypotheses, which give {facts}." * bool(
             facts
         )
@@ -136,18 +137,19 @@ def _minimizers(
         )
 
 
-def _is_one_predictor(problem: FormalProblem) -> bool:
+def is_one_predictor(problem: FormalProblem) -> bool:
     """Then the claim only evaluates a risk, and there is no minimizer to justify."""
     return sum(c.relation == "==" for c in problem.constraints.parts) >= len(problem.coordinates)
 
 
 def _comparisons(tests: Sequence[Comparison], cell: Cell) -> str:
-    typeset = []
+    typeset = {}  # a later fact about the same polynomial is the stronger one
     for left, relation, right in tests:
         difference = evaluate(left, cell.parameters()) - evaluate(right, cell.parameters())
         assert isinstance(difference, RationalFunction)
-        typeset += latex.chains(all_of(readable((difference.numerator, RELATIONS[relation]))))
-    return inline(*dict.fromkeys(typeset))
+        fact = readable((difference.numerator, RELATIONS[relation]))
+        (typeset[str(difference)],) = latex.chains(all_of(fact))
+    return inline(*typeset.values())
 
 
 def _guarantees(goal: Goal, parts: list[_Part], name: str, document: Document) -> Iterator[str]:
@@ -156,7 +158,7 @@ def _guarantees(goal: Goal, parts: list[_Part], name: str, document: Document) -
         witnesses = {digest(hint.table): hint.when for hint in reversed(goal.witnesses[key])}
         duals = {hint.dual.kappa.text: hint.when for hint in reversed(goal.duals[key])}
         below, above = dict[str, str](), dict[str, str]()
-        for part in parts:
+        for part in sorted(parts, key=partial(_witness_size, key), reverse=True):
             proof, values = (
                 part.leaf.proof.guarantees[key],
                 {**part.cell.parameters(), **goal.statement.settings},
@@ -173,6 +175,12 @@ def _guarantees(goal: Goal, parts: list[_Part], name: str, document: Document) -
         for end, texts in ("Lower", below), ("Upper", above):
             if texts:
                 yield rf"\textit{{{end} bound{subject}.}} " + " ".join(texts.values())
+
+
+def _witness_size(key: str, part: _Part) -> int:
+    """The general case has the most atoms, and should come before the edges."""
+    witness = part.leaf.proof.guarantees[key].witness
+    return witness.table.size if witness else 0
 
 
 def _where(condition: All | None, words: str) -> str:

@@ -31,7 +31,8 @@ from verifier.printing.text import in_prose
 
 from .guarantees import dual_in_words, scaled_reference_bound, witness_in_words
 from .layout import Document, inline
-from .sheets import Sheet, number
+from .proofs import is_one_predictor
+from .sheets import Sheet, number, vector
 from .solutions import further_minimizers, solution_in_words
 
 
@@ -43,7 +44,7 @@ def refutation_in_words(theorem: Settled, name: str, document: Document) -> str:
     program, settings = subjects(statement, values)
     choices = [
         f"{latex.name(n)} = {latex.math(str(x))}"
-        if len(str(x)) < 8
+        if len(str(x)) < 26
         else latex.equation(latex.name(n), number(x))
         for n, x in refutation.point.items()
     ]
@@ -54,7 +55,10 @@ def refutation_in_words(theorem: Settled, name: str, document: Document) -> str:
     )
     caption = f"The counterexample to {name}."
     solution = proof_at(refutation.proof, values).solution
-    if statement.problem and program and solution:
+    if statement.problem and is_one_predictor(statement.problem) and truth.findings:
+        entries = vector(list(map(number, truth.findings.minimizer or ())))
+        sentences.append(f"The constraints leave only the predictor ${entries}$.")
+    elif statement.problem and program and solution:
         sheet = Sheet(statement.problem.table, statement.problem.bias, values)
         for k, other in enumerate(further_minimizers(solution), 2):
             sheet.add_margins(f"Margin of minimizer {k}", other)

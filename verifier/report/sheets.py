@@ -122,12 +122,13 @@ class Sheet:
                 f"{_typeset(name)} = {_typeset(part)}" for part, name in self.names.items()
             )
             caption += f" Here {inline(*definitions)}."
-        body = r"\renewcommand{\arraystretch}{1.25}" + tabular([*header, *self.columns], rows)
+        body = r"\renewcommand{\arraystretch}{1.2}" + tabular([*header, *self.columns], rows)
         return document.table(caption, body, identity, *[key] * (not document.has(key)))
 
     def _cell(self, cell: Expr) -> str:
         if not cell.names():
-            return number(evaluate(cell, {}))
+            is_decimal = "." in cell.text and len(cell.text) < _WORTH_A_NAME
+            return latex.expression(cell) if is_decimal else number(evaluate(cell, {}))
         return latex.expression(cell) if len(cell.text) < _WORTH_A_NAME else self._formula(cell)
 
     def _formula(self, tree: Expr) -> str:
@@ -146,7 +147,7 @@ class Sheet:
 
 def number(x: Number) -> str:
     if all(isinstance(end, fmpq) for end in ends(x)):
-        return latex.brief(*fraction_ends(x))
+        return latex.brief(*fraction_ends(x), longest=17)
     return (
         f"[{', '.join(map(number, ends(x)))}]"
         if isinstance(x, Enclosure)

@@ -20,6 +20,7 @@ from .layout import Document
 from .typesetting import render
 
 _LEMMAS_NEEDED = {"stationarity": "weak-duality", "zero-margins": "curvature"}
+_SHORT = 12  # claims up to which a report lists them all, and keeps every proof in its place
 
 
 def write_report(
@@ -45,7 +46,8 @@ def write_report(
     text = render(
         "report.tex.j2",
         paper=paper,
-        writer=Writer(Document(), figures),
+        writer=Writer(Document(), figures, defers=len(entries) > _SHORT),
+        is_long=len(entries) > _SHORT,
         entries=entries,
         heads=[result.head for result in results if result.head],
         further=[entry for result in results for entry in result.parts],

@@ -41,8 +41,8 @@ _ROUNDING = (
 class Problem:
     """Minimize the mean of `loss` over the margins y (w . x + w0).
 
-    `ridge` adds ridge/2 |w|^2. With `noise`, training labels flip at that rate, while errors are
-    measured on the clean labels. Each may be a formula in parameters.
+    `ridge` adds ridge/2 |w|^2, and `l1` adds l1 |w|_1. With `noise`, training labels flip at that
+    rate, while errors are measured on the clean labels. Each may be a formula in parameters.
     """
 
     def __init__(
@@ -53,11 +53,12 @@ class Problem:
         bias: bool = True,
         ridge: Value = 0,
         noise: Value = 0,
+        l1: Value = 0,
     ):
         expect(isinstance(distribution, Distribution), "a Problem needs a Distribution")
         expect(bias in (True, False), "bias is {}, not True or False", bias)
         self.distribution, self.bias, self._loss = distribution, bool(bias), loss_tree(loss)
-        penalties = {"ridge": ridge}
+        penalties = {"ridge": ridge, "l1": l1}
         self._penalties = {name: as_tree(x) for name, x in penalties.items() if x != 0}
         self._noise, self._constraints = as_tree(noise) if noise != 0 else None, All()
 

@@ -95,6 +95,7 @@ class Source(Reading):
     )
     no_bias: NoBias = False
     ridge: Annotated[str, _option("--ridge", "LAMBDA", "Add LAMBDA/2 |w|^2 to the risk.")] = "0"
+    l1: Annotated[str, _option("--l1", "LAMBDA", "Add LAMBDA |w|_1 to the risk.")] = "0"
     noise: Annotated[str, _option("--noise", "ETA", "Train with labels flipped at this rate.")] = (
         "0"
     )

@@ -24,7 +24,7 @@ from verifier.kernel.syntax.trees import All, Comparison, Expr
 from .table import Table
 
 # A penalty with the coefficient c is this function of z, summed over the entries z of w.
-PENALTIES = {"ridge": parse("c*z^2/2")}
+PENALTIES = {"ridge": parse("c*z^2/2"), "l1": parse("c*abs(z)")}
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,8 +9,9 @@ from verifier.kernel.refusals import InputError, expect, require
 
 from .strict import Json, typed
 from .version_1 import Format1
+from .version_2 import Format2
 
-_FORMATS = (Format1(),)
+_FORMATS = (Format1(), Format2())
 
 
 def read_certificate(value: object) -> Certificate:

@@ -213,3 +213,15 @@ def test_a_repeated_flag_is_joined_or_refused(run):
     assert both.status == 0
     twice = run(f"solve {POINT} --loss=squared")
     assert (twice.status, "--loss is given twice" in twice.err) == (2, True)
+
+
+def test_a_ray_is_named_by_column_beside_the_coefficients_that_stay_finite(run):
+    Path("rare.csv").write_text("age,rare,label\n1,0,0\n2,0,1\n3,0,0\n4,0,1\n2,1,1\n")
+    shown = run("solve rare.csv --loss logistic").out
+    assert ("ray w2 (rare)" in shown, "limit of w1 (age)" in shown) == (True, True)
+    assert run("solve rare.csv --loss logistic --json").json["features"] == ["age", "rare"]
+
+
+def test_a_phase_diagram_takes_every_function(run):
+    given = "--set M=1/2 --given '0 < nu < 1/4, 0 < beta < 1/2, huber(nu, 1) < 1'"
+    assert run(f"regions {FAMILY} {given} --plot r.png").status == 0

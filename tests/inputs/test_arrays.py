@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.support.certificates import check
+from tests.support.certificates import cells_of, check
 from verifier import Distribution, InputError, Problem
 from verifier.printing.numbers import as_fraction
 
@@ -57,3 +57,23 @@ def test_frames_labels_and_weights():
 def test_bad_entries_are_refused_by_position(arguments, message):
     with pytest.raises(InputError, match=message):
         Distribution.from_arrays(*arguments)
+
+
+def test_polars_columns_keep_their_own_types():
+    import polars
+
+    frame = polars.DataFrame({"count": [2**53 + 1, 0], "share": [0.5, 0.25]})
+    assert cells_of(Distribution.from_arrays(frame, [0, 1]))[0][:2] == [str(2**53 + 1), "1/2"]
+
+
+def test_a_missing_label_is_no_class_but_a_word_is():
+    with pytest.raises(InputError, match="not a finite number"):
+        Distribution.from_arrays([[1], [2]], ["a", float("nan")])
+    assert len(Distribution.from_arrays([[1], [2]], ["None", "Some"])) == 2
+
+
+def test_a_huge_sparse_matrix_is_not_filled_in():
+    from scipy.sparse import csr_array
+
+    with pytest.raises(InputError, match="limit on"):
+        Distribution.from_arrays(csr_array((10_000, 10**9)), [0, 1] * 5000)

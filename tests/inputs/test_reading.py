@@ -5,6 +5,7 @@ from flint import fmpq
 
 from tests.support.certificates import cells_of
 from verifier import Distribution, InputError
+from verifier.kernel.limits import LIMITS
 
 CLEAN = [("1/2", "2", "-1"), ("-5/4", "0", "+1"), ("3", "1/1000", "+1")]
 
@@ -115,3 +116,79 @@ def test_bad_or_ambiguous_files_name_the_cause(read, text, message):
 
 def test_a_lone_label_of_either_sign(read):
     assert [atoms(read(f"x,label\n1,{y}\n"))[0][-1] for y in ("1", "-1")] == ["+1", "-1"]
+
+
+ROWS = ["0.5,2,-1", "-1.25,0,1", "3,0.001,1"]
+
+
+def numbered(header, first=0):
+    return "\n".join([header, *(f"{k},{row}" for k, row in enumerate(ROWS, first))])
+
+
+@pytest.mark.parametrize("title", ["Unnamed: 0", "index", "rownames", "row.names", "ID", ""])
+def test_row_numbers_are_left_out(read, title):
+    distribution = read(numbered(f"{title},a,b,label"))
+    assert (atoms(distribution), "left out" in distribution.description) == (CLEAN, True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        numbered('"a","b","label"', 1),
+        numbered('"a","b","label"', 1).replace(",", " "),
+        "# a b y\n0.5  2 -1\n-1.25 0 1\n  3 0.001 1\n",
+        "a,b,y\n0.5,2,FALSE\n-1.25,FALSE,TRUE\n3,0.001,true\n",
+        "-1 qid:1 1:0.5 2:2\n+1 qid:1 1:-1.25\n+1 qid:2 1:3 2:1e-3\n",
+        "Saved 2024-03-01 12:30\na,b,y\n" + "\n".join(ROWS),
+    ],
+)
+def test_files_from_r_numpy_and_rankers(read, text):
+    assert atoms(read(text)) == CLEAN
+
+
+@pytest.mark.parametrize("title", ["sample_weight", "weights", "Sample weight"])
+def test_weights_under_their_usual_titles(read, title):
+    assert masses(read(f"x,label,{title}\n0,1,1\n1,-1,3")) == ["1/4", "3/4"]
+
+
+def test_a_measured_weight_gets_a_warning_unless_there_is_a_label_column(read):
+    text = "height,weight,{}\n170,60,0\n180,90,1\n"
+    assert "--features" in read(text.format("ill"))._warnings[0]
+    assert not read(text.format("label"))._warnings
+    chosen = read(text.format("ill"), features=["weight", "height"])
+    assert (atoms(chosen)[0], masses(chosen)) == (("60", "170", "-1"), ["1/2"] * 2)
+    assert masses(read(text.format("ill"), weights="height")) == ["17/35", "18/35"]
+
+
+def test_a_header_of_numbers(read):
+    text = "0,1,2\n" + "\n".join(ROWS).replace("-1\n", "2\n")
+    assert "--header" in read(text)._warnings[0]
+    assert [len(read(text, header=header)) for header in (True, False)] == [3, 4]
+
+
+def test_one_class_against_the_rest(read):
+    assert [y for _, y in atoms(read("x,y\n1,a\n2,b\n3,c", positive="b"))] == ["-1", "+1", "-1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('id,x,label\na,1,1\n"b,2,-1\nc,3,1\n', "row 3: a quote"),
+        ('id\tx\tlabel\na\t1\t1\n"b\t2\t-1\nc"\t3\t1\n', "row 3: a quote"),
+        ("id,x,label\na,1,1\nb,2,0\nTotal,3,1\n", "row 4 has 'Total'"),
+        ("age,label\n30-39,1\n40-49,0\n50,1\n", "range"),
+        ("month,label\n2021-03,1\n2021-04,0\n", "month"),
+        ("y,x,smoker\n0,1.5,1\n1,2.5,0\n", "'y'.*'smoker'.*--label"),
+        *((f"x,label\n1,1\n{x},0\n", "row 3, column 1.*missing value") for x in ("NA", "NaN", "?")),
+    ],
+)
+def test_what_would_be_misread_is_refused(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_too_many_rows_are_refused_before_they_are_cut_into_cells(read, monkeypatch):
+    monkeypatch.setitem(LIMITS, "rows", 100)
+    monkeypatch.setattr("verifier.inputs.tables.reading.find_header", None)
+    with pytest.raises(InputError, match="limit on rows"):
+        read("x,label\n" + "1,1\n" * 101)

@@ -61,7 +61,7 @@ def test_a_false_statement_in_place_of_a_true_one_is_not_proved(change):
     "change",
     [
         ("proposition-2", "claim", "< (B + 1)*nu", "<= 2*B*nu"),
-        ("equation-6", "claim", "(B + 1)*nu", "2*B*nu"),
+        ("equation-6", "given", "h >= 1", "1 <= h <= B"),
         ("lemma-3.1", "claim", "EG >= t", "EG >= min(t, B*nu)"),
         ("calibration-measurable", "claim", "<= nu", "<= 2*nu"),
     ],
@@ -70,17 +70,20 @@ def test_a_repaired_statement_is_not_refuted_by_the_old_counterexample(change):
     assert prove(changed(*change), time_limit=20).verdict != "refuted"
 
 
-def test_the_numeric_comparison_comes_close_to_each_boundary():
-    points = [
-        {k: Fraction(x) for k, x in p.items()} for p in CLAIMS["theorem-3/numeric/global"].samples
-    ]
+def test_each_claim_has_a_place_words_and_if_refuted_a_weight():
+    assert all(claim.place and claim.says for claim in CLAIMS.values())
+    assert all(bool(c.weight) == (c.expected == "refuted") for c in CLAIMS.values())
+    weights = [CLAIMS[id].weight for id in FAIL.split()]
+    assert weights == ["substance"] * 5 + ["misprint", "substance", "convention"]
+
+
+def test_the_extreme_points_come_close_to_each_boundary():
+    points = CLAIMS["theorem-3"].comparisons[0].extremes
     slacks = [
         (M, 1 - M, nu, M / (1 + M) - nu, beta - nu, nu * (1 + M) / (2 * M) - beta)
         for M, nu, beta in ((p["M"], p["nu"], p["beta"]) for p in points)
     ]
-    inside = [slack for slack in slacks if min(slack) > 0]
-    assert 1000 <= len(inside) < len(points)
-    assert all(min(column) < Fraction(1, 10**20) for column in zip(*inside, strict=True))
+    assert all(0 < min(column) < Fraction(1, 10**20) for column in zip(*slacks, strict=True))
 
 
 def test_the_papers_use_only_the_public_api():

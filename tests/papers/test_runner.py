@@ -59,3 +59,10 @@ def test_assumptions_may_not_be_circular():
 def test_a_keyword_brings_in_what_its_claims_assume():
     ((_, ids),) = select([], "calibration-separable/kink")
     assert ids == ["calibration-separable/repair", "calibration-separable/kink"]
+
+
+def test_a_claim_named_as_a_lemma_is_still_a_claim():
+    claims = [Claim("reduction", "", FALSE), Claim("main", "", TRUE, assumes=["reduction"])]
+    collection = Collection(Path(), None, {claim.id: claim for claim in claims})
+    assert collection.with_assumptions(["main"]) == ["reduction", "main"]
+    assert settled(*claims[::-1]) == ("undecided", None)

@@ -122,9 +122,9 @@ def _require_closed_quotes(text: str, separator: str, lines: list[Line]) -> None
     if spanning:
         _split(text, separator, strict=True)
     for number, cells in spanning:
-        continued = (part for cell in cells for part in cell.split("\n")[1:])
+        separators = max(cell.count(separator) for cell in cells if "\n" in cell)
         expect(
-            separator == " " or all(part.count(separator) < len(cells) - 1 for part in continued),
+            separator == " " or separators < len(cells) - 1,
             f"row {number}: a quote here takes in what look like further rows. "
             "Remove it, or put that cell on one line",
         )

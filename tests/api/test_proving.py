@@ -89,7 +89,7 @@ def test_meaningless_ranges_are_bad_input(claim, given, message):
 def test_at_the_time_limit_the_settled_part_is_named(monkeypatch):
     ticks = itertools.count()
     monkeypatch.setattr(
-        "verifier.kernel.limits.time", SimpleNamespace(monotonic=lambda: next(ticks) / 10000)
+        "verifier.kernel.limits.time", SimpleNamespace(monotonic=lambda: next(ticks) / 100_000)
     )
     problem = noisy("logistic").at(eta="1/10")
     verdict = problem.prove("best_error == 1/2", "0 < g <= 1/24", time_limit=1)

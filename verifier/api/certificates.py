@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from verifier.inputs.distribution import Distribution
 from verifier.kernel import (
     Certificate,
     InputError,
@@ -23,6 +23,9 @@ from verifier.printing.statements import certificate_in_words, digest
 
 from .quantity import UndecidedError
 
+if TYPE_CHECKING:
+    from verifier.inputs.distribution import Distribution
+
 
 @dataclass(frozen=True)
 class Check:
@@ -40,7 +43,7 @@ class Check:
 def check(
     certificate: Json | str | PathLike[str],
     *,
-    table: Distribution | None = None,
+    table: "Distribution | None" = None,
     time_limit: float = 300,
 ) -> Check:
     """A certificate, or the path of one. With `table`, it must also be about those atoms."""
@@ -66,7 +69,7 @@ def save_certificate(certificate: Json | None, path: str | PathLike[str]) -> Non
     write_json(path, certificate)
 
 
-def _require_table(certificate: Certificate, distribution: Distribution) -> None:
+def _require_table(certificate: Certificate, distribution: "Distribution") -> None:
     problem = problem_of(certificate)
     if problem is None:
         raise Rejected("it is about no table")

@@ -30,7 +30,6 @@ def check(
     ] = 300,
     as_json: o.AsJson = False,
 ) -> int:
-    """Re-check certificates with the kernel alone."""
     for path in paths:
         expect(path.is_file() or path.is_dir(), f"{path}: no such file or folder")
     files = [

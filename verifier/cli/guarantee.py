@@ -34,7 +34,6 @@ def guarantee(
     certificate: o.Certificate = None,
     as_json: o.AsJson = False,
 ) -> int:
-    """Enclose the error guarantee EG(loss, nu, B) from both sides."""
     with computing() as progress:
         progress("searching for a witness and a dual")
         found = enclose(loss, nu, B, bias=not no_bias, digits=digits)
@@ -80,7 +79,6 @@ def compare(
     jobs: o.Jobs = 1,
     as_json: o.AsJson = False,
 ) -> int:
-    """Compare the error guarantees of several losses, along nu or B."""
     o.check_plot(plot)
     with progress_bar("guarantees") as progress, Workers(jobs) as workers:
         table = guarantees.compare(

@@ -1,24 +1,43 @@
-"""The `verifier` command, and the exit status of each kind of failure."""
+"""The `verifier` command. Each subcommand loads only when it is called, so that it starts soon."""
 
-import os
-import traceback
-from collections.abc import Callable
-from functools import wraps
+from importlib import import_module
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer.core import TyperCommand
-
-from verifier.kernel import InputError, OutOfTime
-
-from . import check, guarantee, prove, solve, sweep, verify
-from .options import with_option_groups
-from .output import BAD_INPUT, INTERNAL_ERROR, UNDECIDED, print_json, results_only, say, warn
+from typer.core import TyperGroup
 
 if TYPE_CHECKING:
-    from typer._click import Context
+    from typer._click import Command, Context
+
+# The module that holds each subcommand's function, and its summary.
+_COMMANDS = {
+    "verify": ("verify", "Run claims and write their report."),
+    "solve": ("solve", "Certify the minimizers of one problem."),
+    "check": ("check", "Re-check certificates with the kernel alone."),
+    "prove": ("prove", "Prove or refute a claim over a range of parameters."),
+    "regions": ("prove", "Find the piecewise closed form over a range of parameters."),
+    "sweep": ("sweep", "Certify a problem at every point of a grid."),
+    "guarantee": ("guarantee", "Enclose the error guarantee EG(loss, nu, B) from both sides."),
+    "compare": ("guarantee", "Compare the error guarantees of several losses, along nu or B."),
+}
+
+
+class _Group(TyperGroup):
+    def resolve_command(
+        self, ctx: "Context", args: list[str]
+    ) -> tuple[str | None, "Command | None", list[str]]:
+        name, placeholder, rest = super().resolve_command(ctx, args)
+        if name not in _COMMANDS:
+            return name, placeholder, rest
+        from .commands import command_for
+
+        module, summary = _COMMANDS[name]
+        function = getattr(import_module(f".{module}", __package__), name)
+        return name, command_for(function, summary), rest
+
 
 app = typer.Typer(
+    cls=_Group,
     add_completion=False,
     no_args_is_help=True,
     rich_markup_mode=None,
@@ -43,61 +62,8 @@ def _options(
     """Certified answers about surrogate losses in linear classification."""
 
 
-class _Command(TyperCommand):
-    def parse_args(self, ctx: "Context", args: list[str]) -> list[str]:
-        """Otherwise the last of two values would silently win."""
-        flags = [arg.partition("=")[0] for arg in args]
-        for option in self.params:
-            if not option.multiple and sum(map(flags.count, option.opts)) > 1:
-                ctx.fail(f"{option.opts[0]} is given twice")
-        return super().parse_args(ctx, args)
-
-
-def _guarded(command: Callable[..., int]) -> Callable[..., None]:
-    @wraps(command)
-    def run(**options: object) -> None:
-        with results_only():
-            try:
-                status = command(**options)
-            except Exception as error:
-                status, message = _explained(error)
-                if options["as_json"]:
-                    print_json({"error": message})
-                if status == UNDECIDED and not options["as_json"]:
-                    say(message)
-                else:
-                    warn(f"error: {message}")
-        raise typer.Exit(status)
-
-    return run
-
-
-def _explained(error: Exception) -> tuple[int, str]:
-    if isinstance(error, InputError):
-        return BAD_INPUT, str(error)
-    if isinstance(error, OutOfTime):
-        return UNDECIDED, "undecided: the time limit was reached while the table was being read"
-    if isinstance(error, OSError):
-        return BAD_INPUT, ": ".join(
-            str(part) for part in (error.filename, error.strerror or error) if part
-        )
-    if os.environ.get("VERIFIER_DEBUG"):
-        traceback.print_exc()
-    cause = f"{type(error).__name__}: {error}"
-    return INTERNAL_ERROR, f"this is a bug in verifier ({cause}). VERIFIER_DEBUG=1 shows where"
-
-
-for _command in (
-    verify.verify,
-    solve.solve,
-    check.check,
-    prove.prove,
-    prove.regions,
-    sweep.sweep,
-    guarantee.guarantee,
-    guarantee.compare,
-):
-    app.command(cls=_Command)(_guarded(with_option_groups(_command)))
+for _name, (_, _summary) in _COMMANDS.items():
+    app.command(_name, help=_summary)(lambda: None)
 
 
 def main() -> None:

@@ -7,13 +7,15 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from verifier.api.problem import Problem
-from verifier.inputs.distribution import Distribution
+import verifier
 from verifier.kernel import PENALTIES, excerpt, expect, parse_proposition, time_left, time_limited
+
+if TYPE_CHECKING:
+    from verifier import Distribution, Problem
 
 _UNCOUNTED = 0.2  # seconds of reading that leave the time limit as it was given
 File = Annotated[
@@ -68,11 +70,11 @@ class Reading:
     header: Annotated[bool, Option("--header", help="The first row is a header.")] = False
     no_header: Annotated[bool, Option("--no-header", help="The first row is an atom.")] = False
 
-    def distribution(self, file: Path, parameters: Collection[str] | None) -> Distribution:
+    def distribution(self, file: Path, parameters: Collection[str] | None) -> "Distribution":
         expect(
             not (self.header and self.no_header), "--header and --no-header contradict each other"
         )
-        return Distribution.from_file(
+        return verifier.Distribution.from_file(
             file,
             parameters=parameters,
             label=self.label,
@@ -100,17 +102,19 @@ class Source(Reading):
         "0"
     )
 
-    def problem(self, ranging: Collection[str] = ()) -> Problem:
+    def problem(self, ranging: Collection[str] = ()) -> "Problem":
         values = assignments(self.settings or [], "--set takes P=V")
         distribution = self.distribution(self.file, {*values, *ranging})
         terms = {
             name: text for name in (*PENALTIES, "noise") if (text := getattr(self, name)) != "0"
         }
-        return Problem(distribution, self.loss, bias=not self.no_bias, **terms).at(**values)
+        return verifier.Problem(distribution, self.loss, bias=not self.no_bias, **terms).at(
+            **values
+        )
 
     def problem_within(
         self, seconds: float, ranging: Collection[str] = ()
-    ) -> tuple[Problem, float]:
+    ) -> tuple["Problem", float]:
         """The problem, and what its reading leaves of the time limit."""
         expect(seconds > 0, "the time limit must be positive")
         with time_limited(seconds):
@@ -122,7 +126,7 @@ class Source(Reading):
             is_input = output.resolve() == self.file.resolve()
             expect(not is_input, f"{output} is the input, and would be overwritten")
 
-    def account(self, problem: Problem) -> str:
+    def account(self, problem: "Problem") -> str:
         return f"Read {self.file}: {problem.distribution.description}.\n"
 
 

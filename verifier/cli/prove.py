@@ -37,7 +37,6 @@ def prove(
     certificate: o.Certificate = None,
     as_json: o.AsJson = False,
 ) -> int:
-    """Prove or refute a claim over a range of parameters."""
     source.spare(certificate)
     hypotheses = o.joined(given)
     with computing() as progress:
@@ -61,7 +60,6 @@ def regions(
     plot: o.Plot = None,
     as_json: o.AsJson = False,
 ) -> int:
-    """Find the piecewise closed form over a range of parameters."""
     source.spare(certificate, latex, plot)
     o.check_plot(plot)
     hypotheses = o.joined(given)

@@ -45,7 +45,6 @@ def solve(
     plot: o.Plot = None,
     as_json: o.AsJson = False,
 ) -> int:
-    """Certify the minimizers of one problem."""
     source.spare(certificate, plot)
     o.check_plot(plot)
     with computing() as progress:

@@ -33,7 +33,6 @@ def sweep(
     show: Annotated[str, Option(help=f"What to plot: {', '.join(_RESULTS)}.")] = _RESULTS[0],
     as_json: o.AsJson = False,
 ) -> int:
-    """Certify a problem at every point of a grid."""
     from verifier.sweeps import sweep as api
 
     source.spare(out, plot)

@@ -44,7 +44,6 @@ def verify(
     jobs: o.Jobs = -1,
     as_json: o.AsJson = False,
 ) -> int:
-    """Run claims and write their report."""
     from verifier.papers.discovery import select
 
     from . import papers

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from .api.guarantee import Witness as Witness
     from .api.guarantee import guarantee as guarantee
     from .api.problem import Problem as Problem
+    from .api.program import Program as Program
+    from .api.program import certify as certify
     from .api.quantity import UndecidedError as UndecidedError
     from .api.solution import Solution as Solution
     from .api.statement import Statement as Statement
@@ -35,6 +37,7 @@ _EXPORTS = {
     "api.derivation": "minimize solve_for",
     "api.guarantee": "guarantee ErrorGuarantee Witness Dual",
     "api.problem": "Problem",
+    "api.program": "Program certify",
     "api.quantity": "UndecidedError",
     "api.solution": "Solution",
     "api.statement": "Statement prove",

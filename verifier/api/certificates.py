@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from verifier.kernel import (
     Certificate,
+    FormalProblem,
     InputError,
     Json,
     OutOfTime,
@@ -71,7 +72,7 @@ def save_certificate(certificate: Json | None, path: str | PathLike[str]) -> Non
 
 def _require_table(certificate: Certificate, distribution: "Distribution") -> None:
     problem = problem_of(certificate)
-    if problem is None:
+    if not isinstance(problem, FormalProblem):
         raise Rejected("it is about no table")
     theirs, ours = digest(problem.table), digest(distribution._table)
     require(theirs == ours, f"it is about another table: its digest is {theirs}, not {ours}")

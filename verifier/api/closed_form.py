@@ -12,7 +12,7 @@ class ClosedForm:
     """It holds as far as the same kinks and constraints stay active, which a Statement can prove.
 
     `weights` has the dual weight of each atom whose mass is not 0: that mass times minus the slope
-    of the loss. It is empty for a loss that is not piecewise quadratic.
+    of the loss. It is empty unless all atoms have one loss, which is piecewise quadratic.
     """
 
     optimum: Formula

@@ -70,9 +70,21 @@ def solve_for(equation: str, name: Value) -> Formula:
     """The one value of `name` at which an equation holds, as a formula in its other names."""
     parts, unknown = parse_proposition(equation).parts, as_tree(name)
     expect([part.relation for part in parts] == ["=="], "{} is not one equation", equation)
-    roots = sympy.solve(to_sympy(parts[0].left) - to_sympy(parts[0].right), to_sympy(unknown))
-    expect(len(roots) == 1, f"sympy finds {len(roots)} solutions for {unknown.text}, and not one")
-    return Formula(from_sympy(tidy(roots[0])), True)
+    x, sides = to_sympy(unknown), (parts[0].left, parts[0].right)
+    difference = to_sympy(sides[0]) - to_sympy(sides[1])
+    expect(
+        bool(difference.is_rational_function(x)), f"the equation is not rational in {unknown.text}"
+    )
+    factors = [
+        f for f, _ in sympy.factor_list(sympy.numer(sympy.cancel(difference)), x)[1] if f.has(x)
+    ]
+    is_one = [sympy.degree(factor, x) for factor in factors] == [1]
+    expect(is_one, f"the equation is not shown to have just one solution for {unknown.text}")
+    (root,) = sympy.solve(factors[0], x)
+    for node in (node for side in sides for node in side.walk() if node.op == "inverse"):
+        is_defined = sympy.cancel(to_sympy(node.args[0]).subs(x, root)) != 0
+        expect(is_defined, "the denominator {} is zero at the only candidate", node.args[0].text)
+    return Formula(from_sympy(tidy(root)), True)
 
 
 def derive_risk(problem: FormalProblem, predictor: Sequence[Expr], given: All) -> Formula:
@@ -85,13 +97,18 @@ def derive_risk(problem: FormalProblem, predictor: Sequence[Expr], given: All) -
         return to_sympy(tree, fixed | names, greatest)
 
     *w, w0 = map(value, predictor)
-    flips, risk = value(problem.noise) if problem.noise else 0, sympy.Integer(0)
+    noise, risk = value(problem.noise) if problem.noise else 0, sympy.Integer(0)
+    losses = {1: problem.loss, -1: problem.negative_loss or problem.loss}
     for name, coefficient in problem.penalties.items():
         risk += sum(value(PENALTIES[name], c=value(coefficient), z=x) for x in w)
-    for point, label, mass in zip(table.points, table.labels, table.masses, strict=True):
+    rates = list(map(value, problem.flips)) or [0] * table.size
+    for point, label, mass, rate in zip(
+        table.points, table.labels, table.masses, rates, strict=True
+    ):
         z = sympy.factor(label * (sum(a * value(x) for a, x in zip(w, point, strict=True)) + w0))
-        flipped = flips * value(problem.loss, z=-z) if problem.noise else 0
-        risk += value(mass) * ((1 - flips) * value(problem.loss, z=z) + flipped)
+        flips = noise * (1 - rate) + rate * (1 - noise)
+        flipped = flips * value(losses[-label], z=-z) if flips != 0 else 0
+        risk += value(mass) * ((1 - flips) * value(losses[label], z=z) + flipped)
     return Formula(from_sympy(risk), True)
 
 

@@ -1,6 +1,7 @@
 """Closed forms by sympy, from the Karush-Kuhn-Tucker conditions that are active at one point."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import sympy
 
@@ -12,12 +13,16 @@ from verifier.kernel import (
     ZERO,
     All,
     FormalProblem,
+    Model,
     Number,
     Pieces,
     Point,
+    Posed,
     Program,
     Stationary,
     derivative,
+    has_bias,
+    is_plain,
     pieces_of,
     supports_of,
     value_at,
@@ -32,13 +37,16 @@ from .predictor import predictor_of
 from .quantity import UndecidedError
 
 
-def derive_closed_form(problem: FormalProblem, point: Point) -> ClosedForm:
+def derive_closed_form(problem: Posed, point: Point) -> ClosedForm:
     """The exact solver says only which piece each row is on there. Sympy does all the rest."""
+    problem = replace(problem, test=None) if isinstance(problem, FormalProblem) else problem
     program = problem.lowered(Sample(list(point), list(point.values())).parameters())
+    if not program.is_polyhedral:
+        raise UndecidedError("no closed form is known with a curved constraint")
     at_origin = program.rows.combine(program.weights) if len(program.parts) == 1 else [ONE]
     is_balanced = all(_symbolic(x) == 0 for x in at_origin)
     if shapes_of(program) is None:
-        if not is_balanced:
+        if not is_balanced or isinstance(problem, Model):
             raise UndecidedError(
                 "no closed form is known here, since the loss is not piecewise quadratic"
             )
@@ -53,7 +61,8 @@ def derive_closed_form(problem: FormalProblem, point: Point) -> ClosedForm:
     proof = exact_proof(program, Start([ZERO] * program.width) if is_balanced else None)
     if not isinstance(proof, Stationary):
         raise UndecidedError("no minimizer exists at this point")
-    return _Conditions(program, proof).solved(problem.bias)
+    found = _Conditions(program, proof).solved(has_bias(problem))
+    return found if is_plain(problem) else replace(found, weights=())
 
 
 class _Conditions:
@@ -76,13 +85,13 @@ class _Conditions:
             z, pull = sum(a * x for a, x in zip(row, self.v, strict=True)), supports[i].pull
             if i in pieces:
                 self._add_term(_symbolic(program.weights[i]), pieces[i], z, levels[i], pull)
-            elif levels[i] == (bound := program.constraints[i].bound):
+            elif levels[i] == (bound := program.bounds[i]):
                 self.forces.append(self._held(z - _symbolic(bound), pull))
             else:
                 self.forces.append(sympy.Integer(0))
         for column in zip(*rows, strict=True):
             self.equations.append(sum(f * a for f, a in zip(self.forces, column, strict=True)))
-        self.events = program.events
+        self.program = program
 
     def solved(self, bias: bool) -> ClosedForm:
         """An unknown that the conditions leave free keeps the exact solver's value."""
@@ -94,8 +103,11 @@ class _Conditions:
             )
         free = {unknown: _symbolic(x) for unknown, x in self.known.items()}
         values = {u: x.xreplace(free) for u, x in zip(unknowns, next(iter(solutions)), strict=True)}
-        weights = [self.forces[i].xreplace(values) for i in self.events]
-        return _closed_form(self.risk.xreplace(values), [values[x] for x in self.v], weights, bias)
+        weights = [self.forces[i].xreplace(values) for i in self.program.events]
+        optimum = self.risk.xreplace(values) * (-1 if self.program.is_negated else 1)
+        return _closed_form(
+            optimum, [values[x] for x in self.v[: self.program.visible]], weights, bias
+        )
 
     def _add_term(
         self, weight: sympy.Expr, pieces: Pieces, z: sympy.Expr, level: Number, pull: Number

@@ -3,46 +3,41 @@
 import copy
 import math
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
+from verifier.inputs.coordinates import require_coordinates
 from verifier.inputs.distribution import Distribution, settings_for
+from verifier.inputs.fits import fitted_point
 from verifier.inputs.formulas import Formula, Value, as_tree
 from verifier.inputs.losses import loss_name, loss_tree
+from verifier.inputs.models.shapes import Array, Arrays
 from verifier.inputs.trees import all_of
 from verifier.kernel import (
     All,
     FormalProblem,
-    FormalStatement,
-    InputError,
-    OutOfTime,
     Program,
-    Rejected,
+    Vector,
     expect,
     parse_proposition,
-    time_limited,
 )
-from verifier.search.budget import OutOfBudget, Progress, silent
-from verifier.search.floats.runs import SolverRun
-from verifier.search.ranges.goals import Goal
 
-from .closed_form import ClosedForm
-from .regions import Regions, regions_of
-from .solution import Solution, solution_of
-from .verdict import Verdict, verdict_for
+from .audit import Audit, audit_of
+from .optimization import Optimization
+from .solution import Solution
 
-MOST_DIGITS = 1000
 _ROUNDING = (
     "Some columns are dependent but for their last digits. The answer is exact for the numbers as "
     "given, so it may fit their rounding. If a column was computed from others, drop it."
 )
 
 
-class Problem:
+class Problem(Optimization):
     """Minimize the mean of `loss` over the margins y (w . x + w0).
 
-    `ridge` adds ridge/2 |w|^2, and `l1` adds l1 |w|_1. With `noise`, training labels flip at that
-    rate, while errors are measured on the clean labels. Each may be a formula in parameters.
+    `ridge` adds ridge/2 |w|^2, `l1` adds l1 |w|_1, and `ball` bounds the Euclidean norm of w. With
+    `noise`, training labels flip at that rate, while errors are measured on the clean labels. Each
+    may be a formula in parameters. `negative_loss` is the loss of the label -1. With `test`, errors
+    are measured on that distribution.
     """
 
     def __init__(
@@ -54,6 +49,9 @@ class Problem:
         ridge: Value = 0,
         noise: Value = 0,
         l1: Value = 0,
+        ball: Value | None = None,
+        negative_loss: str | None = None,
+        test: Distribution | None = None,
     ):
         expect(isinstance(distribution, Distribution), "a Problem needs a Distribution")
         expect(bias in (True, False), "bias is {}, not True or False", bias)
@@ -61,6 +59,11 @@ class Problem:
         penalties = {"ridge": ridge, "l1": l1}
         self._penalties = {name: as_tree(x) for name, x in penalties.items() if x != 0}
         self._noise, self._constraints = as_tree(noise) if noise != 0 else None, All()
+        self._ball = None if ball is None else as_tree(ball)
+        self._negative_loss = None if negative_loss is None else loss_tree(negative_loss)
+        expect(test is None or isinstance(test, Distribution), "test must be a Distribution")
+        self._test = None if test is None else distribution._as_test(test)
+        self._warnings = [*distribution._warnings, *(test._warnings if test else ())]
 
     @property
     def loss(self) -> str:
@@ -69,11 +72,6 @@ class Problem:
     @loss.setter
     def loss(self, loss: str) -> None:
         self._loss = loss_tree(loss)
-
-    @property
-    def parameters(self) -> frozenset[str]:
-        """The names that have no value yet."""
-        return frozenset(self._formal().names() - set(self.distribution._settings))
 
     def at(self, **values: Value) -> "Problem":
         """The same problem with some parameters set."""
@@ -85,67 +83,10 @@ class Problem:
         """With further linear constraints on w (w1, w2, ... in higher dimensions) and w0."""
         other = copy.copy(self)
         other._constraints = all_of(self._constraints, parse_proposition(constraints))
+        for comparison in other._constraints.parts:
+            if comparison.names().isdisjoint(self._formal().coordinates):
+                require_coordinates(self._formal(), comparison.names())
         return other
-
-    def solve(
-        self,
-        *,
-        digits: int = 20,
-        budget: int | None = None,
-        route: str = "auto",
-        time_limit: float = math.inf,
-        progress: Progress = silent,
-    ) -> Solution:
-        """Certify the optimum, a minimizer, and the best and worst error over all minimizers."""
-        from verifier.search.floats.scaling import fits_rounding  # scipy is slow to load
-        from verifier.search.solving import ROUTES, Search
-
-        expect(1 <= digits <= MOST_DIGITS, f"digits must be between 1 and {MOST_DIGITS}")
-        expect(route in ROUTES, f"the route must be one of {', '.join(ROUTES)}")
-        expect(time_limit > 0, "the time limit must be positive")
-        problem, runs, notes = self._formal(), list[SolverRun](), [*self.distribution._warnings]
-        try:
-            with time_limited(time_limit):
-                program = self._program(problem)
-                search = Search(program, route, digits, budget, progress=progress, runs=runs)
-                solution = solution_of(problem, search.certify().about(program), digits)
-                with suppress(OutOfTime):
-                    notes += [_ROUNDING] * (
-                        len(program.blocks) == 1 and fits_rounding(program.rows.parts[0])
-                    )
-        except OutOfBudget as reason:
-            solution = Solution("undecided", notes=(f"No certificate was found: {reason}.",))
-        except OutOfTime:
-            solution = Solution(
-                "undecided", notes=(f"The time limit of {time_limit:g} s was reached.",)
-            )
-        features = self.distribution._titles or [
-            f"x{j + 1}" for j in range(problem.table.dimension)
-        ]
-        return replace(
-            solution, solvers=tuple(runs), notes=(*solution.notes, *notes), features=tuple(features)
-        )
-
-    def prove(
-        self, claim: str, given: str = "", *, time_limit: float = 60, progress: Progress = silent
-    ) -> Verdict:
-        """Settle a claim on the optimum, the errors or the minimizer, over a range."""
-        expect(
-            isinstance(claim, str) and isinstance(given, str),
-            "the claim and the hypotheses are text",
-        )
-        statement = FormalStatement(
-            parse_proposition(given), parse_proposition(claim), self._formal()
-        )
-        return verdict_for(Goal(statement), time_limit, progress, self.distribution._warnings)
-
-    def regions(
-        self, given: str, *, time_limit: float = 120, progress: Progress = silent
-    ) -> Regions:
-        """The piecewise closed form over a range, for a piecewise linear or quadratic loss."""
-        found = regions_of(self._formal(), parse_proposition(given), time_limit, progress)
-        notes = (*found.verdict.notes, *self.distribution._warnings)
-        return replace(found, verdict=replace(found.verdict, notes=notes))
 
     def risk(self, w: Value | Sequence[Value], w0: Value = 0, *, given: str = "") -> Formula:
         """One predictor's risk, by sympy. A maximum is resolved where `given` settles it."""
@@ -160,17 +101,19 @@ class Problem:
             self._formal(), list(map(as_tree, [*weights, w0])), parse_proposition(given)
         )
 
-    def derive(self, **near: Value) -> ClosedForm:
-        """The optimum, a minimizer and the dual weights around one point, as formulas by sympy."""
-        from .kkt import derive_closed_form  # sympy is slow to load
+    def audit(
+        self, w: object, w0: Value = 0, *, digits: int = 20, time_limit: float = math.inf
+    ) -> Audit:
+        """The risk, the excess over the optimum and the error of weights, or of a fitted model."""
+        point = fitted_point(self.distribution, self.bias, w, w0)
+        return self._audit(point, self.solve(digits=digits, time_limit=time_limit), digits)
 
-        point, problem = settings_for(near, self.parameters), self._formal()
-        missing = ", ".join(sorted(self.parameters - set(point)))
-        expect(not missing, f"no value is given for {missing}")
-        return derive_closed_form(problem, point)
+    def _audit(self, point: Vector, solution: Solution, digits: int) -> Audit:
+        return audit_of(self._program(self._formal()), point, solution, digits)
 
     def __repr__(self) -> str:
         options = {**self._penalties, "noise": self._noise, "subject_to": self._constraints}
+        options |= {"ball": self._ball, "negative_loss": self._negative_loss}
         listed = "".join(f", {key} {x.text}" for key, x in options.items() if x and x.text)
         return (
             f"<Problem: {loss_name(self.loss)}{listed}{', no bias' * (not self.bias)}, on "
@@ -187,12 +130,19 @@ class Problem:
             self._noise,
             self._constraints,
             dict(settings),
+            self._ball,
+            self._negative_loss,
+            self.distribution._flips,
+            self._test,
         )
 
-    def _program(self, problem: FormalProblem) -> Program:
-        missing = ", ".join(sorted(self.parameters))
-        expect(not missing, f"no value is set for {missing}")
-        try:
-            return problem.lowered({})
-        except Rejected as fault:
-            raise InputError(str(fault)) from None
+    def _labelled(self, solution: Solution) -> Solution:
+        count, names = self.distribution.dimension, self._formal().coordinates
+        features = self.distribution._titles or [f"x{j + 1}" for j in range(count)]
+        arrays = Arrays({"w": Array((count,), names[:count])})
+        return replace(solution, features=tuple(features), _arrays=arrays)
+
+    def _notes_on(self, program: Program) -> Sequence[str]:
+        from verifier.search.floats.scaling import fits_rounding
+
+        return [_ROUNDING] * (len(program.blocks) == 1 and fits_rounding(program.rows.parts[0]))

@@ -1,6 +1,8 @@
 """A certified number: exact, or between two exact ends."""
 
+import re
 from dataclasses import dataclass, field
+from decimal import Decimal
 from fractions import Fraction
 
 from verifier.inputs.formulas import as_rational
@@ -9,6 +11,7 @@ from verifier.printing import latex
 from verifier.printing.numbers import (
     as_fmpq,
     as_fraction,
+    decimal,
     enclosure_text,
     exact,
     fraction_ends,
@@ -16,7 +19,7 @@ from verifier.printing.numbers import (
     pinned_decimal,
 )
 
-_NEGLIGIBLE = Fraction(1, 10**12)
+_FLOAT_DIGITS = 15
 
 
 class UndecidedError(ArithmeticError):
@@ -51,11 +54,19 @@ class Quantity:
 
     def __format__(self, spec: str) -> str:
         """As one number only if the enclosure settles every digit that the format shows."""
-        lower, upper = (
-            format(float(end), spec) if spec else end for end in (self.lower, self.upper)
-        )
-        is_pinned = lower == upper or self.upper - self.lower < _NEGLIGIBLE * (1 + abs(self.upper))
-        return format(float(self._middle), spec) if spec and is_pinned else str(self)
+        if not spec:
+            return str(self)
+        lower, upper, middle = (_formatted(x, spec) for x in (self.lower, self.upper, self._middle))
+        unit = max(Fraction(1), abs(self.upper)) / Fraction(10) ** _digits_in(middle)
+        return middle if lower == upper or 10 * (self.upper - self.lower) < unit else str(self)
+
+    def _sympy_(self) -> object:
+        """Otherwise sympy would compare its own numbers with this one's float."""
+        import sympy
+
+        if not self.is_exact:
+            raise sympy.SympifyError(self)
+        return sympy.Rational(self.lower.numerator, self.lower.denominator)
 
     def __bool__(self) -> bool:
         return self != 0
@@ -99,6 +110,17 @@ class Quantity:
         if possible <= wanted or possible.isdisjoint(wanted):
             return possible <= wanted
         raise UndecidedError(f"the enclosure {self} does not settle a comparison with {other}")
+
+
+def _digits_in(text: str) -> int:
+    return sum(map(str.isdigit, text.lower().partition("e")[0]))
+
+
+def _formatted(x: Fraction, spec: str) -> str:
+    """As its float would be, unless that shows more digits than a float has."""
+    text, asked = format(float(x), spec), re.search(r"\.(\d+)", spec)
+    digits = max(_digits_in(text), int(asked[1]) if asked else 0)
+    return text if digits <= _FLOAT_DIGITS else format(Decimal(decimal(x, 2 * digits + 20)), spec)
 
 
 def quantity(found: Number) -> Quantity:

@@ -4,8 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from verifier.inputs.formulas import Formula
-from verifier.kernel import RESULTS, All, FormalProblem, FormalStatement, Json, Piece, expect
+from verifier.inputs.trees import all_of
+from verifier.kernel import (
+    RESULTS,
+    All,
+    FormalStatement,
+    Json,
+    Piece,
+    Posed,
+    expect,
+    has_bias,
+)
 from verifier.printing import latex
+from verifier.printing.statements import assigned
 from verifier.search.budget import Progress
 
 from .predictor import Predictor, predictor_json, predictor_of
@@ -63,36 +74,40 @@ class Regions:
     def latex(self) -> str:
         """An array for math mode. It needs amsmath only."""
         titles = ("where", "minimizer", "optimum", "best error", "worst error")
-        rows = [" & ".join(rf"\text{{{title}}}" for title in titles)]
+        statement = self._statement
+        results = statement.problem.results if statement.problem else ()
+        scope = ",\\ ".join(latex.chains(all_of(statement.given, assigned(statement.settings))))
+        rows = [rf"\multicolumn{{{2 + len(results)}}}{{l}}{{\text{{For }} {scope}:}}"] * bool(scope)
+        rows.append(" & ".join(rf"\text{{{title}}}" for title in titles[: 2 + len(results)]))
         for region, piece in zip(self, self._statement.regions, strict=True):
-            where = r" \\ ".join(latex.chains(piece.where)) or r"\text{everywhere}"
+            where = r" \\ ".join(latex.chains(piece.where)) or r"\text{throughout}"
             entries = r",\ ".join(map(latex.expression, piece.minimizer or ()))
             minimizer = rf"\left({entries}\right)" + r"\text{ and others}" * (not region.unique)
-            results = [
+            values = [
                 latex.expression(x.tree) if (x := getattr(region, name)) else "-"
-                for name in RESULTS
+                for name in results
             ]
             cells = [
                 rf"\begin{{array}}{{l}} {where} \end{{array}}",
-                minimizer if entries else r"\text{none}",
+                minimizer if entries else rf"\text{{none ({region.status})}}",
             ]
-            rows.append(" & ".join(cells + results))
+            rows.append(" & ".join(cells + values))
         if self.verdict.verdict != "proved":
-            rows.append(r"\text{(not proved)} & & & &")
+            rows.append(r"\text{(not proved)}")
         return "\\begin{array}{lllll}\n" + " \\\\ \\hline\n".join(rows) + "\n\\end{array}"
 
     def _repr_latex_(self) -> str:
         return f"$${self.latex()}$$"
 
 
-def regions_of(problem: FormalProblem, given: All, seconds: float, progress: Progress) -> Regions:
+def regions_of(problem: Posed, given: All, seconds: float, progress: Progress) -> Regions:
     from verifier.search.ranges.regions import find_regions  # z3 and sympy are slow to load
 
     expect(seconds > 0, "the time limit must be positive")
     statement, attempt = find_regions(problem, given, seconds, progress)
     if statement.problem is not problem or statement.given is not given:
         raise RuntimeError("the search returned the regions of another problem")
-    regions = tuple(_region(piece, problem.bias) for piece in statement.regions)
+    regions = tuple(_region(piece, has_bias(problem)) for piece in statement.regions)
     verdict = verdict_of(statement, attempt)
     return Regions(regions, verdict, given.text, tuple(statement.parameters), statement)
 

@@ -1,27 +1,40 @@
 """The certified facts about one problem, read from the kernel's theorem."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from os import PathLike
+from typing import TYPE_CHECKING
 
+from verifier.inputs.models.shapes import Array, Arrays
 from verifier.kernel import (
+    ZERO,
     Curvature,
     Enclosure,
     Escape,
-    FormalProblem,
+    Gap,
+    InputError,
     Json,
+    Posed,
     SolutionCertificate,
     Solved,
     Unbounded,
+    excerpt,
+    has_bias,
+    require_meaning,
     write_certificate,
 )
 from verifier.printing.numbers import as_fraction, exact, fraction_ends
 from verifier.search.floats.runs import SolverRun
 
 from .certificates import save_certificate
-from .predictor import Predictor, predictor_json, predictor_of
+from .predictor import Predictor, entries_of, predictor_json, predictor_of
 from .quantity import Quantity, UndecidedError, quantity, rounded_outwards
+
+if TYPE_CHECKING:
+    import cvxpy
+    import numpy as np
+    from numpy.typing import NDArray
 
 _QUANTITIES = ("optimum", "dual", "gap", "best_error", "worst_error")
 
@@ -51,6 +64,7 @@ class Solution:
     features: tuple[str, ...] = ()
     limit: Predictor[Quantity | None] | None = None
     _certificate: SolutionCertificate | None = None
+    _arrays: Arrays = field(default_factory=Arrays)
 
     def __bool__(self) -> bool:
         if self.status == "undecided":
@@ -63,6 +77,26 @@ class Solution:
 
     def save_certificate(self, path: str | PathLike[str]) -> None:
         save_certificate(self.certificate, path)
+
+    def value(self, variable: "str | cvxpy.Variable") -> "Quantity | NDArray[np.object_]":
+        """Of one variable at the minimizer: a quantity, or an array of them in its shape."""
+        if self._certificate is None or self.minimizer is None:
+            is_open = self.status in ("attained", "undecided")
+            fault = "no minimizer was enclosed" if is_open else f"the status is {self.status}"
+            raise (UndecidedError if is_open else InputError)(f"there is no value: {fault}")
+        found = dict(
+            zip(self._certificate.problem.coordinates, entries_of(self.minimizer), strict=True)
+        )
+        key = variable if isinstance(variable, str) else getattr(variable, "id", "")
+        array = self._arrays.variables.get(key, Array((), [key]) if key in found else None)
+        if array is None:
+            raise InputError(f"{excerpt(variable)} is not exactly one variable of this problem")
+        entries = [found[name] if name else quantity(ZERO) for name in array.names]
+        if not array.shape:
+            return entries[0]
+        import numpy as np
+
+        return np.fromiter(entries, dtype=object).reshape(array.shape)
 
     def to_json(self) -> Json:
         return {
@@ -94,9 +128,10 @@ class Solution:
         return r"$\begin{array}{ll}" + r" \\ ".join(rows) + r"\end{array}$"
 
 
-def solution_of(problem: FormalProblem, solved: Solved, digits: int) -> Solution:
+def solution_of(problem: Posed, solved: Solved, digits: int) -> Solution:
     """`solved` is the theorem about that problem's program."""
-    found, proof, bias = solved.findings, solved.proof, problem.bias
+    found, proof, bias = solved.findings, solved.proof, has_bias(problem)
+    require_meaning(problem, found)
     stated = replace(
         found,
         optimum=None if found.optimum is None else rounded_outwards(found.optimum, digits),
@@ -108,10 +143,12 @@ def solution_of(problem: FormalProblem, solved: Solved, digits: int) -> Solution
         None if x is None else Quantity(*fraction_ends(x), _is_settled=False)
         for x in (found.best_error, found.worst_error)
     )
-    ray = proof.direction if isinstance(proof, Unbounded | Escape) else ()
+    ray = (
+        proof.direction[: len(problem.coordinates)] if isinstance(proof, Unbounded | Escape) else ()
+    )
     limit = [None if x is None else quantity(rounded_outwards(x, digits)) for x in found.limit]
     return Solution(
-        found.status,
+        "undecided" if found.status == "finite" else found.status,
         optimum,
         optimum,
         gap,
@@ -131,11 +168,16 @@ def _json(value: Quantity | None) -> dict[str, str] | None:
 
 
 def _notes(solved: Solved) -> Iterator[str]:
+    found = solved.findings
+    if found.status == "finite":
+        yield "The optimum is certified, but not whether it is attained."
+    elif found.status == "attained" and found.minimizer is None:
+        yield "A minimizer exists, but the minimizers could not be enclosed. They may be unbounded."
     if any(
         isinstance(x, Enclosure) for x in (solved.findings.best_error, solved.findings.worst_error)
     ):
-        if isinstance(solved.proof, Curvature):
-            yield "Some margins are too close to zero to settle, so the errors are enclosures."
+        if isinstance(solved.proof, Curvature | Gap):
+            yield "Some margins may be on either side of zero, so the errors are enclosures."
         else:
             yield (
                 "The search over the minimizers spent its budget, so an error is an enclosure. "

@@ -10,7 +10,7 @@ from verifier.search.budget import Progress, silent
 from verifier.search.ranges.goals import Goal
 
 from .guarantee import ErrorGuarantee
-from .problem import Problem
+from .optimization import Optimization
 from .verdict import Verdict, verdict_for
 
 
@@ -26,7 +26,7 @@ class Statement:
     claim: str
     given: str = ""
     _: KW_ONLY
-    problem: Problem | None = None
+    problem: Optimization | None = None
     guarantees: Mapping[str, ErrorGuarantee] = field(default_factory=dict)
     every: str | None = None
     premises: Sequence[tuple[str, str]] = ()
@@ -47,6 +47,14 @@ class Statement:
             self.every or None,
             [Premise(*map(parse_proposition, premise)) for premise in self.premises],
         )
+        expect(
+            self.phi is None or bool(self.every),
+            "phi= needs every=, to say which losses it is one of",
+        )
+        expect(
+            not self.every or statement.mentions_phi,
+            "every= ranges over phi, which the statement never uses",
+        )
         suggested = (self.counterexample or {}).items()
         return Goal(
             statement,
@@ -60,5 +68,5 @@ class Statement:
 def prove(statement: Statement, *, time_limit: float = 60, progress: Progress = silent) -> Verdict:
     """Proved, refuted or undecided. Having no meaning somewhere in the range is an InputError."""
     expect(isinstance(statement, Statement), "prove takes a Statement(claim, given)")
-    warnings = statement.problem.distribution._warnings if statement.problem else ()
+    warnings = statement.problem._warnings if statement.problem else ()
     return verdict_for(statement._goal(), time_limit, progress, warnings)

@@ -130,7 +130,7 @@ def _notes(asked: FormalStatement, attempt: Attempt) -> Iterator[str]:
         found = theorem.findings.truths[0].findings
         if (
             found
-            and not found.minimizer
+            and found.status != "attained"
             and asked.claim.names() & asked.problem_results - {"optimum"}
         ):
             yield (

@@ -1,5 +1,6 @@
 """verifier guarantee and verifier compare"""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -112,6 +113,8 @@ def compare(
 
 def _values(text: str) -> Sequence[str]:
     if ":" not in text:
+        mistake = "the comma in {} may be part of a number. Use it only between values"
+        expect(not re.search(r"\d,0\d", text), mistake, text)
         return text.split(",")
     start, stop, points = o.span(text)
     expect(2 <= points <= _MOST_POINTS, f"a grid needs between 2 and {_MOST_POINTS:,} points")

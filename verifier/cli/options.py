@@ -4,6 +4,7 @@ import csv
 import inspect
 import re
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -12,7 +13,15 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import verifier
-from verifier.kernel import PENALTIES, excerpt, expect, parse_proposition, time_left, time_limited
+from verifier.kernel import (
+    PENALTIES,
+    InputError,
+    excerpt,
+    expect,
+    parse_proposition,
+    time_left,
+    time_limited,
+)
 
 if TYPE_CHECKING:
     from verifier import Distribution, Problem
@@ -70,7 +79,9 @@ class Reading:
     header: Annotated[bool, Option("--header", help="The first row is a header.")] = False
     no_header: Annotated[bool, Option("--no-header", help="The first row is an atom.")] = False
 
-    def distribution(self, file: Path, parameters: Collection[str] | None) -> "Distribution":
+    def distribution(
+        self, file: Path, parameters: Collection[str] | None, noise: str | None = None
+    ) -> "Distribution":
         expect(
             not (self.header and self.no_header), "--header and --no-header contradict each other"
         )
@@ -83,6 +94,7 @@ class Reading:
             features=None if self.features is None else next(csv.reader([self.features])),
             weights=self.weights,
             header=self.header if self.header or self.no_header else None,
+            noise_column=noise,
         )
 
 
@@ -102,15 +114,49 @@ class Source(Reading):
         "0"
     )
 
+    ball: Annotated[
+        str | None, _option("--ball", "B", "Keep the Euclidean norm of w at most B.")
+    ] = None
+    negative_loss: Annotated[
+        str | None, _option("--negative-loss", "L", "The loss of the label -1.")
+    ] = None
+    noise_column: Annotated[
+        str | None, _option("--noise-column", "COLUMN", "Each atom's own flip rate.")
+    ] = None
+    test: Annotated[Path | None, _option("--test", "FILE", "Measure the errors on this table.")] = (
+        None
+    )
+
     def problem(self, ranging: Collection[str] = ()) -> "Problem":
         values = assignments(self.settings or [], "--set takes P=V")
-        distribution = self.distribution(self.file, {*values, *ranging})
+        names = {*values, *ranging}
+        distribution = self.distribution(self.file, names, self.noise_column)
         terms = {
             name: text for name in (*PENALTIES, "noise") if (text := getattr(self, name)) != "0"
         }
-        return verifier.Problem(distribution, self.loss, bias=not self.no_bias, **terms).at(
-            **values
-        )
+        test = self._test_table(self.test, names, distribution) if self.test else None
+        if test:
+            second = f"Read {self.test}, for the errors: {test.description}"
+            distribution.description = f"{distribution.description}. {second}"
+        return verifier.Problem(
+            distribution,
+            self.loss,
+            bias=not self.no_bias,
+            ball=self.ball,
+            negative_loss=self.negative_loss,
+            test=test,
+            **terms,
+        ).at(**values)
+
+    def _test_table(self, file: Path, names: set[str], first: "Distribution") -> "Distribution":
+        """It is read as the first table is, but needs no flip rates."""
+        if self.noise_column:
+            with suppress(InputError):
+                if (
+                    test := self.distribution(file, names, self.noise_column)
+                ).dimension == first.dimension:
+                    return test
+        return self.distribution(file, names)
 
     def problem_within(
         self, seconds: float, ranging: Collection[str] = ()
@@ -123,7 +169,9 @@ class Source(Reading):
 
     def spare(self, *outputs: Path | None) -> None:
         for output in filter(None, outputs):
-            is_input = output.resolve() == self.file.resolve()
+            is_input = output.resolve() in (
+                file.resolve() for file in (self.file, self.test) if file
+            )
             expect(not is_input, f"{output} is the input, and would be overwritten")
 
     def account(self, problem: "Problem") -> str:

@@ -2,7 +2,9 @@
 
 import textwrap
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from itertools import chain, islice
+from math import ceil
 from typing import TypeAlias
 
 from flint import fmpq
@@ -10,12 +12,20 @@ from flint import fmpq
 from verifier.api.predictor import predictor_json, predictor_of
 from verifier.api.quantity import quantity, rounded_outwards
 from verifier.inputs.losses import LOSSES
-from verifier.kernel import Json, Number, Vector
+from verifier.kernel import Json, Number, Vector, has_bias
 from verifier.papers.comparing import SOLVERS, Row
 from verifier.papers.discovery import Collection
 from verifier.papers.spreads import spreads
-from verifier.papers.summary import Entry, Listed, by_weight, comparisons_of, results_of, tally
-from verifier.printing.numbers import enclosure_text, exact, fraction_ends, pinned_decimal
+from verifier.papers.summary import (
+    Entry,
+    Listed,
+    by_weight,
+    comparisons_of,
+    heads_and_parts,
+    results_of,
+    tally,
+)
+from verifier.printing.numbers import decimal, enclosure_text, exact, fraction_ends, pinned_decimal
 from verifier.printing.statements import assigned
 from verifier.printing.text import counted
 from verifier.search.floats.scaling import to_float
@@ -40,11 +50,8 @@ def print_claims(collection: Collection, entries: Sequence[Entry]) -> None:
     for claim, outcome in surprises:
         point = outcome.verdict._point()
         got = f"{claim.id} is {outcome.verdict.verdict}{' at ' * bool(point)}{point}"
-        say(
-            " ".join(
-                [f"{got}; expected {claim.expected}.", *outcome.verdict.notes, *outcome.mismatches]
-            )
-        )
+        got += "." if outcome.verdict.verdict == claim.expected else f"; expected {claim.expected}."
+        say(" ".join([got, *outcome.verdict.notes, *outcome.mismatches]))
     say(f"{len(entries) - len(surprises)} of {len(entries)} claims came out as expected.")
 
 
@@ -72,13 +79,12 @@ def _plain(text: str) -> str:
 
 
 def _print_findings(collection: Collection, entries: Sequence[Entry]) -> None:
-    heads = [entry for entry in entries if entry.claim.id == entry.claim.head]
-    parts = [entry for entry in entries if entry.claim.id != entry.claim.head]
+    heads, parts = heads_and_parts(entries)
     say(f"Findings: {collection.paper.title}")
     for group, noun in (heads, "result"), (parts, "further claim"):
         if group:
             say(f"  {counted(len(group), noun)}: {tally(group)}.")
-        for entry in by_weight(group) if group is heads or not heads else ():
+        for entry in by_weight(group) if group is heads else ():
             line = f"{entry.claim.name}: {_plain(entry.claim.instead or entry.claim.title)}"
             say(
                 textwrap.fill(
@@ -113,7 +119,7 @@ def _print_ranges(listed: Sequence[Listed]) -> None:
                     [
                         name,
                         f"{len(points)} {kind}",
-                        *("-" if x is None else f"{x:.0e}" for x in sizes),
+                        *map(_size, sizes),
                     ]
                 )
                 name = ""
@@ -145,11 +151,13 @@ def _print_comparisons(listed: Sequence[Listed]) -> None:
         )
         for line in islice(lines, len(block)):
             say(f"    {line}")
+        for fault in item.compared.faults:
+            say(f"    {fault}")
 
 
 def _comparison_rows(item: Listed) -> list[list[str]]:
     row, found = item.compared.row, item.compared.row.certified
-    gaps = ["-" if run.gap is None else f"{abs(run.gap):.0e}" for run in row.runs]
+    gaps = [_size(run.gap) for run in row.runs]
     is_exact = "weak-duality" in found.lemmas
     many = " and others" * (found.unique is False)
     return [
@@ -167,6 +175,11 @@ def _comparison_rows(item: Listed) -> list[list[str]]:
         ],
         ["duality gap", "", _number(found.gap) if is_exact else "-", *gaps],
     ]
+
+
+def _size(x: float | None) -> str:
+    """To one digit, rounded up, since these are distances and gaps."""
+    return "-" if x is None else f"{float(decimal(abs(Fraction(x)), 1, ceil)):.0e}"
 
 
 def _number(x: Number | None, digits: int = 9) -> str:
@@ -204,7 +217,7 @@ def _claim_json(collection: Collection, entry: Entry) -> Json:
 
 
 def _comparison_json(item: Listed) -> Json:
-    compared, bias = item.compared, item.comparison.problem.bias
+    compared, bias = item.compared, has_bias(item.comparison.problem._formal())
     row, (optimum, minimizer, is_derived) = compared.row, compared.symbolic
 
     def enclosure(x: Number | None) -> object:

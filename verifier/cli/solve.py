@@ -7,12 +7,13 @@ from typing import Annotated
 
 from typer import Option
 
+from verifier.api.audit import Audit
 from verifier.api.predictor import entries_of
 from verifier.api.problem import Problem
 from verifier.api.quantity import Quantity
 from verifier.api.solution import Solution
 from verifier.inputs.formulas import as_rational
-from verifier.kernel import expect
+from verifier.kernel import InputError, Vector, expect
 from verifier.printing.numbers import as_fmpq
 from verifier.printing.statements import has_dual_point
 
@@ -40,6 +41,12 @@ def solve(
     route: Annotated[
         str, Option(help="The float phase: cvxpy, direct, or auto (cvxpy up to 2,000 rows).")
     ] = "auto",
+    exact: Annotated[
+        bool, Option("--exact", help="Find a rational optimum however long it is.")
+    ] = False,
+    audit: Annotated[
+        str | None, Option(metavar="W1,...,W0", help="Score this predictor too.")
+    ] = None,
     time_limit: o.TimeLimit = math.inf,
     certificate: o.Certificate = None,
     plot: o.Plot = None,
@@ -50,19 +57,49 @@ def solve(
     with computing() as progress:
         problem, seconds = source.problem_within(time_limit)
         expect(not plot or problem.distribution.dimension <= 2, "--plot needs one or two features")
+        point = None if audit is None else _predictor(audit, problem)
         solution = problem.solve(
-            digits=digits, budget=budget, route=route, time_limit=seconds, progress=progress
+            digits=digits,
+            budget=budget,
+            route=route,
+            exact=exact,
+            time_limit=seconds,
+            progress=progress,
         )
-    if certificate and solution.status != "undecided":
+        scored = None if point is None else problem._audit(point, solution, digits)
+    if certificate and solution._certificate:
         solution.save_certificate(certificate)
     if plot:
         _plot(plot, problem, solution)
     if as_json:
-        print_json({**solution.to_json(), "input": problem.distribution.description})
+        print_json(
+            {
+                **solution.to_json(),
+                "audit": scored and scored.to_json(),
+                "input": problem.distribution.description,
+            }
+        )
     else:
         say(source.account(problem))
         _print(solution, problem)
+        if scored:
+            _print_audit(scored)
     return UNDECIDED if solution.status == "undecided" else SUCCESS
+
+
+def _predictor(text: str, problem: Problem) -> Vector:
+    entries, names = text.replace(",", " ").split(), problem._formal().coordinates
+    wanted = ", ".join(names if len(names) < 6 else [names[0], "...", *names[-2:]])
+    expect(
+        len(entries) == len(names),
+        f"--audit takes {len(names)} numbers ({wanted}), not {len(entries)}",
+    )
+    return [as_rational(entry, "an entry of --audit") for entry in entries]
+
+
+def _print_audit(audit: Audit) -> None:
+    say("\nThe audited predictor" + ", which breaks a constraint" * (not audit.feasible) + ":")
+    print_rows([("risk", audit.risk), ("excess", audit.excess), ("0-1 error", audit.error)], "  ")
 
 
 def _print(solution: Solution, problem: Problem) -> None:
@@ -121,4 +158,7 @@ def _plot(path: Path, problem: Problem, solution: Solution) -> None:
     predictors = minimizers_in(solution._certificate.proof) if solution._certificate else {}
     if solution.direction:
         predictors["ray of descent"] = list(map(as_fmpq, entries_of(solution.direction)))
-    draw_atoms(path, problem.distribution._table, problem.distribution._settings, predictors)
+    try:
+        draw_atoms(path, problem.distribution._table, problem.distribution._settings, predictors)
+    except OverflowError:
+        raise InputError("the numbers are too large to draw: leave out --plot") from None

@@ -49,6 +49,8 @@ def to_sympy(
             return sympy.exp(args[0])
         case "log":
             return sympy.log(args[0])
+        case "sqrt":
+            return sympy.sqrt(args[0])
         case "max":
             return greatest(args) if greatest else _unevaluated(sympy.Max, args)
         case "min":
@@ -63,7 +65,7 @@ def to_sympy(
 
 
 def from_sympy(expression: sympy.Expr) -> Expr:
-    """An InputError names any part that the formula language lacks, such as a root or infinity."""
+    """An InputError names any part that the formula language lacks, such as a sine or infinity."""
     if isinstance(expression, sympy.Rational | sympy.Float):
         exact = sympy.Rational(expression)
         return tree_of(fmpq(int(exact.p), int(exact.q)))
@@ -73,6 +75,9 @@ def from_sympy(expression: sympy.Expr) -> Expr:
         return applied("exp", tree_of(ONE))
     if type(expression) in _FUNCTIONS:
         return applied(_FUNCTIONS[type(expression)], *map(from_sympy, expression.args))
+    if isinstance(expression, sympy.Pow) and expression.exp.is_Rational and expression.exp.q == 2:
+        root = applied("sqrt", from_sympy(expression.base))
+        return root if expression.exp.p == 1 else raised(root, int(expression.exp.p))
     if isinstance(expression, sympy.Add):
         return _sum(expression)
     if isinstance(expression, sympy.Mul) or _is_whole_power(expression):

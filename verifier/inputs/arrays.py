@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from verifier.kernel import (
     ZERO,
+    Expr,
     InputError,
     IntegerMatrix,
     Matrix,
@@ -20,8 +21,9 @@ from verifier.kernel import (
     within_table,
 )
 
-from .formulas import as_rational, as_tree
+from .formulas import Formula, as_rational, as_tree
 from .labels import label_signs
+from .tables.cells import read_cell
 
 _WORD = 61  # FLINT keeps integers of this many bits inline
 _EXACT_IN_A_FLOAT = 2**53
@@ -40,10 +42,10 @@ class _FloatTable(Table):
 
     def __init__(self, X: NDArray[np.float64], signs: NDArray[np.int_], weights: list[fmpq]):
         self._X, self._signs, self._weights = X, signs, weights
-        self.size, self.dimension = X.shape
+        (self.size, self.dimension), self.labels = X.shape, signs.tolist()
 
     def __getattr__(self, name: str) -> object:
-        if name not in ("points", "labels", "masses"):
+        if name not in ("points", "masses"):
             raise AttributeError(name)
         cell = cache(partial(as_tree, read=parse_cell))
         points = [list(map(cell, x)) for x in self._X.tolist()]
@@ -53,6 +55,9 @@ class _FloatTable(Table):
     def names(self) -> set[str]:
         return set()
 
+    def live(self, values: Values) -> list[int]:
+        return [i for i, weight in enumerate(self._weights) if weight]
+
     def rows(self, bias: bool, values: Values, boxed: bool = False) -> tuple[Matrix, Vector]:
         live = np.flatnonzero(list(map(bool, self._weights)))
         points = np.hstack([self._X[live], np.ones((len(live), int(bias)))])
@@ -61,7 +66,8 @@ class _FloatTable(Table):
 
 def table_from_arrays(
     X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None, positive: object
-) -> Table:
+) -> tuple[Table, dict[str, int]]:
+    """The table, and the sign of each label as it is spelt."""
     for name, given in ("X", X), ("y", y), ("sample_weight", sample_weight):
         if isinstance(given, np.ma.MaskedArray) and np.ma.is_masked(given):
             raise InputError(f"{name}{np.argwhere(given.mask)[0].tolist()} is masked")
@@ -69,16 +75,28 @@ def table_from_arrays(
     if labels.dtype.kind in "US":  # numpy would have turned a NaN among words into a word
         labels = np.array(y, dtype=object)
     expect(labels.size == max(labels.shape, default=0), f"y has shape {labels.shape}, not (rows,)")
-    signs = _signs(np.ravel(labels), positive)
+    signs, classes = _signs(np.ravel(labels), positive)
     expect(len(signs) == len(table), f"X has {len(table)} rows, but y has {len(signs)} labels")
     masses = _masses(sample_weight, len(table))
     if table.dtype == np.float64:
-        return _FloatTable(table.astype(np.float64, copy=False), signs, masses)
-    points = [
-        [parse_cell(str(as_rational(x, f"X[{i}, {j}]"))) for j, x in enumerate(row)]
-        for i, row in enumerate(table)
-    ]
-    return Table(points, signs.tolist(), [parse_cell(str(mass)) for mass in masses])
+        return _FloatTable(table.astype(np.float64, copy=False), signs, masses), classes
+    points = [[_cell(x, f"X[{i}, {j}]") for j, x in enumerate(row)] for i, row in enumerate(table)]
+    return Table(points, signs.tolist(), [parse_cell(str(mass)) for mass in masses]), classes
+
+
+def _cell(x: object, place: str) -> Expr:
+    """Text is read as a file's cell is, so that a date or a range is not taken for arithmetic."""
+    try:
+        value = Formula(read_cell(x.strip(), ())) if isinstance(x, str) else x
+    except InputError as error:
+        raise InputError(f"{place} is {excerpt(x)}: {error}") from None
+    return parse_cell(str(as_rational(value, place)))
+
+
+def flip_rates(rates: ArrayLike, count: int) -> list[Expr]:
+    given = np.ravel(np.array(rates, dtype=object))
+    expect(len(given) == count, f"X has {count} rows, but there are {len(given)} flip rates")
+    return [as_tree(rate, parse_cell) for rate in given]
 
 
 def column_titles(X: ArrayLike) -> list[str]:
@@ -136,11 +154,13 @@ def _require_finite(array: NDArray[np.generic], name: str) -> None:
         raise InputError(f"{name}{list(position)} is {array[position]}, not a finite number")
 
 
-def _signs(labels: NDArray[np.generic], positive: object) -> NDArray[np.int_]:
+def _signs(
+    labels: NDArray[np.generic], positive: object
+) -> tuple[NDArray[np.int_], dict[str, int]]:
     _require_finite(labels, "y")
     spellings, which = np.unique(labels.astype(str), return_inverse=True)
     signs = label_signs(spellings.tolist(), None if positive is None else str(positive))
-    return np.array([signs[spelling] for spelling in spellings.tolist()])[which]
+    return np.array([signs[spelling] for spelling in spellings.tolist()])[which], signs
 
 
 def _masses(sample_weight: ArrayLike | None, count: int) -> list[fmpq]:

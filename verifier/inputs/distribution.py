@@ -14,6 +14,7 @@ from verifier.kernel import Expr, InputError, Rejected, Table, excerpt, expect, 
 from verifier.printing import latex
 
 from .formulas import Value, as_rational, as_tree
+from .labels import label_key
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -29,6 +30,8 @@ class Distribution:
     _titles: Sequence[str] = ()  # of the features, where the source has any
     _warnings: Sequence[str] = ()
     _settings: Mapping[str, fmpq] = {}
+    _flips: Sequence[Expr] = ()
+    _signs: Mapping[str, int] = {}  # of each label, as its source spells it
 
     def __init__(self, atoms: Iterable[Sequence[object]]):
         atoms = list(atoms)
@@ -48,12 +51,15 @@ class Distribution:
         sample_weight: "ArrayLike | None" = None,
         *,
         positive: object = None,
+        noise_column: "ArrayLike | None" = None,
     ) -> "Distribution":
         """One atom a row. A float is its exact binary value, and weights are normalised."""
-        from .arrays import column_titles, table_from_arrays  # numpy is slow to load
+        from .arrays import column_titles, flip_rates, table_from_arrays  # numpy is slow to load
 
-        distribution = Distribution._of(table_from_arrays(X, y, sample_weight, positive))
-        distribution._titles = column_titles(X)
+        table, signs = table_from_arrays(X, y, sample_weight, positive)
+        distribution = Distribution._of(table)
+        distribution._titles, distribution._signs = column_titles(X), signs
+        distribution._flips = [] if noise_column is None else flip_rates(noise_column, table.size)
         return distribution
 
     @staticmethod
@@ -67,10 +73,11 @@ class Distribution:
         features: Collection[str | int] | None = None,
         weights: str | int | None = None,
         header: bool | None = None,
+        noise_column: str | int | None = None,
     ) -> "Distribution":
         """A CSV table or LIBSVM text. If `parameters` is given, cells may use no other names."""
-        label, positive, weights = (
-            None if x is None else str(x) for x in (label, positive, weights)
+        label, positive, weights, noise = (
+            None if x is None else str(x) for x in (label, positive, weights, noise_column)
         )
         dropped, chosen = (
             [names] if isinstance(names, str) else list(map(str, names or ()))
@@ -79,17 +86,20 @@ class Distribution:
         expect(features is None or bool(chosen), "the list of features is empty")
         names = parameters.replace(",", " ").split() if isinstance(parameters, str) else parameters
         reading = read_table(
-            path, Choices(names, label, positive, dropped, chosen, weights, header)
+            path, Choices(names, label, positive, dropped, chosen, weights, header, noise)
         )
         distribution = Distribution._of(reading.table)
         distribution.description, distribution._titles = reading.description, reading.titles
-        distribution._warnings = reading.warnings
+        distribution._warnings, distribution._flips = reading.warnings, reading.flips
+        distribution._signs = reading.signs
         return distribution
 
     @property
     def parameters(self) -> frozenset[str]:
         """The names that have no value yet."""
-        return frozenset(self._table.names() - set(self._settings))
+        return frozenset(
+            self._table.names().union(*map(Expr.names, set(self._flips))) - set(self._settings)
+        )
 
     @property
     def dimension(self) -> int:
@@ -120,6 +130,28 @@ class Distribution:
         distribution = Distribution.__new__(Distribution)
         distribution._table = table
         return distribution
+
+    def _as_test(self, test: "Distribution") -> Table:
+        """Its table, once its features, labels and parameters mean what they do here."""
+        expect(
+            test.dimension == self.dimension,
+            f"the test table has {test.dimension} feature(s), but the first has {self.dimension}",
+        )
+        ours, theirs = ([title.casefold() for title in d._titles] for d in (self, test))
+        expect(
+            not ours or not theirs or ours == theirs,
+            f"the test table's features are {excerpt(', '.join(test._titles))}, and not "
+            f"{excerpt(', '.join(self._titles))}. List them for both tables in --features",
+        )
+        signs = {label_key(label): sign for label, sign in self._signs.items()}
+        for label, sign in test._signs.items():
+            mistake = "the label {} is positive in only one of the tables. Name it in --positive"
+            expect(signs.get(label_key(label), sign) == sign, mistake, label)
+        for name, value in test._settings.items():
+            expect(
+                self._settings.get(name) == value, f"set {name} on the Problem, and not on its test"
+            )
+        return test._table
 
     def _with(self, values: Mapping[str, fmpq]) -> Self:
         other = copy.copy(self)

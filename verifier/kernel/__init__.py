@@ -3,12 +3,14 @@
 This is its front door. Other layers import from here, and from no file behind it.
 """
 
+from .arithmetic.ball_matrices import in_balls
 from .arithmetic.balls import to_ball, working_precision
 from .arithmetic.matrices import (
     Coordinates,
     IntegerMatrix,
     ListedMatrix,
     Matrix,
+    SparseMatrix,
     matrix_of,
     moved,
     null_space,
@@ -38,9 +40,9 @@ from .certificate import (
     check_certificate,
     problem_of,
 )
-from .claims.points import PointProof, Truth, proof_at, subjects, truth_at
+from .claims.points import PointProof, Truth, proof_at, require_meaning, subjects, truth_at
 from .claims.ranges import Absurd, Cases, Holds, Leaf, Open, Outside, split_cell
-from .claims.statement import RESULTS, FormalStatement, Piece, Premise
+from .claims.statement import RESULTS, FormalStatement, Piece, Posed, Premise, has_bias, is_plain
 from .claims.verdicts import Argument, Point, RangeProof, Refutation, Samples, Settled, check_claim
 from .classification.dual import Bisection, DualProof
 from .classification.guarantee import GuaranteeProof, check_guarantee
@@ -51,21 +53,37 @@ from .classification.witness import Jensen, WitnessProof, risk_program
 from .formats.proofs import write_point_proof
 from .formats.strict import Json, load
 from .formats.tables import write_atoms
-from .formats.version_1 import write_problem
-from .formats.versions import read_certificate, read_problem, write_certificate
-from .functions.convex import Affine, Convex, Exp, Huber, Max, Power, Softplus, Sum, is_nonnegative
+from .formats.versions import read_certificate, read_problem, write_certificate, write_problem
+from .functions.convex import (
+    IDENTITY,
+    Affine,
+    Convex,
+    Exp,
+    Huber,
+    Max,
+    Power,
+    Softplus,
+    Sum,
+    is_nonnegative,
+)
 from .functions.jets import Jet, jet_of
-from .functions.pieces import NoExactForm, Pieces, derivative, pieces_of, value_at
+from .functions.pieces import NoExactForm, Pieces, derivative, exact_pieces, pieces_of, value_at
 from .functions.tails import asymptote, is_bounded_below
 from .limits import LIMITS, time_left, time_limited, timed, within
+from .models.lowering import DOMAINS
+from .models.model import Model
 from .programs.ball_blocks import BallBlock
+from .programs.cones import EQUAL_TO_ZERO, EXPONENTIAL, NONNEGATIVE, SECOND_ORDER, Cone
 from .programs.findings import Findings
+from .programs.gap import Unbalanced
 from .programs.minimizers import Polyhedron
-from .programs.program import AtLeast, Block, Program
+from .programs.program import Block, Constraints, Program
 from .programs.proofs import (
     Branches,
     Curvature,
     Escape,
+    Gap,
+    Infeasible,
     Proof,
     Split,
     Stationary,
@@ -74,6 +92,7 @@ from .programs.proofs import (
     converted,
 )
 from .programs.rules import Solved, check_solution
+from .programs.scores import score
 from .programs.stationarity import minimizers_of, supports_of
 from .refusals import InputError, OutOfTime, Rejected, Undefined, excerpt, expect, require
 from .syntax.evaluation import Values, evaluate, holds

@@ -8,12 +8,13 @@ from verifier.kernel.arithmetic.numbers import Number, ends
 from verifier.kernel.claims.statement import RESULTS, FormalStatement
 from verifier.kernel.claims.verdicts import Argument, check_claim
 from verifier.kernel.classification.guarantee import GuaranteeProof, check_guarantee
-from verifier.kernel.classification.problem import FormalProblem
 from verifier.kernel.classification.question import Question
 from verifier.kernel.programs.findings import Findings
 from verifier.kernel.programs.proofs import Proof
 from verifier.kernel.programs.rules import check_solution
 
+from .claims.points import require_meaning
+from .claims.statement import Posed
 from .refusals import require
 
 
@@ -21,7 +22,7 @@ from .refusals import require
 class SolutionCertificate:
     """Each number of `stated`, and `dual`, must enclose the one that the proof establishes."""
 
-    problem: FormalProblem
+    problem: Posed
     stated: Findings
     dual: Number | None
     proof: Proof[Number]
@@ -43,7 +44,7 @@ class ClaimCertificate:
 Certificate: TypeAlias = SolutionCertificate | GuaranteeCertificate | ClaimCertificate
 
 
-def problem_of(certificate: Certificate) -> FormalProblem | None:
+def problem_of(certificate: Certificate) -> Posed | None:
     if isinstance(certificate, ClaimCertificate):
         return certificate.statement.problem
     return certificate.problem if isinstance(certificate, SolutionCertificate) else None
@@ -54,6 +55,7 @@ def check_certificate(certificate: Certificate) -> frozenset[str]:
     match certificate:
         case SolutionCertificate(problem, stated, dual, proof):
             found = check_solution(problem.lowered({}), proof).findings
+            require_meaning(problem, found)
             _implies(found, stated)
             _encloses(dual, found.optimum, "dual")
             return found.lemmas

@@ -15,6 +15,8 @@ LEMMAS = (
     "farkas",
     "curvature",
     "zero-margins",
+    "confinement",
+    "active-set",
     "recession",
     "jensen",
     "reduction",

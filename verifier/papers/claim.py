@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 
 from verifier.api.statement import Statement
-from verifier.inputs.formulas import Value
-from verifier.kernel import excerpt, expect
+from verifier.inputs.formulas import Value, as_tree
+from verifier.kernel import InputError, excerpt, expect
 
 from .comparison import Comparison
 from .figures import Figure
@@ -68,6 +68,11 @@ class Claim:
         expect(
             self.weight in ("", *WEIGHTS), f"{self.id}: weight must be one of {', '.join(WEIGHTS)}"
         )
+        for _, formula in (*self.derivation, *self.printed):
+            try:
+                as_tree(formula)
+            except InputError as error:
+                raise InputError(f"{self.id}: a step takes one formula: {error}") from None
         # The file that is being loaded keeps a list, so that no claim of its goes unnoticed.
         frames = (frame for frame, _ in traceback.walk_stack(inspect.currentframe()))
         if loading := next((f for f in frames if f.f_code.co_name == "<module>"), None):

@@ -11,13 +11,17 @@ from verifier.api.predictor import entries_of
 from verifier.api.quantity import UndecidedError
 from verifier.inputs.formulas import Formula, Value, as_rational, as_tree
 from verifier.kernel import (
+    EQUAL_TO_ZERO,
     ONE,
+    Constraints,
+    Coordinates,
     Expr,
     Findings,
-    FormalProblem,
     InputError,
     Number,
     Point,
+    Posed,
+    Program,
     Rejected,
     Solved,
     Stationary,
@@ -33,6 +37,7 @@ from verifier.kernel import (
 )
 from verifier.printing.statements import assigned
 from verifier.search.budget import OutOfBudget
+from verifier.search.exact.stationary import exact_proof
 from verifier.search.floats.runs import NOT_INSTALLED, SolverRun
 from verifier.search.floats.scaling import to_float
 from verifier.search.solving import Search
@@ -65,12 +70,14 @@ class Row:
     has_zero_margin: bool
 
     def value_distance(self, run: SolverRun) -> float | None:
-        target = self.certified.optimum if self.optimum is None else self.optimum
+        target = (
+            self.optimum if self.optimum is not None and self.form_holds else self.certified.optimum
+        )
         return None if run.value is None or target is None else abs(run.value - to_float(target))
 
     def point_distance(self, run: SolverRun) -> float | None:
         """In the largest entry. Where there are many minimizers, no one of them is the target."""
-        target = self.minimizer or self.certified.minimizer
+        target = (self.form_holds and self.minimizer) or self.certified.minimizer
         if run.point is None or target is None or self.certified.unique is not True:
             return None
         return max(abs(to_float(a - b)) for a, b in zip(run.point, target, strict=True))
@@ -172,7 +179,7 @@ def _symbolic(comparison: Comparison) -> Symbolic:
     )
 
 
-def _row(problem: FormalProblem, symbolic: Symbolic, point: Point, solvers: Sequence[str]) -> Row:
+def _row(problem: Posed, symbolic: Symbolic, point: Point, solvers: Sequence[str]) -> Row:
     program, values = problem.lowered(point), {**point, **problem.settings}
     search = Search(program, "cvxpy" if solvers else "direct", solvers=solvers)
     try:
@@ -186,7 +193,7 @@ def _row(problem: FormalProblem, symbolic: Symbolic, point: Point, solvers: Sequ
     form_holds = _may_be_equal(optimum, found.optimum) and (
         not minimizer or moved_there is not None
     )
-    levels = program.rows.times(found.minimizer) if found.minimizer else []
+    levels = program.rows.times(found.minimizer) if found.minimizer and program.events else []
     ran = {run.solver: run for run in search.runs}
     runs = [ran.get(name, SolverRun(name, NOT_INSTALLED)) for name in solvers]
     has_zero = bool(levels) and any(signs_of(levels[i]) == {0} for i in program.events)
@@ -201,14 +208,24 @@ def _moved_to(solved: Solved, minimizer: Vector) -> Solved | None:
     if all(map(_may_be_equal, minimizer, found)):
         return solved
     if isinstance(proof, Stationary) and proof.survey:
+        minimizer = completed(solved.statement, minimizer)
         supports = supports_of(solved.statement, proof)[0]
-        pulls = {i: s.pull for i, s in enumerate(supports) if i not in solved.statement.constraints}
+        pulls = {i: s.pull for i, s in enumerate(supports) if i not in solved.statement.bounds}
         with suppress(Rejected):
             survey = replace(proof.survey, others=[proof.point, *proof.survey.others])
             return check_solution(
                 solved.statement, Stationary(minimizer, pulls, proof.multipliers, survey)
             )
     return None
+
+
+def completed(program: Program, visible: Vector) -> Vector:
+    """With the best values of the auxiliary variables."""
+    if not program.auxiliary:
+        return visible
+    held = Constraints(EQUAL_TO_ZERO, Coordinates(program.visible, program.width), visible)
+    proof = exact_proof(replace(program, parts=[*program.parts, held]))
+    return proof.point if isinstance(proof, Stationary) else visible
 
 
 def _may_be_equal(symbolic: Number | None, certified: Number | None) -> bool:

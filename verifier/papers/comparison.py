@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
-from verifier.api.problem import Problem
+from verifier.api.optimization import Optimization
 from verifier.inputs.formulas import Value
 from verifier.kernel import expect
 
@@ -17,7 +17,7 @@ class Comparison:
     it must fail at the `controls`, which do not. `along` is (parameter, low, high), for a plot.
     """
 
-    problem: Problem
+    problem: Optimization
     at: Mapping[str, Value] = field(default_factory=dict)
     _: KW_ONLY
     title: str = ""
@@ -30,7 +30,7 @@ class Comparison:
     along: tuple[str, Value, Value] | None = None
 
     def __post_init__(self) -> None:
-        expect(isinstance(self.problem, Problem), "a Comparison needs a Problem")
-        width = self.problem.distribution.dimension + self.problem.bias
+        expect(isinstance(self.problem, Optimization), "a Comparison needs a Problem or a Program")
+        width = len(self.problem._formal().coordinates)
         fits = self.minimizer is None or len(self.minimizer) == width
         expect(fits, f"the minimizer must list {width} entries: the weights, and then any bias")

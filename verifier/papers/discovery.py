@@ -11,8 +11,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from importlib.metadata import entry_points
+from itertools import chain, islice, starmap
 from pathlib import Path
-from types import ModuleType
+from types import GeneratorType, ModuleType
 
 from verifier.kernel import LEMMAS, InputError, expect
 from verifier_plugin.claim_files import builds, is_claim_file, why_not_run
@@ -153,7 +154,14 @@ def open_paper(folder: Path) -> Collection:
 
 def claims_in(path: Path) -> list[Claim]:
     """Claims that a file names at its top level, alone or in a list."""
-    named = (value for name, value in vars(_module(path)).items() if name != BUILT)
+    names = vars(_module(path))
+    for name, value in list(names.items()):  # a lazy sequence has not built its claims yet
+        if isinstance(value, GeneratorType | map | filter | chain | starmap):
+            first = list(islice(value, 1))
+            names[name] = (
+                [*first, *value] if first and isinstance(first[0], Claim) else chain(first, value)
+            )
+    named = (value for name, value in names.items() if name != BUILT)
     groups = (value if isinstance(value, list | tuple) else [value] for value in named)
     claims = {id(claim): claim for group in groups for claim in group if isinstance(claim, Claim)}
     expect(bool(claims), f"{path}: no Claim is assigned to a name at the top level")

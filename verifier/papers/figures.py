@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from verifier.api.problem import Problem
+from verifier.api.optimization import Optimization
 from verifier.inputs.distribution import Distribution
 from verifier.inputs.formulas import Value
 from verifier.kernel import expect
@@ -34,7 +34,7 @@ class CurvesFigure:
     caption: str
     parameter: str
     between: tuple[Value, Value]
-    curves: Mapping[str, Value | Problem]
+    curves: Mapping[str, Value | Optimization]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from itertools import chain, groupby, repeat, starmap
 from typing import NamedTuple
 
 from verifier.inputs.losses import loss_name
-from verifier.kernel import Point
+from verifier.kernel import FormalProblem, Point
 from verifier.printing.text import in_prose
 
 from .claim import VERDICTS, WEIGHTS, Claim
@@ -55,11 +55,12 @@ class Listed(NamedTuple):
 
     @property
     def loss(self) -> str:
-        return loss_name(self.comparison.problem.loss)
+        problem = self.comparison.problem._formal()
+        return loss_name(problem.loss.text) if isinstance(problem, FormalProblem) else "program"
 
     @property
     def point(self) -> Point:
-        return {**self.comparison.problem.distribution._settings, **self.compared.row.point}
+        return {**self.comparison.problem._formal().settings, **self.compared.row.point}
 
     @property
     def agrees(self) -> bool:
@@ -72,6 +73,13 @@ def results_of(entries: Sequence[Entry]) -> list[Result]:
     return [
         Result(g[0], g[1:]) if g[0].claim.id == g[0].claim.head else Result(None, g) for g in groups
     ]
+
+
+def heads_and_parts(entries: Sequence[Entry]) -> tuple[list[Entry], list[Entry]]:
+    """The results, and the further claims. A claim whose result is missing counts as one itself."""
+    results = results_of(entries)
+    heads = [entry for r in results for entry in ([r.head] if r.head else r.parts)]
+    return heads, [entry for r in results if r.head for entry in r.parts]
 
 
 def comparisons_of(entries: Sequence[Entry]) -> list[Listed]:

@@ -172,9 +172,11 @@ def expression(expr: Expr) -> str:
             return f"{{{base if is_simple else _in_brackets(base)}}}^{{{expr.value}}}"
         case "exp":  # an upright e, since a parameter may be called e
             return rf"\mathrm{{e}}^{{{expression(args[0])}}}"
+        case "sqrt":
+            return rf"\sqrt{{{expression(args[0])}}}"
         case "abs":
             return rf"\left|{expression(args[0])}\right|"
-    function = r"\phi" if expr.op == "phi" else rf"\operatorname{{{expr.op}}}"
+    function = r"\phi" if expr.op == "phi" else rf"\operatorname{{{escaped(expr.op)}}}"
     return rf"{function}\mathopen{{}}{_in_brackets(', '.join(map(expression, args)))}"
 
 

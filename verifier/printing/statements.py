@@ -4,8 +4,9 @@ It goes through the fields of the kernel's own objects, so none can be checked a
 """
 
 import hashlib
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from itertools import chain
 from typing import TypeAlias, TypeVar, assert_never
 
@@ -23,9 +24,12 @@ from verifier.kernel import (
     Findings,
     FormalProblem,
     FormalStatement,
+    Gap,
     GuaranteeCertificate,
+    Model,
     Number,
     Piece,
+    Posed,
     Premise,
     Proof,
     Question,
@@ -38,6 +42,7 @@ from verifier.kernel import (
     evaluate,
     parse,
     write_atoms,
+    write_problem,
 )
 
 from .numbers import enclosure_text, fraction_ends
@@ -45,8 +50,9 @@ from .text import counted
 
 Fragment: TypeAlias = str | Expr | All | Table
 Sentence: TypeAlias = Sequence[Fragment]
-Subject = TypeVar("Subject", FormalProblem, Question, FormalStatement)
+Subject = TypeVar("Subject", FormalProblem, Model, Question, FormalStatement)
 _LISTED_CELLS = 48
+_LISTED_CHARACTERS = 2000
 
 
 def as_text(sentence: Sentence) -> str:
@@ -84,7 +90,44 @@ def atoms_text(table: Table) -> str:
     )
 
 
-def problem_in_words(problem: FormalProblem) -> Sentence:
+def model_in_words(model: Model) -> Sentence:
+    sense, constraints = "Maximize" if model.maximizes else "Minimize", model.constraints
+    formulas = [model.objective, *model.definitions.values()]
+    formulas += [side for left, _, right in constraints for side in (left, right)]
+    fixed: Sentence = [", at the fixed ", assigned(model.settings)] if model.settings else []
+    if sum(len(formula.text) for formula in formulas) > _LISTED_CHARACTERS:
+        text = json.dumps(write_problem(replace(model, settings={})))
+        variables = counted(len(model.variables), "variable")
+        sizes = f"{variables} and {counted(len(constraints), 'constraint')}"
+        hashed = hashlib.sha256(text.encode()).hexdigest()[:32]
+        return [f"{sense} the program of {sizes} (digest {hashed})", *fixed, "."]
+    varying = {*model.variables, *model.definitions}
+    divisors = (x.args[0] for formula in formulas for x in formula.walk() if x.op == "inverse")
+    divides = any(not varying.isdisjoint(divisor.names()) for divisor in divisors)
+    return _all_fields(
+        model,
+        maximizes=[f"{sense} "],
+        objective=[model.objective],
+        variables=[
+            " over ",
+            *_listed(model.variables),
+            " where each divisor is positive" * divides,
+        ],
+        constraints=[
+            ", subject to ",
+            All(tuple(constraints), ", ".join(c.text for c in constraints)),
+        ]
+        if constraints
+        else [],
+        definitions=[", with ", all_equal(model.definitions)] if model.definitions else [],
+        settings=[*fixed, "."],
+    )
+
+
+def problem_in_words(problem: Posed) -> Sentence:
+    if isinstance(problem, Model):
+        return model_in_words(problem)
+
     def penalty(name: str) -> Sentence:
         term: Sentence = [PENALTIES[name], " for each entry ", parse("z"), " of ", parse("w")]
         return [
@@ -100,14 +143,30 @@ def problem_in_words(problem: FormalProblem) -> Sentence:
         problem,
         loss=["Minimize the mean of ", problem.loss, " at the margins ", parse("z")],
         table=[" of ", problem.table],
+        negative_loss=[", but of ", problem.negative_loss, " where the label is -1"]
+        if problem.negative_loss
+        else [],
+        flips=[", with each atom's label flipped at its own rate (", *_rates(problem.flips), ")"]
+        if problem.flips
+        else [],
         bias=[", with a bias" if problem.bias else ", with no bias"],
         noise=[", with labels flipped at the rate ", problem.noise] if problem.noise else [],
         penalties=[part for name in problem.penalties for part in penalty(name)],
         constraints=[", subject to ", problem.constraints] if problem.constraints.parts else [],
+        ball=[", with the Euclidean norm of ", parse("w"), " at most ", problem.ball]
+        if problem.ball
+        else [],
+        test=[", and count errors on ", problem.test] if problem.test else [],
         settings=[", at the fixed ", assigned(problem.settings), "."]
         if problem.settings
         else ["."],
     )
+
+
+def _rates(flips: Sequence[Expr]) -> Sentence:
+    if len(flips) <= _LISTED_CELLS:
+        return _listed(flips)
+    return [f"digest {hashlib.sha256(';'.join(x.text for x in flips).encode()).hexdigest()[:32]}"]
 
 
 def question_in_words(question: Question) -> Sentence:
@@ -143,7 +202,10 @@ def statement_in_words(statement: FormalStatement) -> list[Sentence]:
 def certificate_in_words(certificate: Certificate) -> list[str]:
     match certificate:
         case SolutionCertificate(problem, stated, _, proof):
-            return [as_text(problem_in_words(problem)), *_solution(stated, has_dual_point(proof))]
+            return [
+                as_text(problem_in_words(problem)),
+                *_solution(problem, stated, has_dual_point(proof)),
+            ]
         case GuaranteeCertificate(question, enclosure):
             return [
                 as_text(["It encloses ", *question_in_words(question), f": {_number(enclosure)}."])
@@ -155,7 +217,7 @@ def certificate_in_words(certificate: Certificate) -> list[str]:
 
 def has_dual_point(proof: Proof[Number] | None) -> bool:
     """Whether the proof's gap is a duality gap. The rule `curvature` checks no dual point."""
-    return isinstance(proof.rest if isinstance(proof, Escape) else proof, Stationary)
+    return isinstance(proof.rest if isinstance(proof, Escape) else proof, Stationary | Gap)
 
 
 def all_equal(values: Mapping[str, Expr]) -> All:
@@ -229,22 +291,31 @@ def _number(x: Number | None) -> str:
     return "none" if x is None else enclosure_text(*fraction_ends(x))
 
 
-def _solution(stated: Findings, is_dual: bool) -> Iterator[str]:
-    if stated.status == "unbounded":
-        yield "The risk is unbounded below."
-    elif stated.minimizer is None:
-        yield f"No minimizer exists, and the infimum is {_number(stated.optimum)}."
-    else:
-        gap = f", with a duality gap of {_number(stated.gap)}" * is_dual
-        yield f"The minimum is {_number(stated.optimum)}{gap}."
-        which = {
-            True: "The only minimizer",
-            False: "One of many minimizers",
-            "unknown": "A minimizer",
-        }
+def _solution(problem: Posed, stated: Findings, is_dual: bool) -> Iterator[str]:
+    is_most = isinstance(problem, Model) and problem.maximizes
+    best, limit, point = (
+        ("maximum", "supremum", "maximizer") if is_most else ("minimum", "infimum", "minimizer")
+    )
+    optimum, gap = (
+        _number(stated.optimum),
+        f", with a duality gap of {_number(stated.gap)}" * is_dual,
+    )
+    what = "objective" if isinstance(problem, Model) else "risk"
+    yield {
+        "infeasible": "No point meets the constraints.",
+        "unbounded": f"The {what} is unbounded {'above' if is_most else 'below'}.",
+        "not-attained": f"No {point} exists, and the {limit} is {optimum}.",
+        "finite": f"The {limit} is {optimum}{gap}. Whether it is attained is left open.",
+        "attained": f"The {best} is {optimum}{gap}.",
+    }[stated.status]
+    if stated.minimizer is not None:
+        which = {True: f"The only {point}", False: f"One of many {point}s", "unknown": f"A {point}"}
         yield f"{which[stated.unique or False]} is ({', '.join(map(_number, stated.minimizer))})."
-        best, worst = map(_number, (stated.best_error, stated.worst_error))
-        yield f"Over all minimizers, the best 0-1 error is {best} and the worst is {worst}."
+    elif stated.unique is False:
+        yield f"There are many {point}s."
+    if stated.best_error is not None:
+        least, most = map(_number, (stated.best_error, stated.worst_error))
+        yield f"Over all minimizers, the best 0-1 error is {least} and the worst is {most}."
 
 
 def _verdict(argument: Argument) -> str:

@@ -9,7 +9,18 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox
 
-from verifier.kernel import ZERO, Escape, Number, Proof, Table, Unbounded, Values, Vector, expect
+from verifier.kernel import (
+    ZERO,
+    Escape,
+    Infeasible,
+    Number,
+    Proof,
+    Table,
+    Unbounded,
+    Values,
+    Vector,
+    expect,
+)
 from verifier.search.floats.scaling import Floats, to_floats
 
 from .canvas import COLOURS, drawing, label, legend
@@ -27,7 +38,7 @@ _LABEL_PLACES = [(0, 12), (0, -13), (22, 7), (-22, 7), (22, -9), (-22, -9), (0, 
 
 
 def minimizers_in(proof: Proof[Number]) -> dict[str, Vector]:
-    if isinstance(proof, Unbounded | Escape):
+    if isinstance(proof, Unbounded | Escape | Infeasible):
         return {}
     names = ("minimizer", "second minimizer", "third minimizer")
     return dict(zip(names, [proof.point, *further_minimizers(proof)], strict=False))

@@ -7,7 +7,7 @@ from math import ceil
 from flint import fmpq
 
 from verifier.inputs.losses import LOSSES
-from verifier.kernel import Number, Vector
+from verifier.kernel import FormalProblem, Number, Vector
 from verifier.papers.comparing import SOLVERS
 from verifier.papers.spreads import spreads
 from verifier.papers.summary import Listed
@@ -124,7 +124,8 @@ def _is_short(item: Listed) -> bool:
 def _heading(item: Listed) -> str:
     optimum, minimizer, is_derived = item.compared.symbolic
     point = ", ".join(f"${latex.name(name)} = {x}$" for name, x in item.point.items())
-    words = rf"\textbf{{{latex.prose(item.title)}}}, {loss_in_words(item.comparison.problem._loss)}"
+    words, problem = rf"\textbf{{{latex.prose(item.title)}}}", item.comparison.problem._formal()
+    words += f", {loss_in_words(problem.loss)}" if isinstance(problem, FormalProblem) else ""
     words += f", at {point}" * bool(point) + ". "
     trees = list(filter(None, [optimum, *minimizer]))
     if not trees:

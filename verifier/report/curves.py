@@ -9,7 +9,7 @@ from flint import fmpq
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from verifier.api.problem import Problem
+from verifier.api.optimization import Optimization
 from verifier.inputs.formulas import Value, as_rational, as_tree
 from verifier.inputs.tables.grid import long_cells
 from verifier.kernel import Expr, Undefined, Values, evaluate, expect
@@ -27,8 +27,8 @@ def draw_curves(path: Path, figure: CurvesFigure) -> None:
     low, high = (as_rational(end, "an end of the figure") for end in figure.between)
     with drawing(path) as axes:
         for k, (name, curve) in enumerate(figure.curves.items()):
-            xs = _spread(low, high, 16 if isinstance(curve, Problem) else 120)
-            if isinstance(curve, Problem):
+            xs = _spread(low, high, 16 if isinstance(curve, Optimization) else 120)
+            if isinstance(curve, Optimization):
                 optima = [
                     curve.at(**{figure.parameter: str(x)}).solve(route="direct").optimum for x in xs
                 ]

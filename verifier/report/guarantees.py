@@ -16,12 +16,14 @@ from verifier.kernel import (
     PointProof,
     Rejected,
     Setting,
+    Stationary,
     Values,
     WitnessProof,
     check_guarantee,
     ends,
     evaluate,
     is_nonnegative,
+    minimizers_of,
     proof_at,
     risk_program,
 )
@@ -31,7 +33,7 @@ from verifier.search.shapes import shape_of
 
 from .layout import Document, inline
 from .sheets import Sheet, number
-from .solutions import further_minimizers, solution_in_words
+from .solutions import solution_in_words
 
 _SCALES = [fmpq(k) for k in (1, 2, 3, 5, 10, 20, 50, 100)]
 
@@ -56,8 +58,12 @@ def witness_in_words(
     else:
         assert setting.loss is not None
         program = risk_program(setting.loss, *witness.table.rows(setting.bias, values))
-        for other in further_minimizers(numbers.proof)[-1:]:
-            sheet.add_margins("Worst minimizer's margin", other)
+        if isinstance(numbers.proof, Stationary):
+            polyhedron, first = minimizers_of(program, numbers.proof)[0], numbers.proof.point
+            points = [first, *(numbers.proof.survey.others if numbers.proof.survey else ())]
+            worst = max(points, key=lambda v: polyhedron.error(program.rows.times(v)))
+            if worst is not first:
+                sheet.add_margins("Worst minimizer's margin", worst)
         words = solution_in_words(sheet, program, numbers.proof, caption, document)
         error = check_guarantee(setting, GuaranteeProof(numbers), values).findings
         words += f" A minimizer errs on ${number(ends(error)[0])}$."

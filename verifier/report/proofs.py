@@ -18,7 +18,9 @@ from verifier.kernel import (
     FormalProblem,
     FormalStatement,
     Holds,
+    Model,
     Open,
+    Posed,
     RangeProof,
     RationalFunction,
     Settled,
@@ -39,8 +41,8 @@ from verifier.search.ranges.smt import RELATION_OF
 
 from .guarantees import dual_in_words, witness_in_words
 from .layout import Document, inline, tabular
-from .sheets import Sheet, number, vector
-from .solutions import solution_in_words
+from .sheets import number, vector
+from .solutions import proof_in_words
 
 _MOST_CASES = 3  # different minimizers that are written out
 _MOST_FACTS = 4
@@ -61,7 +63,11 @@ def proofs_in_words(
 ) -> list[str]:
     """Paragraphs. Each theorem comes with the position of its statement in the claim."""
     name, paragraphs = latex.prose(claim.name), []
-    at_points = [t for _, t in theorems if t.statement.problem and not t.statement.parameters]
+    at_points = [
+        t
+        for _, t in theorems
+        if isinstance(t.statement.problem, FormalProblem) and not t.statement.parameters
+    ]
     if len(at_points) > 1:
         paragraphs.append(_solutions_table(at_points, name, document) + document.flush())
     for k, theorem in theorems:
@@ -113,8 +119,9 @@ def _minimizers(
         )
         assert program is not None
         assert solution is not None
-        sheet = Sheet(problem.table, problem.bias, values)
-        words = solution_in_words(sheet, program, solution, f"The minimizer in {name}.", document)
+        words = proof_in_words(
+            problem, values, program, solution, f"The minimizer in {name}.", document
+        )
         shared = [
             c
             for c in part.conditions
@@ -137,8 +144,10 @@ def _minimizers(
         )
 
 
-def is_one_predictor(problem: FormalProblem) -> bool:
+def is_one_predictor(problem: Posed) -> bool:
     """Then the claim only evaluates a risk, and there is no minimizer to justify."""
+    if isinstance(problem, Model):
+        return False
     return sum(c.relation == "==" for c in problem.constraints.parts) >= len(problem.coordinates)
 
 
@@ -196,14 +205,18 @@ def _solutions_table(theorems: Sequence[Settled], name: str, document: Document)
         leaf, problem = theorem.proof.cases.leaf, theorem.statement.problem
         assert isinstance(leaf, Holds)
         found = truth_at(theorem.statement, {}, leaf.proof).findings
-        assert problem is not None
+        assert isinstance(problem, FormalProblem)
         assert found is not None
         numbers = (
             "-" if x is None else number(x)
             for x in (found.optimum, found.best_error, found.worst_error)
         )
         minimizer = (
-            inline(vector(list(map(number, found.minimizer)))) if found.minimizer else "none"
+            inline(vector(list(map(number, found.minimizer))))
+            if found.minimizer
+            else "not enclosed"
+            if found.status in ("attained", "finite")
+            else "none"
         )
         rows.append(
             [

@@ -32,8 +32,8 @@ from verifier.printing.text import in_prose
 from .guarantees import dual_in_words, scaled_reference_bound, witness_in_words
 from .layout import Document, inline
 from .proofs import is_one_predictor
-from .sheets import Sheet, number, vector
-from .solutions import further_minimizers, solution_in_words
+from .sheets import number, vector
+from .solutions import proof_in_words
 
 
 def refutation_in_words(theorem: Settled, name: str, document: Document) -> str:
@@ -59,10 +59,11 @@ def refutation_in_words(theorem: Settled, name: str, document: Document) -> str:
         entries = vector(list(map(number, truth.findings.minimizer or ())))
         sentences.append(f"The constraints leave only the predictor ${entries}$.")
     elif statement.problem and program and solution:
-        sheet = Sheet(statement.problem.table, statement.problem.bias, values)
-        for k, other in enumerate(further_minimizers(solution), 2):
-            sheet.add_margins(f"Margin of minimizer {k}", other)
-        sentences.append(solution_in_words(sheet, program, solution, caption, document))
+        sentences.append(
+            proof_in_words(
+                statement.problem, values, program, solution, caption, document, shows_others=True
+            )
+        )
     for quantity_name, setting in settings.items():
         sentences.append(_refuting_end(theorem, quantity_name, setting, values, caption, document))
     return " ".join([*sentences, _contradiction(statement, truth)])
@@ -114,7 +115,9 @@ def _contradiction(statement: FormalStatement, truth: Truth) -> str:
                     + f", but {in_prose(values)}" * bool(values)
                     + "."
                 )
-    return "The claim speaks of a minimizer, and none exists."
+    if statement.claim.names() & statement.problem_results - {"optimum"}:
+        return "The claim speaks of a minimizer, and none exists."
+    return "The claim is false of an infinite optimum."
 
 
 def _side(which: str, side: Expr, value: Number) -> str:

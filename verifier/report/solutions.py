@@ -7,13 +7,18 @@ from verifier.kernel import (
     ZERO,
     Curvature,
     Escape,
+    Gap,
+    Infeasible,
     Number,
+    Posed,
     Program,
     Proof,
     Stationary,
     Unbounded,
+    Values,
     Vector,
     check_solution,
+    is_plain,
     signs_of,
     supports_of,
 )
@@ -22,6 +27,7 @@ from verifier.printing.numbers import as_fraction, decimal
 from verifier.printing.text import in_prose
 
 from .layout import Document, fits_a_page
+from .programs import gap_in_words, program_in_words
 from .sheets import Sheet, number
 
 
@@ -30,6 +36,7 @@ def solution_in_words(
 ) -> str:
     """The sheet may already have columns, such as a reference's margins."""
     found = check_solution(program, proof).findings
+    assert not isinstance(proof, Infeasible)
     if isinstance(proof, Unbounded | Escape):
         sheet.add_margins("Margin of the ray", proof.direction)
         end = "without bound" if found.optimum is None else f"towards ${number(found.optimum)}$"
@@ -37,6 +44,8 @@ def solution_in_words(
             f"No minimizer exists: along the ray ${sheet.vector(proof.direction)}$ the risk falls "
             f"{end} ({_placed(sheet, caption, document)})."
         )
+    if isinstance(proof, Gap):
+        return gap_in_words(found)
     assert found.minimizer is not None
     assert found.optimum is not None
     sheet.add_margins("Margin", found.minimizer)
@@ -64,6 +73,24 @@ def solution_in_words(
     return " ".join(sentences)
 
 
+def proof_in_words(
+    problem: Posed,
+    values: Values,
+    program: Program,
+    proof: Proof[Number],
+    caption: str,
+    document: Document,
+    shows_others: bool = False,
+) -> str:
+    """By the atoms' margins where those tell all, and otherwise by the program's rows."""
+    if not is_plain(problem) or problem.ball or problem.table.roots or isinstance(proof, Gap):
+        return program_in_words(problem, program, proof, caption, document)
+    sheet = Sheet(problem.table, problem.bias, values)
+    for k, other in enumerate(further_minimizers(proof) if shows_others else (), 2):
+        sheet.add_margins(f"Margin of minimizer {k}", other)
+    return solution_in_words(sheet, program, proof, caption, document)
+
+
 def further_minimizers(proof: Proof[Number]) -> Sequence[Vector]:
     """Those that reach the best and the worst error, where the first does not."""
     return proof.survey.others[1:] if isinstance(proof, Stationary) and proof.survey else ()
@@ -76,15 +103,15 @@ def _placed(sheet: Sheet, caption: str, document: Document) -> str:
 def _identity(program: Program, proof: Stationary[Number], sheet: Sheet) -> str:
     row = "(x_i, 1)" if sheet.bias else "x_i"
     terms = [rf"\sum_i \lambda_i y_i {row}"]
-    active = [
-        (mu, c)
-        for mu, c in zip(proof.multipliers, program.constraints.values(), strict=True)
-        if signs_of(mu) != {0}
+    multipliers = program.by_row(proof.multipliers)
+    active = {i: mu for i, mu in multipliers.items() if signs_of(mu) != {0}}
+    terms += [
+        rf"\left({sheet.shown(mu)}\right){sheet.vector(program.rows.row(i))}"
+        for i, mu in active.items()
     ]
-    terms += [rf"\left({sheet.shown(mu)}\right){sheet.vector(c.row)}" for mu, c in active]
     supports = supports_of(program, proof)[0]
     forces = [
-        ZERO if i < program.blocks[0][1].rows.height or i in program.constraints else -s.pull
+        ZERO if i < program.blocks[0][1].rows.height or i in program.bounds else -s.pull
         for i, s in enumerate(supports)
     ]
     right = sheet.vector(program.rows.combine(forces)) if len(program.blocks) > 1 else "0"

@@ -5,10 +5,19 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from verifier.api.verdict import Verdict
+from verifier.kernel import FormalProblem
 from verifier.papers.claim import Claim
 from verifier.papers.comparing import POINT_TOLERANCE, VALUE_TOLERANCE
 from verifier.papers.discovery import Collection
-from verifier.papers.summary import Entry, Result, by_weight, comparisons_of, results_of, tally
+from verifier.papers.summary import (
+    Entry,
+    Result,
+    by_weight,
+    comparisons_of,
+    heads_and_parts,
+    results_of,
+    tally,
+)
 from verifier.printing.files import write_atomically, write_json
 from verifier.sweeps.workers import Workers
 
@@ -49,8 +58,8 @@ def write_report(
         writer=Writer(Document(), figures, defers=len(entries) > _SHORT),
         is_long=len(entries) > _SHORT,
         entries=entries,
-        heads=[result.head for result in results if result.head],
-        further=[entry for result in results for entry in result.parts],
+        heads=heads_and_parts(entries)[0],
+        further=heads_and_parts(entries)[1],
         findings=[
             r for head in findings for r in results if r.head is head and head.weight != "misprint"
         ],
@@ -92,11 +101,14 @@ def _uses(entries: Sequence[Entry]) -> set[str]:
     statements = [statement for claim, _ in entries for statement in claim.statements]
     problems = [s.problem for s in statements if s.problem]
     problems += [c.problem for claim, _ in entries for c in claim.comparisons]
+    tables = [
+        p for p in (problem._formal() for problem in problems) if isinstance(p, FormalProblem)
+    ]
     notions = {
-        "problem": bool(problems) or any(s.guarantees for s in statements),
+        "problem": bool(tables) or any(s.guarantees for s in statements),
         "guarantee": any(s.guarantees for s in statements),
-        "noise": any(problem._noise for problem in problems),
-        "bias": any(problem.bias for problem in problems) or any(s.guarantees for s in statements),
+        "noise": any(problem.noise or problem.flips for problem in tables),
+        "bias": any(problem.bias for problem in tables) or any(s.guarantees for s in statements),
         "weight": any(entry.weight for entry in entries),
     }
     return uses | {notion for notion, is_used in notions.items() if is_used}

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from flint import fmpq, fmpq_mat
 
-from verifier.kernel import ZERO, Vector, dot, moved, null_space, rational
+from verifier.kernel import ONE, ZERO, Vector, dot, moved, null_space, rational, timed
 
 
 def solve_any(matrix: Sequence[Vector], right: Vector, width: int) -> Vector | None:
@@ -42,6 +42,13 @@ def projected(point: Vector, rows: Sequence[Vector], targets: Vector) -> Vector:
     correction = solve_any(rows, misses, len(point))
     assert correction is not None
     return moved(point, correction, 1)
+
+
+def outweighing(first: Vector, second: Vector, rows: Sequence[Vector]) -> Vector:
+    """second + c first, with c so large that every row which `first` raises keeps rising."""
+    moves = [(dot(row, first), row) for row in timed(rows)]
+    needed = max([ZERO, *(-dot(row, second) / rate for rate, row in moves if rate > 0)])
+    return moved(second, first, (needed.floor() if isinstance(needed, fmpq) else needed) + ONE)
 
 
 def from_float(x: float, tolerance: float = 0.0) -> fmpq:

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import NamedTuple
 
 from flint import fmpq
 
 from verifier.kernel import (
+    EQUAL_TO_ZERO,
+    NONNEGATIVE,
     ONE,
     ZERO,
     Block,
@@ -53,18 +54,27 @@ def shape_of(function: Convex) -> Shape | None:
     return Shape(breaks, slopes, curvatures, degree == 2) if degree <= 2 else None
 
 
-def shapes_of(program: Program, penalty: Number = _FIRST_PENALTY) -> list[Shape] | None:
-    """One for each part. A constraint becomes a penalty on falling short of its bound."""
-    shapes = [
-        shape_of(part.function) if isinstance(part, Block) else shortfall(part.bound, penalty)
-        for part in program.parts
-    ]
+def shapes_of(program: Program) -> list[Shape] | None:
+    """One for each block."""
+    shapes = [shape_of(block.function) for _, block in program.blocks]
     return None if any(shape is None for shape in shapes) else list(filter(None, shapes))
 
 
-def for_each_row(program: Program, shapes: Sequence[Shape]) -> list[Shape]:
-    parts = zip(shapes, program.rows.parts, strict=True)
-    return list(chain(*([shape] * rows.height for shape, rows in parts)))
+def for_each_row(
+    program: Program, shapes: Sequence[Shape], penalty: Number = _FIRST_PENALTY
+) -> list[Shape]:
+    """A linear constraint becomes a penalty on missing its bound. A curved cone is left out."""
+    of_blocks, listed = iter(shapes), list[Shape]()
+    for part in program.parts:
+        if isinstance(part, Block):
+            listed += [next(of_blocks)] * part.rows.height
+        elif part.cone is NONNEGATIVE:
+            listed += [shortfall(bound, penalty) for bound in part.bounds]
+        elif part.cone is EQUAL_TO_ZERO:
+            listed += [Shape([bound], [-penalty, penalty], [ZERO, ZERO]) for bound in part.bounds]
+        else:
+            listed += [Shape([], [ZERO], [ZERO])] * part.rows.height
+    return listed
 
 
 def shortfall(bound: Number, penalty: Number = ONE) -> Shape:

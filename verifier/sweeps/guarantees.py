@@ -24,6 +24,7 @@ class GuaranteeTable:
     axis: str
     points: list[tuple[Fraction, Fraction]]
     columns: dict[str, list[Quantity]]
+    bias: bool = True
 
     @property
     def positions(self) -> list[Fraction]:
@@ -39,7 +40,9 @@ class GuaranteeTable:
     def csv(self) -> str:
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(["loss", "nu", "B", "lower", "upper", "decimal"])
+        writer.writerow(
+            ["loss", "nu", "B", "lower", "upper", "decimal", *["bias"] * (not self.bias)]
+        )
         for loss, column in self.columns.items():
             # A spreadsheet would run a leading sign.
             name = f"({loss})" if loss[0] in "+-" else loss
@@ -49,6 +52,7 @@ class GuaranteeTable:
                         name,
                         *map(exact, (*point, value.lower, value.upper)),
                         pinned_decimal(value.lower, value.upper),
+                        *["none"] * (not self.bias),
                     ]
                 )
         return text.getvalue()
@@ -58,6 +62,7 @@ class GuaranteeTable:
             latex.escaped(loss) if loss in LOSSES else f"${latex.math(loss)}$"
             for loss in self.columns
         ]
+        titles = [title + ", no bias" * (not self.bias) for title in titles]
         rows = [[r"$\nu$", "$B$", *titles]]
         for k, point in enumerate(self.points):
             values = [
@@ -98,7 +103,7 @@ def compare(
     ):
         columns[task[0]].append(value)
         progress(done + 1, len(tasks))
-    return GuaranteeTable("B" if len(Bs) > 1 else "nu", points, columns)
+    return GuaranteeTable("B" if len(Bs) > 1 else "nu", points, columns, bias)
 
 
 def _enclosure(loss: str, nu: Fraction, B: Fraction, bias: bool, digits: int) -> Quantity:

@@ -14,15 +14,15 @@ from flint import fmpq
 
 from verifier.api.quantity import rounded_outwards
 from verifier.kernel import (
-    RESULTS,
     Cell,
     Enclosure,
     Findings,
-    FormalProblem,
     InputError,
+    Model,
     Number,
     OutOfTime,
     PointProof,
+    Posed,
     Program,
     RationalFunction,
     Rejected,
@@ -32,6 +32,7 @@ from verifier.kernel import (
     expect,
     proof_at,
     read_problem,
+    require_meaning,
     time_limited,
 )
 from verifier.printing.numbers import as_fraction, decimal, exact, fraction_ends, pinned_decimal
@@ -43,6 +44,7 @@ from verifier.search.shapes import shapes_of
 from verifier.search.solving import Search
 
 _SYMBOLIC_ENTRIES = 24  # up to this size, one symbolic check serves a whole cell of the grid
+_SYMBOLIC_VARIABLES = 6
 _MOST_CELLS = 200
 _CELL_SECONDS = 1  # past this, a cell costs more than the points that it would save
 _DIGITS = 20
@@ -73,7 +75,7 @@ class Plan:
         return asdict(self) | {"axes": self.axes}
 
     @cached_property
-    def formal(self) -> FormalProblem:
+    def formal(self) -> Posed:
         return read_problem(json.loads(self.problem))
 
     @property
@@ -81,7 +83,7 @@ class Plan:
         return prod(axis.points for axis in self.axes)
 
     def result_names(self) -> list[str]:
-        return [*RESULTS, *self.formal.coordinates]
+        return [*self.formal.results, *self.formal.coordinates]
 
     def header(self) -> list[str]:
         axes = [axis.name + suffix for axis in self.axes for suffix in ("", "_decimal")]
@@ -94,6 +96,8 @@ class Plan:
 
     @property
     def is_small(self) -> bool:
+        if isinstance(self.formal, Model):
+            return len(self.formal.variables) <= _SYMBOLIC_VARIABLES and len(self.problem) < 2000
         return self.formal.table.size * (self.formal.table.dimension + 1) <= _SYMBOLIC_ENTRIES
 
 
@@ -142,7 +146,7 @@ class _GridSolver:
                 return self._cells(found, point), None
         try:
             program = self.problem.lowered(dict(zip(self.names, point, strict=True)))
-            is_exact = shapes_of(program) is not None
+            is_exact = shapes_of(program) is not None and program.is_polyhedral
             if is_exact and self.cells_left:
                 self._add_cell_around(point)
             found = self._solved(program, near if is_exact and not self.is_small else None)
@@ -150,11 +154,15 @@ class _GridSolver:
             return self._blank("invalid", str(mistake)), None
         except OutOfBudget as reason:
             return self._blank("undecided", str(reason)), None
-        return self._cells(found, point), found.minimizer if is_exact else None
+        return self._cells(
+            found, point
+        ), found.minimizer if is_exact and not program.auxiliary else None
 
     def _solved(self, program: Program, near: Vector | None) -> Findings:
         search = Search(program, near=near, digits=_DIGITS, quick=True)
-        return search.certify().about(program).findings
+        found = search.certify().about(program).findings
+        require_meaning(self.problem, found)
+        return found
 
     def _add_cell_around(self, point: list[fmpq]) -> None:
         try:
@@ -181,6 +189,7 @@ class _GridSolver:
                     raise
                 cell = cell.where(*fact)
                 continue
+            require_meaning(self.problem, found)
             if isinstance(found.best_error, Enclosure) or isinstance(found.worst_error, Enclosure):
                 raise OutOfBudget("the errors are not exact")
             return cell, found
@@ -193,10 +202,11 @@ class _GridSolver:
         minimizer: Sequence[Number | None] = (
             found.minimizer
             if found.unique is True and found.minimizer
-            else [None] * (self.width - 3)
+            else [None] * len(self.problem.coordinates)
         )
-        cells = [found.status, "" if found.unique is None else str(found.unique).lower()]
-        for x in (found.optimum, found.best_error, found.worst_error, *minimizer):
+        status = "undecided" if found.status == "finite" else found.status
+        cells = [status, "" if found.unique is None else str(found.unique).lower()]
+        for x in (*(getattr(found, name) for name in self.problem.results), *minimizer):
             cells += _triple(x.at(point) if isinstance(x, RationalFunction) else x)
         return [*cells, ""]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-from verifier.api.problem import Problem
+from verifier.api.optimization import Optimization
 from verifier.inputs.formulas import Value, as_rational
 from verifier.kernel import expect, write_problem
 
@@ -26,7 +26,7 @@ class Sweep:
 
 
 def sweep(
-    problem: Problem,
+    problem: Optimization,
     grid: Mapping[str, tuple[Value, Value, int]],
     out: str | PathLike[str],
     *,
@@ -50,7 +50,7 @@ def sweep(
         return Sweep(Path(out), table.rows, resumed, dict(table.statuses))
 
 
-def _plan(problem: Problem, grid: Mapping[str, tuple[Value, Value, int]]) -> Plan:
+def _plan(problem: Optimization, grid: Mapping[str, tuple[Value, Value, int]]) -> Plan:
     expect(bool(grid), "a sweep needs a grid")
     for name in sorted(problem.parameters ^ set(grid)):
         expect(

@@ -58,5 +58,9 @@ def read_cell(text: str, parameters: Collection[str] | None) -> Expr:
     tree = parse(text)
     unknown = sorted(tree.names() - set(tree.names() if parameters is None else parameters))
     expect(not unknown, f"not a number, and no --set, --given or --grid names {', '.join(unknown)}")
-    expect(bool(tree.names()) or isinstance(evaluate(tree, {}), fmpq), "not a rational number")
+    is_root = any(node.op == "sqrt" for node in tree.walk())
+    expect(
+        bool(tree.names()) or isinstance(evaluate(tree, {}), fmpq) or is_root,
+        "not a rational number",
+    )
     return tree

@@ -26,6 +26,7 @@ class Choices(NamedTuple):
     features: Sequence[str] = ()
     weights: str | None = None
     header: bool | None = None
+    noise: str | None = None
 
 
 class Columns:
@@ -35,10 +36,15 @@ class Columns:
         chosen, dropped = (
             list(map(self._find, names)) for names in (choices.features, choices.drop)
         )
-        label, weights = (
-            None if x is None else self._find(x) for x in (choices.label, choices.weights)
+        label, weights, self.noise = (
+            None if x is None else self._find(x)
+            for x in (choices.label, choices.weights, choices.noise)
         )
-        claimed = [*chosen, *set(dropped), *(j for j in (label, weights) if j is not None)]
+        claimed = [
+            *chosen,
+            *set(dropped),
+            *(j for j in (label, weights, self.noise) if j is not None),
+        ]
         if twice := [j for j in claimed if claimed.count(j) > 1]:
             raise InputError(f"{self.place(twice[0])} is named twice among the options")
         free = [j for j in self.titles if j not in claimed and not self._names_rows(j)]
@@ -48,7 +54,7 @@ class Columns:
         free = [j for j in free if j != self.weights]
         self.label = self._conventional_label(free) if label is None else label
         self.features = chosen or [j for j in free if j != self.label]
-        kept = {*self.features, self.label, self.weights}
+        kept = {*self.features, self.label, self.weights, self.noise}
         self.left_out = [j for j in self.titles if j not in kept]
         expect(bool(self.features), f"no column is left as a feature{self._advice()}")
         for j in set(self.features) - set(chosen):

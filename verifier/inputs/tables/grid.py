@@ -77,8 +77,10 @@ def read_grid(text: str, is_value: Callable[[str], bool]) -> Grid:
         form += ", decimal commas"
         lines = [Line(number, list(map(_with_point, cells))) for number, cells in lines]
     first = _first_data(lines, is_value)
-    if separator == " " and first and lines[first - 1].cells[0] == "#":  # numpy's header
-        del lines[first - 1].cells[0]
+    if first and (titles := lines[first - 1].cells)[0].startswith(
+        "# " if separator != " " else "#"
+    ):
+        titles[:1] = filter(None, [titles[0][1:].strip()])  # numpy marks its header as a comment
     return Grid(form, lines[:first], lines[first:])
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import zip_longest
+from operator import itemgetter
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -32,6 +33,8 @@ from .grid import Line, read_grid
 from .headers import Layout, find_header
 
 _SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average|all):?", re.IGNORECASE)
+_MONTH = re.compile(r"(0?[1-9]|1[012])/(19|20)\d\d")
+_DOTTED_THOUSANDS = re.compile(r"-?(0|[1-9]\d{0,2}(\.\d{3})?)")
 _COUNTED_ROWS = 8  # from here on, a feature that counts the rows is unlikely to be a measurement
 
 
@@ -40,6 +43,8 @@ class Reading(NamedTuple):
     titles: list[str]  # of the features; empty without a header
     description: str
     warnings: list[str]
+    flips: list[Expr]
+    signs: dict[str, int]  # of each label as it is spelt
 
 
 def read_table(path: str | PathLike[str], choices: Choices) -> Reading:
@@ -104,8 +109,10 @@ class _Reader:
         self._refuse_atom_as_header(signs)
         table = Table(points, [signs[x.cells[columns.label]] for x in self.lines], self._masses())
         titles = [columns.titles[j] for j in columns.features] if self.layout.header else []
-        warnings = [*columns.warnings, *self._warnings(signs)]
-        return Reading(table, titles, self._description(form, signs), warnings)
+        warnings = [*columns.warnings, *self._warnings(signs), *self._doubtful_columns(form)]
+        return Reading(
+            table, titles, self._description(form, signs), warnings, self._flips(), signs
+        )
 
     def _column(self, j: int) -> list[str]:
         return [line.cells[j] for line in self.lines]
@@ -156,6 +163,16 @@ class _Reader:
             raise InputError(f"{where}: {error}{advice}") from None
         return self.cells[text]
 
+    def _flips(self) -> list[Expr]:
+        if (j := self.columns.noise) is None:
+            return []
+        cells = [self.cells.get(line.cells[j]) or self._cell(line, j) for line in self.lines]
+        for line, cell in zip(self.lines, cells, strict=True):
+            if not cell.names() and not 0 <= evaluate(cell, {}) <= 1:
+                where = f"row {line.number}, {self.columns.place(j)}, {excerpt(cell.text)}"
+                raise InputError(f"{where}: a flip rate is between 0 and 1")
+        return cells
+
     def _masses(self) -> list[Expr]:
         j = self.columns.weights
         if j is None:
@@ -194,6 +211,20 @@ class _Reader:
                     f"number, leave it out with --drop {j + 1}; if not, list it in --features."
                 )
 
+    def _doubtful_columns(self, form: str) -> Iterator[str]:
+        for j in self.columns.features:
+            place, cells = (
+                self.columns.place(j),
+                partial(map, itemgetter(j), [x.cells for x in self.lines[:1000]]),
+            )
+            if all(map(_MONTH.fullmatch, cells())):
+                yield f"The cells of {place} are read as fractions, and not as months."
+            is_dotted = form.endswith("semicolon-separated") and any(
+                "." in cell for cell in cells()
+            )
+            if is_dotted and all(map(_DOTTED_THOUSANDS.fullmatch, cells())):
+                yield f"The points in {place} are read as decimal points, and not as thousands."
+
     def _description(self, form: str, signs: dict[str, int]) -> str:
         columns, masses = self.columns, "uniform masses"
         if columns.weights is not None:
@@ -210,6 +241,7 @@ class _Reader:
             f"label in {columns.place(columns.label)}, positive: {', '.join(positives) or 'none'}"
             + f", against {classes - 1} other labels" * (classes > 2),
             masses,
+            *[f"flip rates from {columns.place(j)}" for j in [columns.noise] if j is not None],
             *[f"left out: {columns.listing(columns.left_out)}"] * bool(columns.left_out),
         ]
         return "; ".join(parts)

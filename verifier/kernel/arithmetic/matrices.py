@@ -1,16 +1,19 @@
 """Matrices of exact numbers, and the linear algebra that the rules need."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate, chain
+from operator import mul
 from typing import TypeGuard
 
-from flint import arb, arb_mat, fmpq, fmpq_mat, fmpz, fmpz_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
 
 from verifier.kernel.limits import timed, within_digits, within_total
 
 from .balls import to_ball
 from .numbers import ONE, ZERO, Number, Operand, Vector, dot, total
+
+_PRIME = 2**61 - 1
 
 
 class Matrix:
@@ -21,6 +24,10 @@ class Matrix:
 
     def row(self, i: int) -> Vector:
         raise NotImplementedError
+
+    def entries(self, i: int) -> Mapping[int, Number]:
+        """Those of row i that are not known to be 0, by their columns."""
+        return {j: x for j, x in enumerate(self.row(i)) if not isinstance(x, fmpq) or x}
 
     def rows(self) -> list[Vector]:
         return list(map(self.row, timed(range(self.height))))
@@ -50,10 +57,10 @@ class ListedMatrix(Matrix):
     """Entries of any kind of number."""
 
     def __init__(self, entries: Sequence[Vector], width: int):
-        self.entries, self.height, self.width = entries, len(entries), width
+        self.listed, self.height, self.width = entries, len(entries), width
 
     def row(self, i: int) -> Vector:
-        return self.entries[i]
+        return self.listed[i]
 
 
 class IntegerMatrix(Matrix):
@@ -89,17 +96,53 @@ class IntegerMatrix(Matrix):
         return arb_mat(self.numerators), 1 / arb(self.denominator)
 
 
-class Coordinates(Matrix):
+class SparseMatrix(Matrix):
+    """Each row maps columns to entries, and leaves out the zeros."""
+
+    def __init__(self, entries: Sequence[Mapping[int, Number]], width: int):
+        self.listed, self.height, self.width = entries, len(entries), width
+
+    def entries(self, i: int) -> Mapping[int, Number]:
+        return self.listed[i]
+
+    def row(self, i: int) -> Vector:
+        row: list[Number] = [ZERO] * self.width
+        for j, x in self.listed[i].items():
+            row[j] = x
+        return row
+
+    def select(self, indices: Sequence[int]) -> Matrix:
+        return SparseMatrix([self.listed[i] for i in indices], self.width)
+
+    def times(self, vector: Vector) -> list[Number]:
+        products, scale = self.scaled_times(vector)
+        return [x / scale for x in products]
+
+    def scaled_times(self, vector: Vector) -> tuple[Vector, Number]:
+        numerators, scale = _over_one_denominator(vector)
+        at = numerators.__getitem__
+        return [total(map(mul, row.values(), map(at, row))) for row in timed(self.listed)], scale
+
+    def combine(self, weights: Vector) -> list[Number]:
+        sums: list[Number] = [ZERO] * self.width
+        numerators, scale = _over_one_denominator(weights)
+        for weight, row in timed(zip(numerators, self.listed, strict=True)):
+            for j, x in row.items() if not isinstance(weight, fmpq) or weight else ():
+                sums[j] += weight * x
+        return [x / scale for x in sums]
+
+
+class Coordinates(SparseMatrix):
     """The first rows of the identity matrix."""
 
     def __init__(self, height: int, width: int):
-        self.height, self.width = height, width
-
-    def row(self, i: int) -> Vector:
-        return [ZERO] * i + [ONE] + [ZERO] * (self.width - i - 1)
+        super().__init__([{j: ONE} for j in range(height)], width)
 
     def times(self, vector: Vector) -> list[Number]:
         return list(vector[: self.height])
+
+    def scaled_times(self, vector: Vector) -> tuple[Vector, Number]:
+        return self.times(vector), ONE
 
     def combine(self, weights: Vector) -> list[Number]:
         return [*weights, *[ZERO] * (self.width - self.height)]
@@ -115,6 +158,10 @@ class Stack(Matrix):
     def row(self, i: int) -> Vector:
         k = bisect_right(self.starts, i) - 1
         return self.parts[k].row(i - self.starts[k])
+
+    def entries(self, i: int) -> Mapping[int, Number]:
+        k = bisect_right(self.starts, i) - 1
+        return self.parts[k].entries(i - self.starts[k])
 
     def times(self, vector: Vector) -> list[Number]:
         return [x for part in self.parts for x in part.times(vector)]
@@ -138,10 +185,13 @@ def matrix_of(entries: Sequence[Vector], width: int) -> Matrix:
 
 def null_space(vectors: Sequence[Vector], width: int) -> list[Vector]:
     """A basis of the directions that are orthogonal to every vector."""
-    basis = Coordinates(width, width).rows()
     if vectors and width and _is_rational(vectors):
-        kernel, nullity = fmpq_mat(vectors).numer_denom()[0].nullspace()
+        integers = fmpq_mat(vectors).numer_denom()[0]
+        if width > 16 and nmod_mat(integers, _PRIME).rank() == width:  # then it is, over Q too
+            return []
+        kernel, nullity = integers.nullspace()
         return [[fmpq(kernel[i, j]) for i in range(width)] for j in range(nullity)]
+    basis = Coordinates(width, width).rows()
     for vector in vectors:
         slopes = [dot(vector, direction) for direction in basis]
         k = next((k for k, slope in enumerate(slopes) if slope != 0), None)
@@ -157,6 +207,16 @@ def rank(vectors: Sequence[Vector], width: int) -> int:
 
 def moved(point: Vector, direction: Vector, step: Operand) -> list[Number]:
     return [x + step * d for x, d in zip(point, direction, strict=True)]
+
+
+def _over_one_denominator(vector: Vector) -> tuple[Vector, Number]:
+    """Sums of long fractions are slow, since each is reduced."""
+    if not _is_rational(rows := [vector]):
+        return vector, ONE
+    scale = fmpz(1)
+    for denominator in timed({x.q for x in rows[0]}):
+        within_digits((scale := scale.lcm(denominator)).bit_length())
+    return [x * scale for x in rows[0]], fmpq(scale)
 
 
 def _is_rational(vectors: Sequence[Vector]) -> TypeGuard[Sequence[Sequence[fmpq]]]:

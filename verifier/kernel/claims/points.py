@@ -17,7 +17,9 @@ from verifier.kernel.refusals import excerpt, require
 from verifier.kernel.syntax.evaluation import LOSS, Values, evaluate, exact_value, holds
 from verifier.kernel.syntax.trees import All, Comparison, Expr
 
-from .statement import EVERY, RESULTS, FormalStatement, Piece
+from ..models.model import Model
+from ..refusals import Undefined
+from .statement import EVERY, FormalStatement, Piece, Posed
 
 Subject = TypeVar("Subject", FormalProblem, Question)
 
@@ -59,7 +61,8 @@ def subjects(statement: FormalStatement, values: Values, boxed: bool = False) ->
     bounded = EVERY.get(statement.every or "", False)
     settings = {name: named(q).at(values, bounded) for name, q in statement.guarantees.items()}
     problem = statement.problem
-    return Subjects(named(problem).lowered(values, boxed) if problem else None, settings)
+    problem = named(problem) if isinstance(problem, FormalProblem) else problem
+    return Subjects(problem.lowered(values, boxed) if problem else None, settings)
 
 
 def proof_at(proof: PointProof[Expr], values: Values) -> PointProof[Number]:
@@ -82,26 +85,43 @@ def truth_at(
     if program is None or proof.solution is None or statement.problem is None:
         return Truth(holds(statement.claim, known), lemmas, known, None)
     found = check_solution(program, proof.solution).findings
-    results = (found.optimum, found.best_error, found.worst_error, *(found.minimizer or ()))
-    named = zip((*RESULTS, *statement.problem.coordinates), results, strict=False)
+    require_meaning(statement.problem, found)
+    results = [getattr(found, name) for name in statement.problem.results]
+    names = (*statement.problem.results, *statement.problem.coordinates)
+    named = zip(names, (*results, *(found.minimizer or ())), strict=False)
     solved = known | {name: x for name, x in named if x is not None}
     true = _holds_of(statement, found, statement.claim, solved)
     true = true and _regions_hold(statement, found, known, solved)
     return Truth(true, lemmas | found.lemmas, solved, found)
 
 
+def require_meaning(problem: Posed, found: Findings) -> None:
+    """A program may be infeasible, but a table's constraints must leave some predictor."""
+    if found.status == "infeasible" and isinstance(problem, FormalProblem):
+        raise Undefined("no predictor meets the constraints")
+
+
 def _holds_of(statement: FormalStatement, found: Findings, claim: All, known: Values) -> bool:
     about = claim.names() & statement.problem_results
-    if found.minimizer is None and about - {"optimum"}:
+    if found.status == "finite" and about - {"optimum"}:
+        raise Unsettled("the proof does not show whether a minimizer exists")
+    if found.status != "attained" and about - {"optimum"}:
         return False
+    if not about <= known.keys() | {"optimum"}:
+        raise Unsettled("the proof does not enclose the minimizers")
     if found.optimum is None:
+        maximizes = isinstance(statement.problem, Model) and statement.problem.maximizes
+        sign = ONE if (found.status == "unbounded") == maximizes else -ONE
         finite = All(tuple(c for c in claim.parts if "optimum" not in c.names()))
         infinite = (
-            _holds_of_minus_infinity(c, known) for c in claim.parts if c not in finite.parts
+            _holds_of_infinity(sign, c, known) for c in claim.parts if c not in finite.parts
         )
         return all(infinite) and holds(finite, known)
-    true = holds(claim, known)
-    if true and found.unique is not True and about - set(RESULTS):
+    true, coordinates = (
+        holds(claim, known),
+        statement.problem.coordinates if statement.problem else [],
+    )
+    if true and found.unique is not True and about & set(coordinates):
         raise Unsettled("the claim holds for one minimizer, but there may be others")
     return true
 
@@ -122,10 +142,10 @@ def _regions_hold(statement: FormalStatement, found: Findings, at: Values, solve
     return (bool(here) or not statement.regions) and all(map(describes, here))
 
 
-def _holds_of_minus_infinity(comparison: Comparison, values: Values) -> bool:
+def _holds_of_infinity(end: Number, comparison: Comparison, values: Values) -> bool:
     left, relation, right = comparison
-    for side, other, sign in (left, right, -ONE), (right, left, ONE):
+    for side, other, sign in (left, right, end), (right, left, -end):
         if side.op == "name" and "optimum" not in other.names():
             evaluate(other, values)  # it must have a value
             return satisfies(sign, relation)
-    raise Unsettled(f"the risk is unbounded, so {excerpt(comparison.text)} has no value")
+    raise Unsettled(f"the optimum is infinite, so {excerpt(comparison.text)} has no value")

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from itertools import chain
+from typing import NamedTuple, TypeAlias, TypeGuard
 
 from flint import fmpq
 
@@ -16,8 +17,24 @@ from verifier.kernel.syntax.evaluation import LOSS, Values, holds
 from verifier.kernel.syntax.parser import NAME
 from verifier.kernel.syntax.trees import All, Expr
 
+from ..models.model import Model
+
 EVERY = {"convex loss": False, "convex loss bounded below": True}
 RESULTS = ("optimum", "best_error", "worst_error")
+
+Posed: TypeAlias = FormalProblem | Model
+
+
+def has_bias(problem: Posed) -> bool:
+    """Whether its last coordinate is a predictor's w0."""
+    return isinstance(problem, FormalProblem) and problem.bias
+
+
+def is_plain(problem: Posed) -> TypeGuard[FormalProblem]:
+    """Whether its first block has each atom, under one loss, and is the one that counts errors."""
+    return isinstance(problem, FormalProblem) and not (
+        problem.negative_loss or problem.flips or problem.test
+    )
 
 
 class Premise(NamedTuple):
@@ -46,7 +63,7 @@ class FormalStatement:
 
     given: All
     claim: All
-    problem: FormalProblem | None = None
+    problem: Posed | None = None
     guarantees: Mapping[str, Question] = field(default_factory=dict)
     every: str | None = None
     premises: Sequence[Premise] = ()
@@ -54,7 +71,8 @@ class FormalStatement:
 
     def __post_init__(self) -> None:
         expect(self.every in (None, *EVERY), f"'every' is not one of {', '.join(EVERY)}")
-        losses = [subject.loss for subject in (self.problem, *self.guarantees.values()) if subject]
+        subjects = self.problem, *self.guarantees.values()
+        losses = [s.loss for s in subjects if isinstance(s, FormalProblem | Question)]
         is_bound = self.every is not None or not any(map(is_any_loss, losses))
         expect(is_bound, "phi needs 'every' to say which losses it ranges over")
         expect(all(map(NAME.fullmatch, self.guarantees)), "a guarantee's name is not a name")
@@ -64,6 +82,8 @@ class FormalStatement:
         expect(distinct, "a guarantee is named as another quantity")
         clash = (self._inputs | set(self.settings)) & self.results
         expect(not clash, f"{min(clash, default='')} is a result, and can stand only in the claim")
+        defined = self.problem.definitions.keys() if isinstance(self.problem, Model) else set()
+        expect(defined.isdisjoint(self.parameters), "a definition is known only inside its program")
 
     @property
     def settings(self) -> Mapping[str, fmpq]:
@@ -71,7 +91,7 @@ class FormalStatement:
 
     @cached_property
     def problem_results(self) -> set[str]:
-        return {*RESULTS, *self.problem.coordinates} if self.problem else set()
+        return {*self.problem.results, *self.problem.coordinates} if self.problem else set()
 
     @cached_property
     def results(self) -> set[str]:
@@ -85,6 +105,13 @@ class FormalStatement:
     def _inputs(self) -> set[str]:
         subjects = filter(None, (self.problem, *self.guarantees.values()))
         return self.given.names().union(*(subject.names() for subject in subjects))
+
+    @property
+    def mentions_phi(self) -> bool:
+        subjects = self.problem, *self.guarantees.values()
+        losses = (s.loss for s in subjects if isinstance(s, FormalProblem | Question))
+        nodes = chain(self.given.walk(), self.claim.walk(), *(loss.walk() for loss in losses))
+        return any(node.op == "phi" for node in nodes)
 
     def applies(self, values: Values) -> bool:
         return holds(self.given, {**values, **self.settings})

@@ -1,7 +1,8 @@
 """Risk minimization on a table, and its one lowering to a program."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 
 from flint import fmpq
 
@@ -15,12 +16,17 @@ from verifier.kernel.functions.convex import (
     mirrored,
 )
 from verifier.kernel.limits import within
-from verifier.kernel.programs.program import AtLeast, Block, Program
+from verifier.kernel.programs.program import Block, Program
 from verifier.kernel.refusals import expect
 from verifier.kernel.syntax.evaluation import Values, evaluate
 from verifier.kernel.syntax.parser import NAME, parse
 from verifier.kernel.syntax.trees import All, Comparison, Expr
 
+from ..arithmetic.matrices import ListedMatrix, Matrix, SparseMatrix
+from ..arithmetic.numbers import Vector
+from ..functions.convex import NOTHING
+from ..programs.cones import EQUAL_TO_ZERO, NONNEGATIVE, SECOND_ORDER
+from ..programs.program import Constraints
 from .table import Table
 
 # A penalty with the coefficient c is this function of z, summed over the entries z of w.
@@ -31,7 +37,9 @@ PENALTIES = {"ridge": parse("c*z^2/2"), "l1": parse("c*abs(z)")}
 class FormalProblem:
     """Minimize the mean of `loss` at the margins y (w . x + w0), plus the penalties on w.
 
-    With `noise`, labels flip at that rate in the loss, but not in the errors.
+    With `noise`, labels flip at that rate in the loss, but not in the errors. With `flips`, each
+    atom's label also flips at a rate of its own. `negative_loss` is for the label -1, after any
+    flip. `ball` bounds the Euclidean norm of w. With `test`, errors are counted on that table.
     """
 
     table: Table
@@ -41,12 +49,21 @@ class FormalProblem:
     noise: Expr | None = None
     constraints: All = field(default_factory=All)
     settings: Mapping[str, fmpq] = field(default_factory=dict)
+    ball: Expr | None = None
+    negative_loss: Expr | None = None
+    flips: Sequence[Expr] = ()
+    test: Table | None = None
+
+    results = ("optimum", "best_error", "worst_error")
 
     def __post_init__(self) -> None:
         expect(all(map(NAME.fullmatch, self.settings)), "something that is not a name is set")
         expect("z" not in self.settings, "z is the margin, and cannot be set")
         expect(set(self.penalties) <= set(PENALTIES), "a penalty is unknown")
         within("constraints", len(self.constraints.parts))
+        expect(len(self.flips) in (0, self.table.size), "each atom needs one flip rate")
+        same = self.test is None or self.test.dimension == self.table.dimension
+        expect(same, "the test table has another number of features")
 
     @property
     def coordinates(self) -> list[str]:
@@ -56,17 +73,23 @@ class FormalProblem:
 
     def names(self) -> set[str]:
         """Its parameters, whether they are set or not."""
-        options = [*self.penalties.values(), *filter(None, [self.noise])]
-        names = self.table.names().union(*map(Expr.names, options), self.loss.names() - {"z"})
+        options = {*self.penalties.values(), *filter(None, [self.noise, self.ball]), *self.flips}
+        losses = (loss.names() - {"z"} for loss in filter(None, [self.loss, self.negative_loss]))
+        names = self.table.names().union(*map(Expr.names, options), *losses)
+        names |= self.test.names() if self.test else set()
         return names | self.constraints.names() - set(self.coordinates)
 
     def lowered(self, values: Values, boxed: bool = False) -> Program:
-        """Its rows are those of the atoms, of the constraints and of each penalty, in order."""
+        """Its rows are the atoms', the constraints', each penalty's, the ball's and the test's."""
         values = {**values, **self.settings}
         rows, masses = self.table.rows(self.bias, values, boxed)
-        parts: list[Block | AtLeast] = [Block(self._noisy_loss(values), rows, masses, True)]
-        for comparison in self.constraints.parts:
-            parts += _half_spaces(comparison, self.coordinates, values)
+        parts: list[Block | Constraints] = [*self._losses(rows, masses, values)]
+        spaces = [
+            s for c in self.constraints.parts for s in _half_spaces(c, self.coordinates, values)
+        ]
+        if spaces:
+            normals, bounds = zip(*spaces, strict=True)
+            parts.append(Constraints(NONNEGATIVE, ListedMatrix(normals, rows.width), bounds))
         w = Coordinates(self.table.dimension, rows.width)
         for name in filter(self.penalties.__contains__, PENALTIES):
             coefficient = evaluate(self.penalties[name], values)
@@ -74,18 +97,58 @@ class FormalProblem:
             if coefficient != 0:
                 function = convex(PENALTIES[name], {"c": coefficient})
                 parts.append(Block(function, w, [ONE] * w.height))
+        if self.ball:
+            parts.append(_ball(w, evaluate(self.ball, values)))
+        if self.test or self.flips:
+            tested = self.test.rows(self.bias, values, boxed) if self.test else (rows, masses)
+            parts.append(Block(NOTHING, *tested, counts_errors=True))
         return Program(rows.width, parts)
 
-    def _noisy_loss(self, values: Values) -> Convex:
-        loss = loss_function(self.loss, values)
+    def _losses(self, rows: Matrix, masses: Vector, values: Values) -> Iterator[Block]:
+        """One block for each label that has its own loss. With `flips`, two: kept and flipped."""
+        losses = {1: loss_function(self.loss, values)}
+        losses[-1] = loss_function(self.negative_loss, values) if self.negative_loss else losses[1]
+        if not self.negative_loss and not self.flips:
+            yield Block(self._noisy(losses[1], losses[1], values), rows, masses, not self.test)
+            return
+        live = self.table.live(values)
+        labels = [self.table.labels[i] if self.negative_loss else 1 for i in live]
+        rates = [_rate(self.flips[i], values) if self.flips else ZERO for i in live]
+        for label, is_flipped in product((1, -1), (False, True)):
+            shares = (rate if is_flipped else 1 - rate for rate in rates)
+            kept = {k: x for k, x in enumerate(shares) if labels[k] == label and x != 0}
+            own, other = losses[label], losses[-label]
+            loss = (
+                mirrored(self._noisy(other, own, values))
+                if is_flipped
+                else self._noisy(own, other, values)
+            )
+            if kept:
+                weights = [masses[k] * share for k, share in kept.items()]
+                yield Block(loss, rows.select(list(kept)), weights, not (self.test or self.flips))
+
+    def _noisy(self, own: Convex, other: Convex, values: Values) -> Convex:
         if self.noise is None:
-            return loss
-        rate = evaluate(self.noise, values)
-        expect(0 <= rate <= 1, "the noise rate is not between 0 and 1")
-        return Sum(((1 - rate, loss), (rate, mirrored(loss))))
+            return own
+        rate = _rate(self.noise, values)
+        return Sum(((1 - rate, own), (rate, mirrored(other))))
 
 
-def _half_spaces(c: Comparison, names: list[str], values: Values) -> list[AtLeast]:
+def _rate(expr: Expr, values: Values) -> Number:
+    rate = evaluate(expr, values)
+    expect(0 <= rate <= 1, "the noise rate is not between 0 and 1")
+    return rate
+
+
+def _ball(w: SparseMatrix, radius: Number) -> Constraints:
+    expect(radius >= 0, "the ball's radius is negative")
+    if radius == 0:
+        return Constraints(EQUAL_TO_ZERO, w, [ZERO] * w.height)
+    rows = SparseMatrix([{}, *w.listed], w.width)
+    return Constraints(SECOND_ORDER, rows, [-radius, *[ZERO] * w.height], rows.height)
+
+
+def _half_spaces(c: Comparison, names: list[str], values: Values) -> list[tuple[Vector, Number]]:
     sides = {">=": [1], "<=": [-1], "==": [1, -1]}.get(c.relation, [])
     linear = c.left.is_affine_in(names) and c.right.is_affine_in(names)
     expect(bool(sides) and linear, "{} is not a linear constraint with <=, >= or ==", c.text)
@@ -98,4 +161,4 @@ def _half_spaces(c: Comparison, names: list[str], values: Values) -> list[AtLeas
         return evaluate(c.left, point) - evaluate(c.right, point)
 
     row = [excess(name) - excess("") if name in used else ZERO for name in names]
-    return [AtLeast([side * x for x in row], -side * excess("")) for side in sides]
+    return [([side * x for x in row], -side * excess("")) for side in sides]

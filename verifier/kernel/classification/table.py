@@ -30,6 +30,18 @@ class Table:
         """Each distinct cell, once."""
         return list(dict.fromkeys(chain(*self.points, self.masses)))
 
+    @cached_property
+    def roots(self) -> set[Expr]:
+        """The features that hold a square root, and so may be irrational."""
+        formulas = (cell for cell in self.cells if cell.op != "number")
+        rooted = {cell for cell in formulas if any(node.op == "sqrt" for node in cell.walk())}
+        return rooted and rooted - set(self.masses)
+
+    def live(self, values: Values) -> list[int]:
+        """The atoms whose mass is not 0."""
+        masses = {cell: evaluate(cell, values) for cell in set(self.masses)}
+        return [i for i, cell in enumerate(self.masses) if masses[cell] != 0]
+
     def names(self) -> set[str]:
         return {name for cell in self.cells if cell.op != "number" for name in cell.names()}
 
@@ -40,7 +52,7 @@ class Table:
         """
         value = {}
         for cell in timed(self.cells):
-            value[cell] = evaluate(cell, values) if boxed else exact_value(cell, values)
+            value[cell] = (evaluate if boxed or cell in self.roots else exact_value)(cell, values)
             within_total(self.size * (self.dimension + 2), value[cell])
         masses = list(map(value.__getitem__, self.masses))
         if not boxed:

@@ -24,6 +24,7 @@ from verifier.kernel.programs.proofs import (
 from verifier.kernel.refusals import Rejected, excerpt, require
 from verifier.kernel.syntax.trees import Expr
 
+from ..programs.proofs import Gap, Infeasible
 from .strict import (
     Json,
     keyed,
@@ -54,7 +55,9 @@ def read_proof(value: object) -> Proof[Expr]:
         case "escape":
             ray = keyed(value, "rule direction", "rest")
             return Escape(read_list(ray["direction"]), optional(ray, "rest", _read_attained))
-        case "stationary" | "curvature":
+        case "infeasible":
+            return Infeasible(read_list(keyed(value, "rule multipliers")["multipliers"]))
+        case "stationary" | "curvature" | "gap":
             return _read_attained(value)
     raise Rejected(f"{excerpt(rule)} is no rule for a minimizer")
 
@@ -74,6 +77,22 @@ def write_proof(proof: Proof[Written]) -> Json:
                 "multipliers": texts_of(multipliers),
                 **({"minimizers": _write_survey(survey)} if survey else {}),
             }
+        case Infeasible(multipliers):
+            return {"rule": "infeasible", "multipliers": texts_of(multipliers)}
+        case Gap():
+            return present(
+                rule="gap",
+                predictor=texts_of(proof.point),
+                pulls=pairs_of(proof.pulls),
+                multipliers=texts_of(proof.multipliers),
+                precision=proof.precision,
+                step=str(proof.step),
+                reach=str(proof.reach),
+                radius=str(proof.radius),
+                confined=list(proof.confined),
+                probes=texts_of(proof.probes),
+                flat=list(map(texts_of, proof.flat)),
+            )
         case Curvature():
             return present(
                 rule="curvature",
@@ -89,7 +108,7 @@ def write_proof(proof: Proof[Written]) -> Json:
     assert_never(proof)
 
 
-def _read_attained(value: object) -> Stationary[Expr] | Curvature:
+def _read_attained(value: object) -> Stationary[Expr] | Curvature | Gap:
     rationals, rows = partial(listed, read=read_rational), partial(listed, read=_read_row)
     match rule := typed(value, dict).get("rule"):
         case "stationary":
@@ -99,6 +118,21 @@ def _read_attained(value: object) -> Stationary[Expr] | Curvature:
                 _read_weights(proof["pulls"]),
                 read_list(proof["multipliers"]),
                 optional(proof, "minimizers", _read_survey),
+            )
+        case "gap":
+            lists = "pulls multipliers confined probes flat"
+            proof = keyed(value, "rule predictor precision step reach radius", lists)
+            return Gap(
+                rationals(proof["predictor"]),
+                sparse(proof.get("pulls", []), read_rational),
+                rationals(proof.get("multipliers", [])),
+                typed(proof["precision"], int),
+                read_rational(proof["step"]),
+                read_rational(proof["reach"]),
+                read_rational(proof["radius"]),
+                rows(proof.get("confined", [])),
+                rationals(proof.get("probes", [])),
+                listed(proof.get("flat", []), rationals),
             )
         case "curvature":
             lists = "flat curved kinks multipliers zero"

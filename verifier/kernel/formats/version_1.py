@@ -21,6 +21,8 @@ from verifier.kernel.refusals import Rejected, excerpt, require
 from verifier.kernel.syntax.evaluation import exact_value
 from verifier.kernel.syntax.parser import parse
 
+from ..claims.statement import Posed, has_bias
+from ..classification.problem import PENALTIES
 from .proofs import (
     read_cases,
     read_guarantee_proof,
@@ -48,16 +50,12 @@ from .strict import (
 from .tables import read_atoms, write_atoms
 
 _QUANTITIES = ("optimum", "gap", "best_error", "worst_error")
-_STATUSES = ("attained", "not-attained", "unbounded")
 _VERDICTS = {"range": "proved", "counterexample": "refuted", "samples": "undecided"}
 
 
 class Format1:
     version = 1
-    penalties: tuple[str, ...] = ("ridge",)
-
-    def fits(self, problem: FormalProblem) -> bool:
-        return set(problem.penalties) <= set(self.penalties)
+    statuses: tuple[str, ...] = ("attained", "not-attained", "unbounded")
 
     def read(self, value: object) -> Certificate:
         envelope = keyed(value, "format kind statement proof")
@@ -79,8 +77,8 @@ class Format1:
     def write(self, certificate: Certificate) -> Json:
         match certificate:
             case SolutionCertificate(problem, stated, dual, proof):
-                facts = write_findings(stated, dual, problem.bias)
-                statement = {"problem": write_problem(problem), **facts}
+                facts = write_findings(stated, dual, has_bias(problem))
+                statement = {"problem": self.write_problem(problem), **facts}
                 return self._envelope("solution", statement, write_proof(proof))
             case GuaranteeCertificate():
                 statement = write_question(certificate.question)
@@ -89,21 +87,27 @@ class Format1:
                 return self._envelope("guarantee", statement, ends_proof)
             case ClaimCertificate(claim, argument):
                 kind, further, written = _write_argument(argument)
-                statement = {**write_statement(claim), "verdict": _VERDICTS[kind], **further}
+                statement = {**self.write_statement(claim), "verdict": _VERDICTS[kind], **further}
                 return self._envelope(kind, statement, written)
         assert_never(certificate)
 
-    def read_problem(self, value: object) -> FormalProblem:
-        options = " ".join([*self.penalties, "noise subject_to set"])
-        problem = keyed(value, "atoms loss bias", options)
-        return FormalProblem(
-            read_atoms(problem["atoms"]),
-            parse(typed(problem["loss"], str)),
-            typed(problem["bias"], bool),
-            {key: read_formula(problem[key]) for key in self.penalties if key in problem},
-            optional(problem, "noise", read_formula),
-            read_proposition(problem.get("subject_to", "")),
-            _read_point(problem.get("set", {})),
+    def read_problem(self, value: object) -> Posed:
+        return read_table_problem(value)
+
+    def write_problem(self, problem: Posed) -> Json:
+        assert isinstance(problem, FormalProblem)
+        return write_table_problem(problem)
+
+    def write_statement(self, statement: FormalStatement) -> Json:
+        premises = [
+            {"given": given.text, "claim": claim.text} for given, claim in statement.premises
+        ]
+        return {"given": statement.given.text, "claim": statement.claim.text} | present(
+            problem=statement.problem and self.write_problem(statement.problem),
+            guarantees={name: write_question(q) for name, q in statement.guarantees.items()},
+            every=statement.every,
+            premises=premises,
+            regions=list(map(_write_region, statement.regions)),
         )
 
     def read_statement(self, value: object) -> FormalStatement:
@@ -115,7 +119,7 @@ class Format1:
             named(statement.get("guarantees", {}), read_question),
             optional(statement, "every", partial(typed, kind=str)),
             listed(statement.get("premises", []), _read_premise),
-            listed(statement.get("regions", []), _read_region),
+            listed(statement.get("regions", []), partial(_read_region, statuses=self.statuses)),
         )
 
     def _envelope(self, kind: str, statement: Json, proof: object) -> Json:
@@ -145,16 +149,16 @@ class Format1:
         argument: Argument
         if kind == "range":
             keys, parts = ["verdict"], keyed(proof, "cells example")
-            example = None if parts["example"] is None else _read_point(parts["example"])
+            example = None if parts["example"] is None else read_point(parts["example"])
             argument = RangeProof(read_cases(parts["cells"]), example)
         elif kind == "samples":
-            keys, points = ["verdict", "points"], listed(statement.get("points"), _read_point)
+            keys, points = ["verdict", "points"], listed(statement.get("points"), read_point)
             argument = Samples(points, listed(proof, read_point_proof))
         else:
             keys = ["verdict", "counterexample", *["phi"] * ("every" in statement)]
             parts = keyed(proof, "point premises")
             argument = Refutation(
-                _read_point(statement.get("counterexample")),
+                read_point(statement.get("counterexample")),
                 read_point_proof(parts["point"]),
                 parse(typed(statement.get("phi"), str)) if "phi" in keys else None,
                 listed(parts["premises"], read_cases),
@@ -164,7 +168,20 @@ class Format1:
         return ClaimCertificate(claim, argument)
 
 
-def write_problem(problem: FormalProblem) -> Json:
+def read_table_problem(value: object) -> FormalProblem:
+    problem = keyed(value, "atoms loss bias", "ridge noise subject_to set")
+    return FormalProblem(
+        read_atoms(problem["atoms"]),
+        parse(typed(problem["loss"], str)),
+        typed(problem["bias"], bool),
+        {key: read_formula(problem[key]) for key in PENALTIES if key in problem},
+        optional(problem, "noise", read_formula),
+        read_proposition(problem.get("subject_to", "")),
+        read_point(problem.get("set", {})),
+    )
+
+
+def write_table_problem(problem: FormalProblem) -> Json:
     return present(
         atoms=write_atoms(problem.table),
         loss=problem.loss.text,
@@ -172,7 +189,7 @@ def write_problem(problem: FormalProblem) -> Json:
         **{name: coefficient.text for name, coefficient in problem.penalties.items()},
         noise=problem.noise and problem.noise.text,
         subject_to=problem.constraints.text,
-        set=_write_point(problem.settings),
+        set=write_point(problem.settings),
     )
 
 
@@ -185,18 +202,6 @@ def read_question(value: object) -> Question:
 def write_question(question: Question) -> Json:
     loss, nu, B = texts_of([question.loss, question.nu, question.B])
     return {"loss": loss, "nu": nu, "B": B, "bias": question.bias}
-
-
-def write_statement(statement: FormalStatement) -> Json:
-    return {"given": statement.given.text, "claim": statement.claim.text} | present(
-        problem=statement.problem and write_problem(statement.problem),
-        guarantees={name: write_question(q) for name, q in statement.guarantees.items()},
-        every=statement.every,
-        premises=[
-            {"given": given.text, "claim": claim.text} for given, claim in statement.premises
-        ],
-        regions=list(map(_write_region, statement.regions)),
-    )
 
 
 def write_findings(found: Findings, dual: Number | None, bias: bool) -> Json:
@@ -215,14 +220,14 @@ def _write_argument(argument: Argument) -> tuple[str, Json, object]:
     """The kind, what it adds to the statement, and the proof."""
     match argument:
         case RangeProof(cases, example):
-            inside = None if example is None else _write_point(example)
+            inside = None if example is None else write_point(example)
             return "range", {}, {"cells": write_cases(cases), "example": inside}
         case Refutation(point, proof, phi, premises):
-            stated = {"counterexample": _write_point(point), **present(phi=phi and phi.text)}
+            stated = {"counterexample": write_point(point), **present(phi=phi and phi.text)}
             trees = list(map(write_cases, premises))
             return "counterexample", stated, {"point": write_point_proof(proof), "premises": trees}
         case Samples(points, proofs):
-            listing: Json = {"points": list(map(_write_point, points))}
+            listing: Json = {"points": list(map(write_point, points))}
             return "samples", listing, list(map(write_point_proof, proofs))
     assert_never(argument)
 
@@ -232,11 +237,11 @@ def _without(statement: Json, *keys: str) -> Json:
     return {key: value for key, value in statement.items() if key not in keys}
 
 
-def _read_point(value: object) -> Point:
+def read_point(value: object) -> Point:
     return named(value, read_rational)
 
 
-def _write_point(point: Point) -> dict[str, str]:
+def write_point(point: Point) -> dict[str, str]:
     return {name: str(x) for name, x in point.items()}
 
 
@@ -249,14 +254,15 @@ def _write_quantity(x: Number | None) -> Json | None:
     return None if x is None else dict(zip(("lower", "upper"), texts_of(ends(x)), strict=True))
 
 
-def _read_minimizer(value: object, problem: FormalProblem) -> Vector | None:
+def _read_minimizer(value: object, problem: Posed) -> Vector | None:
     if value is None:
         return None
     minimizer = keyed(value, "w w0")
     w, w0 = listed(minimizer["w"], _read_quantity), minimizer["w0"]
-    fits = len(w) == problem.table.dimension and (w0 is not None) == problem.bias
+    bias = has_bias(problem)
+    fits = len(w) + bias == len(problem.coordinates) and (w0 is not None) == bias
     require(fits, "the minimizer has the wrong dimension")
-    return [*w, _read_quantity(w0)] if problem.bias else w
+    return [*w, _read_quantity(w0)] if bias else w
 
 
 def _read_uniqueness(value: object) -> bool | None:
@@ -269,9 +275,9 @@ def _read_premise(value: object) -> Premise:
     return Premise(read_proposition(premise["given"]), read_proposition(premise["claim"]))
 
 
-def _read_region(value: object) -> Piece:
+def _read_region(value: object, statuses: tuple[str, ...]) -> Piece:
     region = keyed(value, "where status claim minimizer unique")
-    require(region["status"] in _STATUSES, "unknown status")
+    require(region["status"] in statuses, "unknown status")
     return Piece(
         read_proposition(region["where"]),
         typed(region["status"], str),

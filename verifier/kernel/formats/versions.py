@@ -2,14 +2,13 @@
 
 from verifier.kernel.certificate import (
     Certificate,
-    problem_of,
 )
-from verifier.kernel.classification.problem import FormalProblem
 from verifier.kernel.refusals import InputError, expect, require
 
+from ..claims.statement import Posed
 from .strict import Json, typed
 from .version_1 import Format1
-from .version_2 import Format2
+from .version_2 import Format2, needs_format_2
 
 _FORMATS = (Format1(), Format2())
 
@@ -24,10 +23,15 @@ def read_certificate(value: object) -> Certificate:
         raise InputError("the certificate is past the limit on nesting") from None
 
 
-def read_problem(value: object) -> FormalProblem:
+def read_problem(value: object) -> Posed:
     return _FORMATS[-1].read_problem(value)
 
 
+def write_problem(problem: Posed) -> Json:
+    return _FORMATS[-1].write_problem(problem)
+
+
 def write_certificate(certificate: Certificate) -> Json:
-    problem = problem_of(certificate)
-    return next(f for f in _FORMATS if problem is None or f.fits(problem)).write(certificate)
+    """Each format holds the one before it, key for key."""
+    written = _FORMATS[-1].write(certificate)
+    return written if needs_format_2(written) else written | {"format": 1}

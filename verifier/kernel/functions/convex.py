@@ -48,12 +48,47 @@ class Huber(NamedTuple):
 
 
 Convex: TypeAlias = Affine | Sum | Max | Exp | Softplus | Power | Huber
-IDENTITY = Affine(ONE, ZERO)
+IDENTITY, NOTHING = Affine(ONE, ZERO), Affine(ZERO, ZERO)
 
 
 def loss_function(loss: Expr, values: Values) -> Convex:
     within("loss length", len(loss.text))
-    return convex(loss, values)
+    try:
+        return convex(loss, values)
+    except InputError:
+        if not needs_expanding(loss):
+            raise
+    low, middle, high = (evaluate(loss, {**values, "z": z}) for z in (-ONE, ZERO, ONE))
+    leading, line = (low + high) / 2 - middle, Affine((high - low) / 2, middle)
+    if leading < 0:
+        _refuse(loss, 1)
+    return Sum(((leading, Power(IDENTITY, 2)), (ONE, line)))
+
+
+def needs_expanding(loss: Expr) -> bool:
+    """Whether it is a quadratic polynomial that subtracts a square, or multiplies two lines."""
+
+    def is_indefinite(node: Expr) -> bool:
+        varying = {"".join(arg.text.split()) for arg in node.args if "z" in arg.names()}
+        is_subtracted = node.op == "negative" and _degree(node) == 2
+        return is_subtracted or (node.op == "product" and len(varying) > 1)
+
+    return _degree(loss) == 2 and any(map(is_indefinite, loss.walk()))
+
+
+def _degree(expr: Expr) -> int:
+    """In z. Anything but a polynomial gets one above 2."""
+    degrees = list(map(_degree, expr.args))
+    match expr.op:
+        case "name" | "number":
+            return int(expr.token == "z")
+        case "sum" | "negative":
+            return max(degrees)
+        case "product":
+            return sum(degrees)
+        case "power":
+            return degrees[0] * int(expr.value) if expr.value else 3 * degrees[0]
+    return 3 * any(degrees)
 
 
 def convex(expr: Expr, values: Values, sign: int = 1) -> Convex:

@@ -88,6 +88,13 @@ def pieces_of(loss: Convex) -> Pieces:
     raise NoExactForm
 
 
+def exact_pieces(loss: Convex) -> Pieces | None:
+    try:
+        return pieces_of(loss)
+    except NoExactForm:
+        return None
+
+
 def _constant(value: Number) -> Pieces:
     return Pieces([], [_trimmed([value])])
 

@@ -2,21 +2,22 @@
 
 from collections.abc import Iterable, Sequence
 
-from flint import arb, arb_mat
+from flint import arb
 
 from verifier.kernel.arithmetic.balls import to_ball
 from verifier.kernel.functions.jets import jet_of
 
+from ..arithmetic.ball_matrices import in_balls
 from .program import Block
 
 
 class BallBlock:
     def __init__(self, block: Block):
         self.jet, self.weights = jet_of(block.function), list(map(to_ball, block.weights))
-        self.matrix, self.scale = block.rows.balls()
+        self.rows = in_balls(block.rows)
 
     def levels(self, v: Sequence[arb]) -> list[arb]:
-        return (self.matrix * arb_mat([[x * self.scale] for x in v])).entries()
+        return self.rows.times(v)
 
     def value(self, values: Iterable[arb]) -> arb:
         """Of the block, from the function's value at each row."""
@@ -24,5 +25,4 @@ class BallBlock:
 
     def gradient(self, slopes: Iterable[arb]) -> list[arb]:
         """Of the block, from the function's slope at each row."""
-        forces = [[p * slope for p, slope in zip(self.weights, slopes, strict=True)]]
-        return [g * self.scale for g in (arb_mat(forces) * self.matrix).entries()]
+        return self.rows.combine([p * s for p, s in zip(self.weights, slopes, strict=True)])

@@ -14,8 +14,9 @@ from verifier.kernel.limits import timed, within
 from verifier.kernel.refusals import Rejected, require
 
 from .ball_blocks import BallBlock
+from .cones import NONNEGATIVE
 from .findings import Findings, Uniqueness
-from .program import AtLeast, Block, Program
+from .program import Block, Program
 from .proofs import Curvature
 from .symmetry import zero_subspace
 
@@ -24,7 +25,9 @@ def check_curvature(program: Program, proof: Curvature) -> Findings:
     require(proof.precision >= 32, "the precision is below 32 bits")
     within("precision", proof.precision)
     require(proof.radius > 0, "the radius is not positive")
-    program.require_point(proof.point, *proof.flat)
+    require(program.cones <= {NONNEGATIVE}, "this rule takes only linear inequalities")
+    program.require_point(*proof.flat)
+    program.require_feasible(proof.point)
     program.require_terms([*proof.kinks, *proof.curved, *proof.zero])
     with working_precision(proof.precision):
         model = _LowerModel(program, proof)
@@ -41,7 +44,8 @@ def check_curvature(program: Program, proof: Curvature) -> Findings:
         basis = zero_subspace(program, proof.zero)
         minimizer = [x if any(b[j] != 0 for b in basis) else ZERO for j, x in enumerate(minimizer)]
     lemmas = frozenset({"curvature", "zero-margins"} if proof.zero else {"curvature"})
-    unique: Uniqueness = False if proof.flat else True if is_smooth else "unknown"
+    is_free = any(any(direction[: program.visible]) for direction in proof.flat)
+    unique: Uniqueness = False if is_free else True if is_smooth else "unknown"
     error = _error(program, model.ranges, set(proof.zero))
     return Findings("attained", lemmas, optimum, gap, minimizer, unique, error, error)
 
@@ -61,8 +65,8 @@ class _LowerModel:
             require(any(direction), "a flat direction is zero")
             require(all(x == 0 for x in program.rows.times(direction)), "a direction is not flat")
             self.add_curvature(arb(1), direction)
-        for i, mu in program.with_multipliers(proof.multipliers, proof.point).items():
-            self.add_constraint(program.constraints[i], mu)
+        for i, mu in program.by_row(proof.multipliers).items():
+            self.add_constraint(program.rows.row(i), program.bounds[i], mu)
 
     def add_block(self, start: int, block: Block) -> None:
         """Of a block that counts errors, and may be long, only the listed rows add curvature."""
@@ -95,9 +99,8 @@ class _LowerModel:
         self.add_curvature(weight * room / self.ranges[i].rad(), self.program.rows.row(i))
         return slope
 
-    def add_constraint(self, constraint: AtLeast, mu: Number) -> None:
+    def add_constraint(self, row: Vector, bound: Number, mu: Number) -> None:
         """On the feasible side, mu c . d >= mu |c . d| - 2 mu slack, which acts as curvature."""
-        row, bound = constraint
         self.defect += 2 * to_ball(mu * (dot(row, self.proof.point) - bound))
         self.gradient = [g - to_ball(mu * x) for g, x in zip(self.gradient, row, strict=True)]
         largest_move = self.radius * sum((abs(to_ball(x)) for x in row), arb(0))

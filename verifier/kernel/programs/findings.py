@@ -13,6 +13,7 @@ Uniqueness: TypeAlias = bool | Literal["unknown"]
 class Findings:
     """Each number is exact or an Enclosure, and None where it does not apply.
 
+    The status `finite` says that the optimum is, and leaves open whether a minimizer exists.
     `gap` bounds how far the proof's own point is above the optimum. Where no minimizer exists,
     `limit` has the coordinates that converge along every minimizing sequence, and None for others.
     """

@@ -27,7 +27,20 @@ class Polyhedron:
         self.program, self.bounds = program, bounds
         self.point, self.scaled_levels = point, scaled_levels
         self.directions = self._free_directions()
-        self.rates = list(zip(*map(program.rows.times, self.directions), strict=True))
+
+    @cached_property
+    def rates(self) -> list[Vector]:
+        return list(zip(*map(self.program.rows.times, self.directions), strict=True))
+
+    def is_seen(self, steps: Vector) -> bool:
+        """Whether these steps along the directions move a variable that is not auxiliary."""
+        columns = ([d[j] for d in self.directions] for j in range(self.program.visible))
+        return any(dot(steps, column) != 0 for column in columns)
+
+    @property
+    def is_rigid(self) -> bool:
+        """Whether the equalities alone fix every such variable."""
+        return not any(x != 0 for d in self.directions for x in d[: self.program.visible])
 
     @cached_property
     def levels(self) -> Vector:
@@ -62,20 +75,28 @@ def check_survey(
     polyhedron: Polyhedron, survey: Survey[Number]
 ) -> tuple[Uniqueness, Number, Number]:
     """Whether the minimizer is unique, the best error and the worst."""
-    polyhedron.program.require_point(*survey.others)
+    program = polyhedron.program
+    program.require_point(*survey.others)
     errors = [polyhedron.error(polyhedron.scaled_levels)]
-    for levels in map(polyhedron.program.rows.times, survey.others):
+    for other in survey.others:
+        levels = program.rows.times(other)
         require(polyhedron.contains(levels), "a further predictor is not a minimizer")
+        require(_keeps_the_cones(polyhedron, other), "a further predictor is not a minimizer")
         errors.append(polyhedron.error(levels))
-    if not polyhedron.directions or _is_pinned(polyhedron, survey.pinned):
+    if polyhedron.is_rigid or _is_pinned(polyhedron, survey.pinned):
         return True, errors[0], errors[0]
     undecided = polyhedron.open_events()
     certain = polyhedron.error(polyhedron.scaled_levels, undecided)
     least = min(low for low, _ in _leaves(polyhedron, survey.best, undecided, {}, 0))
     most = max(high for _, high in _leaves(polyhedron, survey.worst, undecided, {}, 0))
-    differs = bool(survey.others) and list(survey.others[0]) != list(polyhedron.point)
+    seen = [list(v[: program.visible]) for v in (polyhedron.point, *survey.others[:1])]
+    differs = seen[0] != seen[-1]
     best, worst = between(certain + least, min(errors)), between(max(errors), certain + most)
     return False if differs else "unknown", best, worst
+
+
+def _keeps_the_cones(polyhedron: Polyhedron, other: Vector) -> bool:
+    return polyhedron.program.is_polyhedral or polyhedron.program.broken_row(other) is None
 
 
 def _is_a_point(low: Number | None, high: Number | None) -> bool:
@@ -113,7 +134,8 @@ def _is_pinned(polyhedron: Polyhedron, weights: Mapping[int, Number] | None) -> 
         return False
     require(_slack(polyhedron, weights, {}) == 0, "the pinning rows have slack")
     rates = [list(polyhedron.rates[j]) for j in weights]
-    require(not null_space(rates, len(polyhedron.directions)), "the pinning rows leave a direction")
+    left = null_space(rates, len(polyhedron.directions))
+    require(not any(map(polyhedron.is_seen, left)), "the pinning rows leave a direction")
     return True
 
 

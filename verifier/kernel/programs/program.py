@@ -4,12 +4,17 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
 
-from verifier.kernel.arithmetic.matrices import Matrix, Stack, matrix_of
-from verifier.kernel.arithmetic.numbers import ONE, Number, Vector, dot
+from verifier.kernel.arithmetic.matrices import Matrix, Stack
+from verifier.kernel.arithmetic.numbers import ONE, Number, Vector
 from verifier.kernel.functions.convex import Convex
 from verifier.kernel.refusals import require
+
+from ..arithmetic.matrices import moved
+from ..functions.convex import NOTHING
+from ..limits import timed
+from ..refusals import Rejected
+from .cones import Cone, CurvedCone
 
 
 @dataclass(frozen=True)
@@ -24,30 +29,52 @@ class Block:
     weights: Vector
     counts_errors: bool = False
 
+    @property
+    def costs_nothing(self) -> bool:
+        """Then its rows are there only to count errors."""
+        return self.function is NOTHING
 
-class AtLeast(NamedTuple):
-    """The constraint row . v >= bound."""
 
-    row: Vector
-    bound: Number
+@dataclass(frozen=True)
+class Constraints:
+    """Each run of `size` entries of rows . v - bounds lies in the cone."""
+
+    cone: Cone
+    rows: Matrix
+    bounds: Vector
+    size: int = 1
+
+    @property
+    def runs(self) -> list[slice]:
+        return [slice(k, k + self.size) for k in range(0, self.rows.height, self.size)]
+
+    def slacks(self, v: Vector) -> Vector:
+        return moved(self.rows.times(v), self.bounds, -1)
 
 
 @dataclass(frozen=True, eq=False)
 class Program:
-    """Minimize the sum of the blocks. Proofs number the rows of all the parts in order."""
+    """Minimize the sum of the blocks. Proofs number the rows of all the parts in order.
+
+    The last `auxiliary` variables come from a lowering, and no finding is about them. With
+    `is_negated`, the objective is minus the one that was to be maximized.
+    """
 
     width: int
-    parts: Sequence[Block | AtLeast]
+    parts: Sequence[Block | Constraints]
+    auxiliary: int = 0
+    is_negated: bool = False
+
+    @property
+    def visible(self) -> int:
+        return self.width - self.auxiliary
 
     @cached_property
     def rows(self) -> Stack:
-        rows = (
-            p.rows if isinstance(p, Block) else matrix_of([p.row], self.width) for p in self.parts
-        )
-        return Stack(list(rows), self.width)
+        return Stack([part.rows for part in self.parts], self.width)
 
     @cached_property
-    def numbered(self) -> list[tuple[int, Block | AtLeast]]:
+    def numbered(self) -> list[tuple[int, Block | Constraints]]:
         """Each part, with the number of its first row."""
         return list(zip(self.rows.starts, self.parts, strict=True))
 
@@ -56,12 +83,27 @@ class Program:
         return [(start, part) for start, part in self.numbered if isinstance(part, Block)]
 
     @cached_property
-    def constraints(self) -> dict[int, AtLeast]:
-        return {start: part for start, part in self.numbered if isinstance(part, AtLeast)}
+    def constraints(self) -> list[tuple[int, Constraints]]:
+        return [(start, part) for start, part in self.numbered if isinstance(part, Constraints)]
+
+    @cached_property
+    def bounds(self) -> dict[int, Number]:
+        """Of each row of the constraints."""
+        return {i: b for start, part in self.constraints for i, b in enumerate(part.bounds, start)}
+
+    @cached_property
+    def cones(self) -> set[Cone]:
+        return {part.cone for _, part in self.constraints}
+
+    @property
+    def is_polyhedral(self) -> bool:
+        """Whether all its constraints are linear."""
+        return not any(isinstance(cone, CurvedCone) for cone in self.cones)
 
     @cached_property
     def weights(self) -> Vector:
-        return list(chain(*(p.weights if isinstance(p, Block) else [ONE] for p in self.parts)))
+        weights = (p.weights if isinstance(p, Block) else [ONE] * p.rows.height for p in self.parts)
+        return list(chain(*weights))
 
     @cached_property
     def events(self) -> list[int]:
@@ -71,26 +113,42 @@ class Program:
 
     def without(self, rows: Collection[int]) -> "Program":
         """The program that is left when these rows leave their blocks."""
-        parts = [p if isinstance(p, AtLeast) else _rest(p, k, rows) for k, p in self.numbered]
-        return Program(self.width, [p for p in parts if isinstance(p, AtLeast) or p.weights])
+        parts = [_rest(p, k, rows) if isinstance(p, Block) else p for k, p in self.numbered]
+        return replace(self, parts=[part for part in parts if part.rows.height])
 
     def require_point(self, *vectors: Vector) -> None:
         require(all(len(v) == self.width for v in vectors), f"expected {self.width} numbers")
 
     def require_terms(self, rows: Iterable[int]) -> None:
         for i in rows:
-            require(
-                0 <= i < self.rows.height and i not in self.constraints, "there is no row {}", i
-            )
+            require(0 <= i < self.rows.height and i not in self.bounds, "there is no row {}", i)
 
-    def with_multipliers(self, multipliers: Vector, v: Vector) -> dict[int, Number]:
-        """The multiplier of each constraint's row, once it is not negative and v is feasible."""
-        count = len(self.constraints)
+    def broken_row(self, v: Vector, is_direction: bool = False) -> int | None:
+        """The first row of a constraint that v breaks or, as the direction of a ray, leaves."""
+        for start, part in self.constraints:
+            slacks = part.rows.times(v) if is_direction else part.slacks(v)
+            for run in timed(part.runs):
+                if not part.cone.contains(slacks[run]):
+                    return start + run.start
+        return None
+
+    def require_feasible(self, v: Vector) -> None:
+        self.require_point(v)
+        if (row := self.broken_row(v)) is not None:
+            raise Rejected(f"the predictor breaks constraint {list(self.bounds).index(row)}")
+
+    def by_row(self, multipliers: Vector) -> dict[int, Number]:
+        """The multiplier of each row of the constraints, once they are all in the dual cones."""
+        count = len(self.bounds)
         require(len(multipliers) == count, f"expected {count} numbers as multipliers")
-        for j, (row, bound) in enumerate(self.constraints.values()):
-            require(dot(row, v) >= bound, f"the predictor breaks constraint {j}")
-            require(multipliers[j] >= 0, f"multiplier {j} is negative")
-        return dict(zip(self.constraints, multipliers, strict=True))
+        first = 0
+        for _, part in self.constraints:
+            fault = "outside the dual cone" if part.size > 1 else "negative"
+            for j in timed(range(first, first + part.rows.height, part.size)):
+                if not part.cone.dual_contains(multipliers[j : j + part.size]):
+                    raise Rejected(f"multiplier {j} is {fault}")
+            first += part.rows.height
+        return dict(zip(self.bounds, multipliers, strict=True))
 
 
 def _rest(block: Block, start: int, leaving: Collection[int]) -> Block:

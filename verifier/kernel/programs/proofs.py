@@ -71,6 +71,32 @@ class Curvature:
 
 
 @dataclass(frozen=True)
+class Gap:
+    """A feasible point and a dual one. A row with no pull listed takes minus its slope.
+
+    Each listed pull belongs to a level within `step` of its row's. Rows are confined by their
+    slopes at a distance `reach`, and at the `probes`. Those in `confined` enclose the minimizers.
+    `radius` bounds the move of each variable in whose column the dual does not balance exactly.
+    """
+
+    point: Sequence[fmpq]
+    pulls: Mapping[int, fmpq]
+    multipliers: Sequence[fmpq]
+    precision: int
+    step: fmpq
+    reach: fmpq
+    radius: fmpq
+    confined: Sequence[int] = ()
+    probes: Sequence[fmpq] = ()
+    flat: Sequence[Sequence[fmpq]] = ()
+
+
+@dataclass(frozen=True)
+class Infeasible(HoldsNumbers[N]):
+    multipliers: Sequence[N]
+
+
+@dataclass(frozen=True)
 class Unbounded(HoldsNumbers[N]):
     start: Sequence[N]
     direction: Sequence[N]
@@ -81,10 +107,10 @@ class Escape(HoldsNumbers[N]):
     """`rest` minimizes the rows that the direction leaves alone. Without it, the origin does."""
 
     direction: Sequence[N]
-    rest: Stationary[N] | Curvature | None = None
+    rest: Stationary[N] | Curvature | Gap | None = None
 
 
-Proof: TypeAlias = Stationary[N] | Curvature | Unbounded[N] | Escape[N]
+Proof: TypeAlias = Stationary[N] | Curvature | Gap | Infeasible[N] | Unbounded[N] | Escape[N]
 A = TypeVar("A")
 B = TypeVar("B")
 

@@ -1,4 +1,4 @@
-"""Which rule settles a program, and the two rules for programs that have no minimizer."""
+"""Which rule settles a program, and the rules for programs that have no minimizer."""
 
 from dataclasses import replace
 from typing import TypeAlias
@@ -10,8 +10,9 @@ from verifier.kernel.theorem import SEAL, Theorem
 
 from .curvature import check_curvature
 from .findings import Findings
+from .gap import check_gap
 from .program import Program
-from .proofs import Curvature, Escape, Proof, Stationary, Unbounded
+from .proofs import Curvature, Escape, Gap, Infeasible, Proof, Stationary, Unbounded
 from .stationarity import check_stationary
 
 Solved: TypeAlias = Theorem[Program, Proof[Number], Findings]
@@ -23,25 +24,48 @@ def check_solution(program: Program, proof: Proof[Number]) -> Solved:
             found = _check_unbounded(program, proof)
         case Escape():
             found = _check_escape(program, proof)
+        case Infeasible():
+            found = _check_infeasible(program, proof)
         case _:
             found = _check_attained(program, proof)
-    return Theorem(SEAL, program, proof, found, found.lemmas)
+    return Theorem(SEAL, program, proof, _as_posed(program, found), found.lemmas)
 
 
-def _check_attained(program: Program, proof: Stationary[Number] | Curvature) -> Findings:
+def _as_posed(program: Program, found: Findings) -> Findings:
+    """Without the auxiliary variables, and with the sign of the objective as it was given."""
+    if program.is_negated and found.optimum is not None:
+        found = replace(found, optimum=-found.optimum)
+    if not program.events:
+        found = replace(found, best_error=None, worst_error=None)
+    minimizer = found.minimizer and found.minimizer[: program.visible]
+    return replace(found, minimizer=minimizer, limit=found.limit[: program.visible])
+
+
+def _check_attained(program: Program, proof: Stationary[Number] | Curvature | Gap) -> Findings:
     match proof:
         case Stationary():
             return check_stationary(program, proof)
         case Curvature():
             return check_curvature(program, proof)
+        case Gap():
+            return check_gap(program, proof)
     raise Rejected(f"{excerpt(type(proof).__name__)} is no rule for a minimizer")
+
+
+def _check_infeasible(program: Program, proof: Infeasible[Number]) -> Findings:
+    """The weighted slacks are not negative at a feasible point, yet sum to a negative constant."""
+    multipliers = program.by_row(proof.multipliers)
+    rows = program.rows.combine([multipliers.get(i, ZERO) for i in range(program.rows.height)])
+    require(all(x == 0 for x in rows), "the weighted constraints do not cancel")
+    shortfall = dot(multipliers.values(), program.bounds.values())
+    require(shortfall > 0, "the weighted constraints do not contradict each other")
+    return Findings("infeasible", frozenset({"farkas"}), gap=None)
 
 
 def _along(program: Program, direction: Vector) -> dict[int, tuple[Number, Asymptote]]:
     """How fast each row moves along a feasible ray, and the line that its function tends to."""
     program.require_point(direction)
-    keeps_constraints = all(dot(row, direction) >= 0 for row, _ in program.constraints.values())
-    require(keeps_constraints, "the ray is infeasible")
+    require(program.broken_row(direction, is_direction=True) is None, "the ray is infeasible")
     moving = {}
     for start, block in program.blocks:
         lines = {side: asymptote(block.function, side) for side in (-1, 1)}
@@ -57,8 +81,7 @@ def _along(program: Program, direction: Vector) -> dict[int, tuple[Number, Asymp
 def _check_unbounded(program: Program, proof: Unbounded[Number]) -> Findings:
     """From a feasible point, the objective falls along the ray at a rate that stays negative."""
     program.require_point(proof.start)
-    is_feasible = all(dot(row, proof.start) >= bound for row, bound in program.constraints.values())
-    require(is_feasible, "the start is infeasible")
+    require(program.broken_row(proof.start) is None, "the start is infeasible")
     moving = _along(program, proof.direction).items()
     slope = total(program.weights[i] * rate * line.slope for i, (rate, line) in moving)
     require(slope < 0, "the risk does not fall without bound along the ray")

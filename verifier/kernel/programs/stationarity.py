@@ -5,7 +5,7 @@ the weighted rows sum to zero, then the dual value equals the objective at the p
 gap is exactly 0, so the point is a minimizer.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from verifier.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Number, Vector, dot
@@ -13,9 +13,10 @@ from verifier.kernel.functions.pieces import Interval, Pieces, derivative, piece
 from verifier.kernel.limits import timed
 from verifier.kernel.refusals import Rejected, require
 
+from .cones import NONNEGATIVE, CurvedCone
 from .findings import Findings
 from .minimizers import Polyhedron, check_survey
-from .program import Block, Program
+from .program import Block, Constraints, Program
 from .proofs import Stationary
 
 
@@ -37,7 +38,7 @@ def check_stationary(program: Program, proof: Stationary[Number]) -> Findings:
 
 
 def minimizers_of(program: Program, proof: Stationary[Number]) -> tuple[Polyhedron, Number]:
-    """The set of all minimizers and the optimum, once the proof's dual has closed the gap."""
+    """A polyhedron with all the minimizers, and the optimum, once the dual has closed the gap."""
     supports, scaled_levels = supports_of(program, proof)
     forces = [p * support.pull for p, support in zip(program.weights, supports, strict=True)]
     require(all(x == 0 for x in program.rows.combine(forces)), "the pulls do not balance")
@@ -48,9 +49,9 @@ def minimizers_of(program: Program, proof: Stationary[Number]) -> tuple[Polyhedr
 
 def supports_of(program: Program, proof: Stationary[Number]) -> tuple[list[Support], Vector]:
     """For each row, its support at the point, and a positive multiple of its level there."""
-    program.require_point(proof.point)
+    program.require_feasible(proof.point)
     program.require_terms(proof.pulls)
-    multipliers = program.with_multipliers(proof.multipliers, proof.point)
+    multipliers = program.by_row(proof.multipliers)
     supports, levels = list[Support](), list[Number]()
     for (start, part), rows in zip(program.numbered, program.rows.parts, strict=True):
         scaled, scale = rows.scaled_times(proof.point)
@@ -58,10 +59,21 @@ def supports_of(program: Program, proof: Stationary[Number]) -> tuple[list[Suppo
         if isinstance(part, Block):
             supports += _supports(pieces_of(part.function), scaled, scale, proof.pulls, start)
         else:
-            mu, bound = multipliers[start], part.bound
-            require(mu == 0 or scaled[0] == scale * bound, "a slack constraint has a multiplier")
-            supports.append(Support(mu, mu * bound, (bound, None if mu == 0 else bound)))
+            duals = [multipliers[i] for i in range(start, start + rows.height)]
+            supports += _constraint_supports(part, [x / scale for x in scaled], duals)
     return supports, levels
+
+
+def _constraint_supports(part: Constraints, levels: Vector, duals: Vector) -> Iterator[Support]:
+    """A curved cone bounds no row, so the polyhedron may hold more than the minimizers."""
+    for level, mu, bound in zip(levels, duals, part.bounds, strict=True):
+        if isinstance(part.cone, CurvedCone):
+            require(mu == 0, "this rule takes no multiplier for a curved cone")
+            yield Support(ZERO, ZERO, (None, None))
+        else:
+            require(mu == 0 or level == bound, "a slack constraint has a multiplier")
+            is_free = part.cone is NONNEGATIVE and mu == 0
+            yield Support(mu, mu * bound, (bound, None if is_free else bound))
 
 
 def _supports(

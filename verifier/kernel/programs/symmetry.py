@@ -21,7 +21,8 @@ def zero_subspace(program: Program, zero: Iterable[int]) -> list[Vector]:
     can contribute. So it is 0, if no other vector of that span is orthogonal to S.
     """
     basis = null_space(list(map(program.rows.row, zero)), program.width)
-    span = [vector for _, block in program.blocks for vector in _gradients(block, basis)]
+    blocks = (block for _, block in program.blocks if not block.costs_nothing)
+    span = [vector for block in blocks for vector in _gradients(block, basis)]
     on_subspace = list(map(matrix_of(basis, program.width).times, span))
     same_rank = rank(span, program.width) == rank(on_subspace, len(basis))
     require(same_rank, "nothing shows that these margins are exactly zero")

@@ -20,6 +20,9 @@ from verifier.kernel.arithmetic.numbers import (
 from verifier.kernel.limits import within_digits
 from verifier.kernel.refusals import InputError, Rejected, Undefined, excerpt, require
 
+from ..arithmetic.numbers import total
+from ..limits import LIMITS
+from ..refusals import expect
 from .trees import All, Expr
 
 Values: TypeAlias = Mapping[str, Number | Expr]
@@ -67,6 +70,23 @@ def evaluate(expr: Expr, values: Values) -> Number:
             return evaluate(loss, {"z": args[0]})
         case "exp" | "log":
             return _transcendental(expr.op, args[0])
+        case "sqrt":
+            return _root(args[0])
+        case "norm2":
+            return _root(total(_product([_greatest([x, -x])] * 2) for x in args))
+        case "logsumexp":
+            top = _greatest(args)
+            return top + logarithm(total(_transcendental("exp", x - top) for x in args))
+        case "sum_largest":
+            return total(sorted(args[1:], reverse=True)[: count_of_largest(expr)])
+        case "entr":
+            return -_relative_entropy(args[0], ONE)
+        case "rel_entr":
+            return _relative_entropy(*args)
+        case "quad_over_lin":
+            if args[1] < 0 or (args[1] == 0 and args[0] != 0):
+                raise Undefined(f"the denominator {excerpt(expr.args[1].text)} is not positive")
+            return ZERO if args[1] == 0 else _product([args[0], args[0], ONE / args[1]])
     raise Rejected(f"{excerpt(expr.op)} is no operation")
 
 
@@ -98,6 +118,37 @@ def softplus_argument(expr: Expr) -> Expr | None:
     return terms[0].args[0] if matches else None
 
 
+def count_of_largest(expr: Expr) -> int:
+    """k, of sum_largest(k, ...)."""
+    k = expr.args[0].value
+    is_count = expr.args[0].op == "number" and k.q == 1 and 0 < k < len(expr.args)
+    expect(is_count, "{} does not begin with a count of its further arguments", expr.text)
+    return int(k)
+
+
+def logarithm(x: Number) -> Number:
+    """With as many more bits as x has, since a point may be that close to a boundary."""
+    bits = x.height_bits() if isinstance(x, fmpq) else 0
+    return _transcendental("log", x, min(LIMITS["precision"], max(_CONSTANT_PRECISION, bits + 64)))
+
+
+def _relative_entropy(x: Number, y: Number) -> Number:
+    if x < 0 or y < 0 or (y == 0 and x != 0):
+        raise Undefined("the entropy of a number outside its domain")
+    return ZERO if x == 0 else x * logarithm(x / y)
+
+
+def _root(x: Number) -> Number:
+    if x < 0:
+        raise Undefined("the square root of a negative number")
+    if isinstance(x, fmpq) and (x.p * x.q).is_square():
+        return x.sqrt()
+    expect(_is_constant(x), "sqrt(...) of a parameter is not a rational expression")
+    with working_precision(_CONSTANT_PRECISION):
+        lower, upper = (from_ball(to_ball(end).sqrt()) for end in ends(x))
+    return between(ends(lower)[0], ends(upper)[1])
+
+
 def _bounded(x: Number) -> Number:
     for end in ends(x):
         if isinstance(end, fmpq):
@@ -120,12 +171,12 @@ def _is_constant(x: Number) -> bool:
     return all(isinstance(end, fmpq) for end in ends(x))
 
 
-def _transcendental(function: str, x: Number) -> Number:
+def _transcendental(function: str, x: Number, bits: int = _CONSTANT_PRECISION) -> Number:
     if not _is_constant(x):
         raise InputError(f"{function}(...) of a parameter is not a rational expression")
     if function == "log" and x <= 0:
         raise Undefined("the logarithm of a number that is not positive")
-    with working_precision(_CONSTANT_PRECISION):
+    with working_precision(bits):
         return from_ball(to_ball(x).exp() if function == "exp" else to_ball(x).log())
 
 

@@ -13,9 +13,18 @@ from verifier.kernel.refusals import InputError, excerpt, expect
 
 from .trees import All, Comparison, Expr
 
-ARITIES = {"max": None, "min": None, "abs": 1, "exp": 1, "log": 1, "phi": 1, "huber": 2}
+ARITIES = {"max": None, "min": None, "abs": 1, "exp": 1, "log": 1, "phi": 1, "huber": 2} | {
+    "sqrt": 1,
+    "norm2": None,
+    "logsumexp": None,
+    "sum_largest": None,
+    "entr": 1,
+    "rel_entr": 2,
+    "quad_over_lin": 2,
+}
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _DECIMAL = r"(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?"
+_FUNCTIONS = ", ".join(name for name in ARITIES if name != "phi")
 _SIGNED_DECIMAL = re.compile(rf"([+-]?){_DECIMAL}")
 _TOKEN = re.compile(rf"{_DECIMAL}|{NAME.pattern}|\*\*|[<>=!]=|\S")
 
@@ -153,7 +162,7 @@ class _Parser:
         return self.call(token, start) if self.take("(") else self.node("name", [], start)
 
     def call(self, function: str, start: int) -> Expr:
-        expect(function in ARITIES, "{} is not one of max, min, abs, exp, log or huber", function)
+        expect(function in ARITIES, f"{{}} is not one of {_FUNCTIONS}", function)
         args = [self.sum()]
         while self.take(","):
             args.append(self.sum())

@@ -29,7 +29,12 @@ class Expr:
             yield from arg.walk()
 
     def names(self) -> set[str]:
-        return {node.token for node in self.walk() if node.op == "name"}
+        found, pending = set(), [self]
+        while pending:
+            if (node := pending.pop()).op == "name":
+                found.add(node.token)
+            pending += node.args
+        return found
 
     def is_affine_in(self, variables: Collection[str]) -> bool:
         varying = [arg for arg in self.args if not arg.names().isdisjoint(variables)]

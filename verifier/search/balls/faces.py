@@ -37,18 +37,18 @@ def may_have_kinks(loss: Convex) -> bool:
 
 def face_near(risk: BallProgram, v: Vector, near: fmpq) -> Face:
     face = Face()
-    for i, (row, bound) in risk.program.constraints.items():
-        if dot(row, v) - bound < near * (1 + abs(rational(bound))):
+    for i, bound in risk.program.bounds.items():
+        if dot(risk.program.rows.row(i), v) - bound < near * (1 + abs(rational(bound))):
             face.tight[i] = rational(bound)
     for start, block in risk.program.blocks:
         levels = block.rows.times(v) if may_have_kinks(block.function) else []
         for i, z in enumerate(timed(levels), start):
-            if (kink := _kink_near(risk.blocks[start].jet, rational(z), near)) is not None:
+            if (kink := kink_near(risk.blocks[start].jet, rational(z), near)) is not None:
                 face.kinks[i] = kink
     return face
 
 
-def _kink_near(jet: Jet, z: fmpq, near: fmpq) -> fmpq | None:
+def kink_near(jet: Jet, z: fmpq, near: fmpq) -> fmpq | None:
     time_left()
     low, high = z - near, z + near
     if jet(arb(low).union(arb(high)))[2].is_finite():
@@ -74,7 +74,7 @@ def balance(risk: BallProgram, v: Vector, face: Face) -> tuple[dict[int, fmpq], 
     """Pulls at the kinks and multipliers of the constraints that cancel the gradient."""
     program = risk.program
     if not face.held:
-        return {}, [ZERO] * len(program.constraints)
+        return {}, [ZERO] * len(program.bounds)
     sides = [_sides(risk.jet_of_row(i), kink) for i, kink in face.kinks.items()]
     rows = [[program.weights[i] * x for x in program.rows.row(i)] for i in face.held]
     matrix = np.array(list(map(to_floats, rows))).T
@@ -93,4 +93,4 @@ def balance(risk: BallProgram, v: Vector, face: Face) -> tuple[dict[int, fmpq], 
             for f, x in zip(forces, (fix * active).tolist(), strict=True)
         ]
     found = dict(zip(face.held, forces, strict=True))
-    return {i: found[i] for i in face.kinks}, [found.get(i, ZERO) for i in program.constraints]
+    return {i: found[i] for i in face.kinks}, [found.get(i, ZERO) for i in program.bounds]

@@ -61,10 +61,11 @@ class BallProgram:
     def hessian(self, v: Vector) -> arb_mat:
         hessian = arb_mat(len(v), len(v))
         for block in self.blocks.values():
-            terms = zip(block.weights, self.jets(block, v, 2), block.matrix.tolist(), strict=True)
+            matrix, scale = block.rows.dense
+            terms = zip(block.weights, self.jets(block, v, 2), matrix.tolist(), strict=True)
             factors = ((p * c if c.is_finite() else arb(0), row) for p, c, row in timed(terms))
             weighted = arb_mat([[c * x for x in row] for c, row in factors]).mid()
-            hessian += block.matrix.transpose() * weighted * (block.scale * block.scale)
+            hessian += matrix.transpose() * weighted * (scale * scale)
         return hessian.mid()
 
 

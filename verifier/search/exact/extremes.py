@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from flint import fmpq
+
 from verifier.kernel import (
     ONE,
     ZERO,
@@ -21,6 +23,7 @@ from verifier.kernel import (
 )
 from verifier.search.linear import combination
 
+from ..linear import outweighing
 from .feasibility import solve_inequalities
 
 _DEEPEST = 150
@@ -39,27 +42,35 @@ class _Inequality(NamedTuple):
 
 def survey_proof(polyhedron: Polyhedron, budget: int | None = None) -> Survey[Number]:
     """The budget counts linear programs for each error."""
-    if not polyhedron.directions:
+    if polyhedron.is_rigid:
         return Survey()
     movers = (j for j, rates in enumerate(polyhedron.rates) if any(rate != 0 for rate in rates))
     moving = list(_alike(movers, lambda j: (_motion(polyhedron, j), polyhedron.bounds[j])))
     twins = _alike(sorted(polyhedron.open_events()), lambda j: (_motion(polyhedron, j),))
     inequalities = _inequalities(polyhedron, moving, {})
-    second, pinning = _second_point(inequalities, len(polyhedron.directions))
+    second, pinning = _second_point(polyhedron, inequalities)
     if second is None:
         return Survey(pinned=pinning)
     if budget is None:
         entries = (len(inequalities) + 1) * (len(polyhedron.directions) + 1)
         budget = min(2000, max(4, _WORK // entries))
     trees, witnesses = [], [second]
-    for wanted in False, True:
+    for wanted in (False, True) if polyhedron.program.events else ():
         search = _Branching(polyhedron, moving, twins, wanted, budget)
         trees.append(search.explore({}, [ZERO] * len(second), 0))
         if search.witness and any(t != 0 for t in search.witness):
             witnesses.append(search.witness)
     width = len(polyhedron.point)
     offsets = (combination(t, polyhedron.directions, width) for t in witnesses)
-    return Survey([moved(polyhedron.point, offset, 1) for offset in offsets], None, *trees)
+    others = (_within_the_cones(polyhedron, offset) for offset in offsets)
+    return Survey(list(filter(None, others)), None, *trees)
+
+
+def _within_the_cones(polyhedron: Polyhedron, offset: Vector) -> Vector | None:
+    """The polyhedron knows nothing of curved cones, so the step may have to be shorter."""
+    program = polyhedron.program
+    points = (moved(polyhedron.point, offset, fmpq(1, 2**k)) for k in range(60))
+    return next((v for v in points if program.is_polyhedral or program.broken_row(v) is None), None)
 
 
 def _motion(polyhedron: Polyhedron, j: int) -> tuple[Number, ...]:
@@ -102,23 +113,30 @@ def _net_weights(
 
 
 def _second_point(
-    inequalities: list[_Inequality], dimension: int
+    polyhedron: Polyhedron, inequalities: list[_Inequality]
 ) -> tuple[Vector | None, dict[int, Number]]:
-    """Another point of the polyhedron, or weights that show the tight rows to pin the first."""
-    tight = [inequality for inequality in inequalities if inequality.slack == 0]
-    rates = [inequality.rates for inequality in tight]
-    direction = next(iter(null_space(rates, dimension)), None)
-    if direction is None:
-        summed = combination([ONE] * len(rates), rates, dimension)
-        direction, farkas = solve_inequalities(
-            [*rates, summed], [ZERO] * len(rates) + [ONE], dimension
-        )
+    """A point that differs visibly, or weights that show the tight rows to pin the first."""
+    dimension, tight = len(polyhedron.directions), [i for i in inequalities if i.slack == 0]
+    leaving: Vector = [
+        ZERO
+    ] * dimension  # a direction that leaves every row that is no longer tight
+    while True:
+        rates = [inequality.rates for inequality in tight]
+        direction = next(filter(polyhedron.is_seen, null_space(rates, dimension)), None)
         if direction is None:
-            shared = {k: farkas.get(k, ZERO) + farkas[len(rates)] for k in range(len(rates))}
-            return None, _net_weights(tight, shared)
-    approaches = [(i.slack, -dot(i.rates, direction)) for i in inequalities]
+            summed = combination([ONE] * len(rates), rates, dimension)
+            bounds = [ZERO] * len(rates) + [ONE]
+            direction, farkas = solve_inequalities([*rates, summed], bounds, dimension)
+            if direction is None:
+                shared = {k: farkas.get(k, ZERO) + farkas[len(rates)] for k in range(len(rates))}
+                return None, _net_weights(tight, shared)
+        leaving = outweighing(leaving, direction, [i.rates for i in inequalities if i.slack == 0])
+        if polyhedron.is_seen(leaving):
+            break
+        tight = [inequality for inequality in tight if dot(inequality.rates, leaving) == 0]
+    approaches = [(i.slack, -dot(i.rates, leaving)) for i in inequalities]
     step = min((slack / speed for slack, speed in approaches if speed > 0), default=ONE)
-    return [step * x for x in direction], {}
+    return [step * x for x in leaving], {}
 
 
 @dataclass

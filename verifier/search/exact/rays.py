@@ -2,15 +2,14 @@
 
 from dataclasses import replace
 
-from flint import fmpq
-
 from verifier.kernel import (
+    NONNEGATIVE,
     ONE,
     ZERO,
     Affine,
-    AtLeast,
-    Block,
+    Constraints,
     Convex,
+    Infeasible,
     Matrix,
     Max,
     Number,
@@ -21,37 +20,49 @@ from verifier.kernel import (
     dot,
     ends,
     is_bounded_below,
-    moved,
-    rational,
+    matrix_of,
     timed,
 )
 from verifier.search.linear import combination
 
+from ..linear import outweighing
 from .feasibility import solve_inequalities
-from .stationary import exact_proof, feasible_point
+from .stationary import exact_proof, feasible_point, half_spaces
 
 
-def unbounded_proof(program: Program) -> Unbounded[Number] | None:
-    """Minimizes the objective's asymptotic slope, which is piecewise linear in the direction."""
+def steepest_rays(program: Program) -> Program | None:
+    """The objective's asymptotic slope, which is piecewise linear, over the feasible directions."""
     if all(is_bounded_below(block.function) for _, block in program.blocks):
         return None
-    parts: list[Block | AtLeast] = [AtLeast(row, ZERO) for row, _ in program.constraints.values()]
+    blocks, normals = [], list[Vector]()
     for _, block in program.blocks:
         slopes: list[Convex] = []
         for side in (-1, 1):
             if line := asymptote(block.function, side):
                 slopes.append(Affine(side * ends(line.slope)[1], ZERO))
             else:
-                parts += [AtLeast(row, ZERO) for row in _signed(block.rows, -side)]
-        parts += [replace(block, function=Max(tuple(slopes)))] * bool(slopes)
-    proof = exact_proof(Program(program.width, parts))
-    return replace(proof, start=feasible_point(program)) if isinstance(proof, Unbounded) else None
+                normals += _signed(block.rows, -side)
+        blocks += [replace(block, function=Max(tuple(slopes)))] * bool(slopes)
+    cones = [replace(part, bounds=[ZERO] * len(part.bounds)) for _, part in program.constraints]
+    limits = Constraints(NONNEGATIVE, matrix_of(normals, program.width), [ZERO] * len(normals))
+    return Program(program.width, [*blocks, *cones, *[limits] * bool(normals)])
+
+
+def unbounded_proof(program: Program) -> Unbounded[Number] | None:
+    """Of a program with linear constraints."""
+    rays = steepest_rays(program)
+    proof = rays and exact_proof(rays)
+    if not isinstance(proof, Unbounded) or isinstance(start := feasible_point(program), Infeasible):
+        return None
+    return replace(proof, start=start)
 
 
 def escape_direction(program: Program) -> Vector | None:
     """A direction that moves as many rows as any can towards a limit that they never reach."""
     sinking: list[Vector] = []
-    cone = [row for row, _ in program.constraints.values()]
+    cone = [space.normal for space in half_spaces(program)]
+    for _, part in program.constraints:  # a curved cone is held still
+        cone += _signed(part.rows, 1) + _signed(part.rows, -1) if part.size > 1 else []
     for _, block in program.blocks:
         lines = {side: asymptote(block.function, side) for side in (1, -1)}
         limits = {side: line for side, line in lines.items() if line and line.slope == 0}
@@ -80,13 +91,6 @@ def _separating_most(rows: list[Vector], cone: list[Vector], width: int) -> Vect
     direction: Vector = [ZERO] * width
     still = rows
     while further := separating(still, [combination([ONE] * len(still), still, width)]):
-        direction = _outweighing(direction, further, rows)
+        direction = outweighing(direction, further, rows)
         still = [row for row in still if dot(row, direction) == 0]
     return direction if len(still) < len(rows) else None
-
-
-def _outweighing(first: Vector, second: Vector, rows: list[Vector]) -> Vector:
-    """second + c first, with c so large that every row which `first` moves keeps moving."""
-    moves = [(dot(row, first), dot(row, second)) for row in timed(rows)]
-    needed = max([ZERO, *(rational(-b / a) for a, b in moves if a > 0)])
-    return moved(second, first, fmpq(needed.floor() + 1))

@@ -1,11 +1,15 @@
 """Proofs with a duality gap of exactly 0, for piecewise linear and quadratic programs."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from flint import fmpq
 
 from verifier.kernel import (
-    InputError,
+    EQUAL_TO_ZERO,
+    NONNEGATIVE,
+    ZERO,
+    Infeasible,
     Number,
     Program,
     Proof,
@@ -23,18 +27,41 @@ from .feasibility import solve_inequalities
 from .pivoting import Outcome, pivot_to_minimum
 
 
-def feasible_point(program: Program) -> Vector:
-    constraints = program.constraints.values()
-    rows, bounds = [c.row for c in constraints], [c.bound for c in constraints]
-    point = solve_inequalities(rows, bounds, program.width).point
-    if point is None:
-        raise InputError("no predictor meets the constraints")
-    return point
+class HalfSpace(NamedTuple):
+    """normal . v >= bound, which is `side` times the program's row `number`."""
+
+    number: int
+    side: int
+    normal: Vector
+    bound: Number
+
+
+def half_spaces(program: Program) -> list[HalfSpace]:
+    """Of its linear constraints."""
+    return [
+        HalfSpace(start + k, side, [side * x for x in part.rows.row(k)], side * bound)
+        for start, part in program.constraints
+        for k, bound in enumerate(part.bounds)
+        for side in {NONNEGATIVE: (1,), EQUAL_TO_ZERO: (1, -1)}.get(part.cone, ())
+    ]
+
+
+def feasible_point(program: Program) -> Vector | Infeasible[Number]:
+    """A point that meets the linear constraints, or the proof that there is none."""
+    spaces = half_spaces(program)
+    normals, bounds = [s.normal for s in spaces], [s.bound for s in spaces]
+    point, weights = solve_inequalities(normals, bounds, program.width)
+    multipliers: dict[int, Number] = dict.fromkeys(program.bounds, ZERO)
+    for k, weight in weights.items():
+        multipliers[spaces[k].number] += spaces[k].side * weight
+    return Infeasible(list(multipliers.values())) if point is None else point
 
 
 def exact_proof(program: Program, start: Start | None = None) -> Proof[Number]:
-    """By the rule `stationary` or `unbounded`. Its numbers may be rational functions."""
+    """As if there were no curved cones. Its numbers may be rational functions."""
     feasible = feasible_point(program)
+    if isinstance(feasible, Infeasible):
+        return feasible
     # From a feasible start, the multipliers do not pick up the penalty's arbitrary size.
     outcome, shapes = _minimize_within_constraints(program, start or Start(feasible))
     if outcome.ray:
@@ -42,9 +69,9 @@ def exact_proof(program: Program, start: Start | None = None) -> Proof[Number]:
     pulls = {
         i: -slope
         for i, (shape, slope) in enumerate(zip(shapes, outcome.slopes, strict=True))
-        if i not in program.constraints and any(outcome.levels[i] == at for at in shape.breaks)
+        if i not in program.bounds and any(outcome.levels[i] == at for at in shape.breaks)
     }
-    return Stationary(outcome.point, pulls, [-outcome.slopes[i] for i in program.constraints])
+    return Stationary(outcome.point, pulls, [-outcome.slopes[i] for i in program.bounds])
 
 
 def with_survey(
@@ -56,15 +83,14 @@ def with_survey(
 
 def _minimize_within_constraints(program: Program, start: Start) -> tuple[Outcome, list[Shape]]:
     """Constraints become penalties, which are exact once they are steep enough."""
-    penalty, constraints = fmpq(16), program.constraints.values()
+    penalty, spaces, of_blocks = fmpq(16), half_spaces(program), shapes_of(program)
+    if of_blocks is None:
+        raise OutOfBudget("the loss is not piecewise linear or quadratic")
     while True:
-        shapes = shapes_of(program, penalty)
-        if shapes is None:
-            raise OutOfBudget("the loss is not piecewise linear or quadratic")
-        shapes = for_each_row(program, shapes)
+        shapes = for_each_row(program, of_blocks, penalty)
         outcome = pivot_to_minimum(Objective(program.rows, program.weights, shapes), start)
-        if outcome.ray and all(dot(row, outcome.ray) >= 0 for row, _ in constraints):
+        if outcome.ray and all(dot(s.normal, outcome.ray) >= 0 for s in spaces):
             return outcome, shapes
-        if not outcome.ray and all(dot(row, outcome.point) >= b for row, b in constraints):
+        if not outcome.ray and all(dot(s.normal, outcome.point) >= s.bound for s in spaces):
             return outcome, shapes
         penalty *= penalty

@@ -1,11 +1,13 @@
 """Rows as well-scaled floats, by an exact change of coordinates."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
-from flint import fmpq
+from flint import arb, fmpq
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from verifier.inputs.arrays import FloatMatrix
 from verifier.kernel import (
@@ -16,6 +18,7 @@ from verifier.kernel import (
     ListedMatrix,
     Matrix,
     Number,
+    SparseMatrix,
     Vector,
     dot,
     ends,
@@ -24,7 +27,7 @@ from verifier.kernel import (
     time_left,
     timed,
 )
-from verifier.search.linear import from_float, rationals
+from verifier.search.linear import from_float
 
 Floats: TypeAlias = NDArray[np.float64]
 _FAR_FROM_ORIGIN = 1000  # a column this many times its spread from 0 is centred
@@ -38,9 +41,26 @@ def to_floats(vector: Vector) -> Floats:
     return np.array([float(x) if isinstance(x, fmpq) else to_float(x) for x in vector])
 
 
+def near_rational(x: Number) -> fmpq:
+    """An enclosure of a constant is far narrower than any search needs."""
+    return x if isinstance(x, fmpq) else rational(ends(x)[0])
+
+
+def near_rationals(vector: Vector) -> list[fmpq]:
+    return list(map(near_rational, vector))
+
+
+def to_sparse(rows: Matrix) -> csr_array:
+    entries = list(map(rows.entries, timed(range(rows.height))))
+    starts, columns = np.cumsum([0, *map(len, entries)]), np.array(list(chain(*entries)), dtype=int)
+    values = to_floats([x for row in entries for x in row.values()])
+    return csr_array((values, columns, starts), shape=(rows.height, rows.width))
+
+
 def fits_rounding(rows: Matrix) -> bool:
     """Whether columns that floats find dependent are not exactly so, on a sample of the rows."""
-    sample = list(map(rows.row, range(0, rows.height, max(1, rows.height // (5 * rows.width)))))
+    some = range(0, rows.height, max(1, rows.height // (5 * rows.width)))
+    sample = [near_rationals(rows.row(i)) for i in some]
     matrix = Scaled(ListedMatrix(sample, rows.width)).matrix
     apparent = np.linalg.matrix_rank(matrix, rtol=1e-13)
     return bool(apparent < min(matrix.shape) and apparent < rank(sample, rows.width))
@@ -57,13 +77,17 @@ class Scaled:
 
     def __init__(self, rows: Matrix):
         self.rows = rows
-        if isinstance(rows, FloatMatrix):
+        if isinstance(rows, SparseMatrix):
+            self.scales, self.centre = [ONE] * rows.width, [ZERO] * rows.width
+        elif isinstance(rows, FloatMatrix):
             self._from_floats(rows.floats)
         elif not (isinstance(rows, IntegerMatrix) and self._from_integers(rows)):
-            self._from_rationals(list(map(rationals, rows.rows())), rows.width)
+            self._from_rationals(list(map(near_rationals, rows.rows())), rows.width)
 
     def of(self, rows: Matrix) -> Floats:
         """Any rows on the same variables, in terms of u."""
+        if isinstance(self.rows, SparseMatrix):
+            return to_sparse(rows)
         if rows is self.rows:
             return self.matrix
         if isinstance(rows, Coordinates) and rows.height < rows.width:
@@ -81,6 +105,11 @@ class Scaled:
 
     def scaled_row(self, row: Vector) -> Vector:
         """The linear form row . v, in terms of u."""
+        return [
+            (x - c * row[-1]) / s for x, c, s in zip(row, self.centre, self.scales, strict=True)
+        ]
+
+    def scaled_balls(self, row: Sequence[arb]) -> list[arb]:
         return [
             (x - c * row[-1]) / s for x, c, s in zip(row, self.centre, self.scales, strict=True)
         ]

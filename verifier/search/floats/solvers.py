@@ -10,10 +10,14 @@ import cvxpy as cp
 import highspy
 import numpy as np
 from flint import fmpq
+from scipy.sparse import issparse
 
 from verifier.kernel import (
+    EQUAL_TO_ZERO,
+    SECOND_ORDER,
     Affine,
     Block,
+    Constraints,
     Convex,
     Enclosure,
     Exp,
@@ -23,6 +27,7 @@ from verifier.kernel import (
     Program,
     Softplus,
     Sum,
+    ends,
     time_left,
     total,
 )
@@ -39,6 +44,11 @@ _OPTIONS: dict[str, dict[str, float]] = {
     "CLARABEL": {"time_limit": 1e6},
     "ECOS": {},
     "SCS": {"max_iters": 5000, "time_limit_secs": 1e6},
+}
+_TIGHT: dict[str, dict[str, float]] = {
+    "CLARABEL": {"tol_gap_abs": 1e-12, "tol_gap_rel": 1e-12, "tol_feas": 1e-12},
+    "ECOS": {"abstol": 1e-11, "reltol": 1e-11, "feastol": 1e-11},
+    "SCS": {"eps_abs": 1e-9, "eps_rel": 1e-9},
 }
 _OBJECTIVES = {"ECOS": ("pcost", "dcost"), "SCS": ("pobj", "dobj")}  # primal and dual
 _INTERRUPTED = {"ECOS": ("exitFlag", -4), "SCS": ("status_val", -5)}
@@ -95,32 +105,52 @@ class _Posed:
                 self.constraints.append(levels == rows @ self.u)
                 terms.append(numbers @ expression(part.function, levels))
             else:
-                self.constraints.append(rows @ self.u >= numbers)
+                self.constraints.append(_in_cone(part, rows @ self.u - numbers))
         objective = cp.Minimize(sum(terms))
-        self.is_linear = objective.expr.is_pwl()
+        self.is_linear = objective.expr.is_pwl() and program.is_polyhedral
         # One problem for each solver, since a problem keeps only its last compilation.
         self.problems = {name: cp.Problem(objective, self.constraints) for name in _OPTIONS}
 
 
+def _in_cone(part: Constraints, slacks: cp.Expression) -> cp.Constraint:
+    if part.size == 1:
+        return slacks == 0 if part.cone is EQUAL_TO_ZERO else slacks >= 0
+    runs = cp.reshape(slacks, (part.size, part.rows.height // part.size), order="F")
+    if part.cone is SECOND_ORDER:
+        return cp.SOC(runs[0], runs[1:], axis=0)
+    return cp.ExpCone(runs[0], runs[1], runs[2])
+
+
+def _slopes(constraint: cp.Constraint, part: Block | Constraints) -> Floats:
+    """Each row's weight times its slope, which is minus its multiplier."""
+    dual = constraint.dual_value
+    if isinstance(part, Block):
+        return -np.ravel(dual)
+    if part.size == 1:
+        return np.ravel(dual) * (1 if part.cone is EQUAL_TO_ZERO else -1)
+    count = part.rows.height // part.size
+    return -np.vstack([np.reshape(x, (-1, count)) for x in dual]).ravel(order="F")
+
+
 def solver_runs(
-    floats: FloatProgram, solvers: Sequence[str] | None = None
+    floats: FloatProgram, solvers: Sequence[str] | None = None, is_tight: bool = False
 ) -> Iterator[tuple[SolverRun, Guess | None]]:
     data = []
     for part, matrix in zip(floats.program.parts, floats.matrices, strict=True):
-        data += [matrix, to_floats(part.weights if isinstance(part, Block) else [part.bound])]
+        data += [matrix, to_floats(part.weights if isinstance(part, Block) else part.bounds)]
     with _LOCK:
         posed = _pose(floats.program, data)
     for name in installed_solvers():
         if (name != "HIGHS" or posed.is_linear) and (solvers is None or name in solvers):
             with _LOCK, warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-                result = _run(name, posed, floats, data)
+                result = _run(name, posed, floats, data, is_tight)
             yield result
 
 
 def _pose(program: Program, data: list[Floats]) -> _Posed:
-    if sum(matrix.size for matrix in data[::2]) > _REUSED_ENTRIES:
+    if sum(matrix.size for matrix in data[::2]) > _REUSED_ENTRIES or issparse(data[0]):
         return _Posed(program, data, reusable=False)
-    functions = [part.function if isinstance(part, Block) else None for part in program.parts]
+    functions = [part.function if isinstance(part, Block) else part.cone for part in program.parts]
     key = repr([_float_form(f) for f in functions]), tuple(value.shape for value in data)
     if len(_compiled) > 200:
         _compiled.clear()
@@ -137,10 +167,11 @@ def _float_form(tree: object) -> object:
 
 
 def _run(
-    name: str, posed: _Posed, floats: FloatProgram, data: list[Floats]
+    name: str, posed: _Posed, floats: FloatProgram, data: list[Floats], is_tight: bool
 ) -> tuple[SolverRun, Guess | None]:
     problem, program, seconds = posed.problems[name], floats.program, time_left()
     options = {k: min(x, seconds) if "time" in k else x for k, x in _OPTIONS[name].items()}
+    options |= _TIGHT.get(name, {}) if is_tight else {}
     try:
         for parameter, value in zip(posed.parameters, data, strict=False):
             parameter.value = value
@@ -158,14 +189,23 @@ def _run(
     if u is None or not np.isfinite(u).all() or not np.isfinite(problem.value):
         return SolverRun(name, problem.status), None
     point = floats.scaled.exact(u)
-    levels = program.rows.times(point)
-    error = total(program.weights[i] for i in program.events if levels[i] <= 0)
+    levels = program.rows.times(point) if program.events else []
+    error = total(program.weights[i] for i in program.events if ends(levels[i])[0] <= 0)
     gap = None
     if name == "CLARABEL":
         gap = float(raw.obj_val - raw.obj_val_dual)
     elif name in _OBJECTIVES:
         primal, dual = (raw["info"][key] for key in _OBJECTIVES[name])
         gap = float(primal - dual)
-    forces = np.concatenate([-np.ravel(c.dual_value) for c in posed.constraints])
+    forces = np.concatenate(list(map(_slopes, posed.constraints, program.parts)))
     guess = Guess(u, floats.levels(u), forces / to_floats(program.weights))
-    return SolverRun(name, problem.status, float(problem.value), gap, str(error), point), guess
+    optimum, counted = float(problem.value) * (-1 if program.is_negated else 1), program.events
+    run = SolverRun(
+        name,
+        problem.status,
+        optimum,
+        gap,
+        str(error) if counted else None,
+        point[: program.visible],
+    )
+    return run, guess

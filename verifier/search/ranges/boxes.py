@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from flint import fmpq
 
-from verifier.kernel import Cell, Curvature, Program, Rejected, check_solution
+from verifier.kernel import Cell, Curvature, Gap, Program, Rejected, check_solution
 from verifier.search.linear import simplest_between
 
 from .smt import Fact
@@ -65,12 +65,21 @@ def halving(cell: Cell, box: Box, whole: Box) -> Fact | None:
     return cell.ring.gens()[cell.names.index(name)] - middle(*box[name]), frozenset({0, 1})
 
 
-def widened(proof: Curvature, boxed: Program, width: fmpq) -> Curvature | None:
+def widened(proof: Curvature | Gap, boxed: Program, width: fmpq) -> Curvature | Gap | None:
     """The proof for one point, with the least radius that makes it hold for a box of that width."""
     rounded = [fmpq(round(x * 2**60), 2**60) for x in proof.point]
     radius = width + fmpq(1, 2**50)
     while radius < 4:
-        wide = replace(proof, point=rounded, radius=radius, precision=96, kinks={}, zero=())
+        wide: Curvature | Gap
+        if isinstance(proof, Gap):
+            wide = replace(
+                proof,
+                radius=radius,
+                reach=radius / 16,
+                step=radius / 4 if proof.pulls else proof.step,
+            )
+        else:
+            wide = replace(proof, point=rounded, radius=radius, precision=96, kinks={}, zero=())
         with suppress(Rejected):
             check_solution(boxed, wide)
             return wide

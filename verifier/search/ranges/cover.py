@@ -64,7 +64,7 @@ class Branch:
         return Cases([(test, other.cases()) for test, other in self.splits], self.leaf)
 
 
-class Gap(NamedTuple):
+class Unproved(NamedTuple):
     cell: Cell
     reason: str
 
@@ -79,7 +79,7 @@ class Cover:
         self.pending = deque([self.root])
         self.inside: list[Cell] = []  # cells that meet the hypotheses and are settled
         self.empty: list[Branch] = []
-        self.gaps: list[Gap] = []
+        self.gaps: list[Unproved] = []
 
     def values(self, cell: Cell) -> Values:
         return {**cell.parameters(), **self.fixed}
@@ -94,12 +94,12 @@ class Cover:
             elif not self._meets_hypotheses(branch):
                 branch.leaf = Outside()
             elif branch.depth >= LIMITS["branch depth"]:
-                self.gaps.append(Gap(branch.cell, "the tree of cases grew too deep"))
+                self.gaps.append(Unproved(branch.cell, "the tree of cases grew too deep"))
             else:
                 try:
                     self.settle(branch)
                 except (Rejected, OutOfBudget) as failure:
-                    self.gaps.append(Gap(branch.cell, str(failure)))
+                    self.gaps.append(Unproved(branch.cell, str(failure)))
 
     def settle(self, branch: Branch) -> None:
         self.inside.append(branch.cell)

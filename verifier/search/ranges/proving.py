@@ -5,15 +5,19 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
+from verifier.inputs.coordinates import require_coordinates
 from verifier.kernel import (
     Cell,
+    FormalProblem,
     FormalStatement,
     InputError,
     OutOfTime,
+    Program,
     RangeProof,
     Rejected,
     Values,
     check_claim,
+    check_solution,
     expect,
     subjects,
     time_left,
@@ -22,6 +26,7 @@ from verifier.kernel import (
 from verifier.search.budget import Progress
 from verifier.search.shapes import shapes_of
 
+from ..exact.stationary import exact_proof
 from .cover import Cover, FailsOn, SymbolicCover
 from .goals import Attempt, Goal
 from .proposals import propose, solved_directly
@@ -65,6 +70,8 @@ def settle(goal: Goal, seconds: float, progress: Progress) -> Attempt:
 
 def require_ranges(statement: FormalStatement) -> None:
     """A misspelt result would otherwise become a parameter, and give a false counterexample."""
+    if isinstance(problem := statement.problem, FormalProblem):
+        require_coordinates(problem, statement.claim.names() - statement.results)
     loose = sorted(set(statement.parameters) - statement.given.names()) if statement.results else []
     mistake = "neither a result nor a parameter that is set or given a range"
     expect(not loose, f"{', '.join(loose)}: {mistake}")
@@ -110,7 +117,7 @@ def _suggested_refutation(goal: Goal, decider: Decider) -> Attempt | None:
 
 def _needs_a_loss(statement: FormalStatement) -> bool:
     """Whether phi appears anywhere but as the loss of a guarantee."""
-    loss = statement.problem.loss.walk() if statement.problem else ()
+    loss = statement.problem.loss.walk() if isinstance(statement.problem, FormalProblem) else ()
     nodes = chain(statement.given.walk(), statement.claim.walk(), loss)
     return any(node.op == "phi" for node in nodes)
 
@@ -120,9 +127,20 @@ def _cover_for(goal: Goal, example: Sample, decider: Decider) -> Cover:
     if not statement.parameters:
         return SymbolicCover(statement, decider, partial(propose, goal, solve=solved_directly))
     program = subjects(statement, example.parameters()).program
-    if program and shapes_of(program) is None and not statement.guarantees:
+    if program and not statement.guarantees and not _has_closed_form(program):
         return Subdivision(statement, decider)
     return SymbolicCover(statement, decider, partial(propose, goal))
+
+
+def _has_closed_form(program: Program) -> bool:
+    """At this one point. A curved cone is no obstacle, as long as it holds nothing back."""
+    if shapes_of(program) is None or program.is_polyhedral:
+        return shapes_of(program) is not None
+    try:
+        check_solution(program, exact_proof(program))
+    except Rejected:
+        return False
+    return True
 
 
 def _refuted_on(goal: Goal, cell: Cell, decider: Decider) -> Attempt:

@@ -14,11 +14,11 @@ from verifier.kernel import (
     Enclosure,
     Expr,
     Findings,
-    FormalProblem,
     FormalStatement,
     OutOfTime,
     Piece,
     PointProof,
+    Posed,
     Values,
     evaluate,
     expect,
@@ -60,7 +60,7 @@ class _Discovery(SymbolicCover):
 
 
 def find_regions(
-    problem: FormalProblem, given: All, seconds: float, progress: Progress
+    problem: Posed, given: All, seconds: float, progress: Progress
 ) -> tuple[FormalStatement, Attempt]:
     """A statement with the regions that were found, and the attempt to prove it."""
     statement, decider = FormalStatement(given, parse_proposition("0 == 0"), problem), Decider()

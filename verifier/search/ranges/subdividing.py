@@ -8,6 +8,7 @@ from verifier.kernel import (
     Cell,
     Curvature,
     Expr,
+    Gap,
     Holds,
     PointProof,
     Rejected,
@@ -76,7 +77,7 @@ class Subdivision(Cover):
         with suppress(Rejected):
             values = {**{name: between(*interval) for name, interval in box.items()}, **self.fixed}
             boxed = subjects(self.statement, values, boxed=True).program
-            if boxed and isinstance(proof.solution, Curvature):
+            if boxed and isinstance(proof.solution, Curvature | Gap):
                 width = max(high - low for low, high in box.values())
                 proof = PointProof(widened(proof.solution, boxed, width))
             elif boxed:

@@ -1,0 +1,131 @@
+"""What a Problem and a Program share: both are solved, and both are the subject of claims."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from verifier.inputs.distribution import settings_for
+from verifier.inputs.formulas import Value
+from verifier.kernel import (
+    FormalStatement,
+    InputError,
+    OutOfTime,
+    Posed,
+    Program,
+    Rejected,
+    expect,
+    parse_proposition,
+    time_limited,
+)
+from verifier.search.budget import OutOfBudget, Progress, silent
+from verifier.search.floats.runs import SolverRun
+from verifier.search.ranges.goals import Goal
+
+from .closed_form import ClosedForm
+from .regions import Regions, regions_of
+from .solution import Solution, solution_of
+from .verdict import Verdict, verdict_for
+
+MOST_DIGITS = 1000
+
+
+class Optimization:
+    """A subclass gives the kernel's form of itself, and the values of its parameters."""
+
+    _warnings: Sequence[str] = ()
+
+    @property
+    def parameters(self) -> frozenset[str]:
+        """The names that have no value yet."""
+        formal = self._formal()
+        return frozenset(formal.names() - set(formal.settings))
+
+    def solve(
+        self,
+        *,
+        digits: int = 20,
+        budget: int | None = None,
+        route: str = "auto",
+        exact: bool = False,
+        time_limit: float = math.inf,
+        progress: Progress = silent,
+    ) -> Solution:
+        """Certify the optimum and a minimizer, and for a table the errors of all minimizers.
+
+        With `exact`, a rational optimum is found however long it is, and never only enclosed.
+        """
+        from verifier.search.solving import ROUTES, Search  # scipy is slow to load
+
+        expect(1 <= digits <= MOST_DIGITS, f"digits must be between 1 and {MOST_DIGITS}")
+        expect(route in ROUTES, f"the route must be one of {', '.join(ROUTES)}")
+        expect(time_limit > 0, "the time limit must be positive")
+        problem, runs, notes = self._formal(), list[SolverRun](), [*self._warnings]
+        try:
+            with time_limited(time_limit):
+                program = self._program(problem)
+                search = Search(program, route, digits, budget, progress=progress, runs=runs)
+                search.insists_on_exact = exact
+                solution = solution_of(problem, search.certify().about(program), digits)
+                with suppress(OutOfTime):
+                    notes += self._notes_on(program)
+        except OutOfBudget as reason:
+            solution = Solution("undecided", notes=(f"No certificate was found: {reason}.",))
+        except OutOfTime:
+            solution = Solution(
+                "undecided", notes=(f"The time limit of {time_limit:g} s was reached.",)
+            )
+        return self._labelled(
+            replace(solution, solvers=tuple(runs), notes=(*solution.notes, *notes))
+        )
+
+    def prove(
+        self, claim: str, given: str = "", *, time_limit: float = 60, progress: Progress = silent
+    ) -> Verdict:
+        """Settle a claim on the optimum, the errors or the minimizer, over a range."""
+        expect(
+            isinstance(claim, str) and isinstance(given, str),
+            "the claim and the hypotheses are text",
+        )
+        statement = FormalStatement(
+            parse_proposition(given), parse_proposition(claim), self._formal()
+        )
+        return verdict_for(Goal(statement), time_limit, progress, self._warnings)
+
+    def regions(
+        self, given: str, *, time_limit: float = 120, progress: Progress = silent
+    ) -> Regions:
+        """The piecewise closed form over a range, for a piecewise linear or quadratic loss."""
+        found = regions_of(self._formal(), parse_proposition(given), time_limit, progress)
+        notes = (*found.verdict.notes, *self._warnings)
+        return replace(found, verdict=replace(found.verdict, notes=notes))
+
+    def derive(self, **near: Value) -> ClosedForm:
+        """The optimum, a minimizer and the dual weights around one point, as formulas by sympy."""
+        from .kkt import derive_closed_form  # sympy is slow to load
+
+        point, problem = settings_for(near, self.parameters), self._formal()
+        missing = ", ".join(sorted(self.parameters - set(point)))
+        expect(not missing, f"no value is given for {missing}")
+        return derive_closed_form(problem, point)
+
+    def at(self, **values: Value) -> "Optimization":
+        raise NotImplementedError
+
+    def _formal(self) -> Posed:
+        raise NotImplementedError
+
+    def _labelled(self, solution: Solution) -> Solution:
+        """With the names by which its user knows the coordinates."""
+        raise NotImplementedError
+
+    def _notes_on(self, program: Program) -> Sequence[str]:
+        return ()
+
+    def _program(self, problem: Posed) -> Program:
+        missing = ", ".join(sorted(self.parameters))
+        expect(not missing, f"no value is set for {missing}")
+        try:
+            return problem.lowered({})
+        except Rejected as fault:
+            raise InputError(str(fault)) from None

@@ -1,0 +1,120 @@
+"""Any convex program: typed as formulas, or read from cvxpy."""
+
+import copy
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, cast
+
+from verifier.inputs.distribution import settings_for
+from verifier.inputs.formulas import Value, as_tree
+from verifier.inputs.models.shapes import Array, Arrays
+from verifier.kernel import Model, OutOfTime, expect, parse_proposition, time_left, time_limited
+from verifier.printing.statements import as_text, model_in_words
+from verifier.search.budget import Progress, silent
+
+from .optimization import Optimization
+from .solution import Solution
+
+if TYPE_CHECKING:
+    import cvxpy
+
+
+class Program(Optimization):
+    """Minimize or maximize a formula in the variables, subject to comparisons with <=, >= and ==.
+
+    Any other name in them is a parameter.
+    """
+
+    def __init__(
+        self,
+        variables: str,
+        *,
+        minimize: Value | None = None,
+        maximize: Value | None = None,
+        subject_to: str = "",
+    ):
+        expect((minimize is None) != (maximize is None), "give either minimize= or maximize=")
+        expect(isinstance(variables, str), "the variables are text, such as 'a b c'")
+        objective = as_tree(maximize if minimize is None else minimize)
+        self._model = Model(variables.replace(",", " ").split(), objective, minimize is None)
+        self._model, self._arrays = self.subject_to(subject_to)._model, Arrays()
+
+    @staticmethod
+    def from_cvxpy(problem: "cvxpy.Problem") -> "Program":
+        """Each named cvxpy Parameter is a parameter, and any other is its present value."""
+        return Program._read(problem, keeps_parameters=True)
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """As claims name them. Entry [i, j] of a cvxpy variable X is X_i_j."""
+        return tuple(self._model.variables)
+
+    def at(self, **values: Value | Sequence[object]) -> "Program":
+        """The same program with some parameters set. An array parameter takes an array."""
+        scalars: dict[str, Value] = {}
+        for name, value in values.items():
+            array = self._arrays.parameters.get(name, Array((), [name]))
+            scalars |= {
+                k: x
+                for k, x in _entries(name, array, value)
+                if k in self._model.names() or not array.shape
+            }
+        settings = {**self._model.settings, **settings_for(scalars, self.parameters)}
+        return self._with(replace(self._model, settings=settings))
+
+    def subject_to(self, constraints: str) -> "Program":
+        """With further constraints."""
+        expect(isinstance(constraints, str), "constraints are text, with commas between them")
+        parts = [*self._model.constraints, *parse_proposition(constraints).parts]
+        return self._with(replace(self._model, constraints=parts))
+
+    def __repr__(self) -> str:
+        return f"<Program: {as_text(model_in_words(self._model))}>"
+
+    @staticmethod
+    def _read(problem: "cvxpy.Problem", keeps_parameters: bool) -> "Program":
+        from verifier.inputs.models.problems import read_problem  # cvxpy is slow to load
+
+        program = Program.__new__(Program)
+        program._model, program._arrays = read_problem(problem, keeps_parameters)
+        return program
+
+    def _with(self, model: Model) -> "Program":
+        other = copy.copy(self)
+        other._model = model
+        return other
+
+    def _formal(self) -> Model:
+        return self._model
+
+    def _labelled(self, solution: Solution) -> Solution:
+        return replace(solution, features=self.variables, _arrays=self._arrays)
+
+
+def certify(
+    problem: "cvxpy.Problem",
+    *,
+    digits: int = 20,
+    exact: bool = False,
+    time_limit: float = math.inf,
+    progress: Progress = silent,
+) -> Solution:
+    """Solve a cvxpy problem as it stands, with each float as the rational that it is."""
+    expect(time_limit > 0, "the time limit must be positive")
+    try:
+        with time_limited(time_limit):
+            program, left = Program._read(problem, keeps_parameters=False), time_left()
+    except OutOfTime:
+        return Solution("undecided", notes=("The time limit was reached while reading the model.",))
+    return program.solve(digits=digits, exact=exact, time_limit=left, progress=progress)
+
+
+def _entries(name: str, array: Array, value: object) -> Iterator[tuple[str, Value]]:
+    if not array.shape:
+        return iter([(name, cast(Value, value))])
+    import numpy as np
+
+    given = np.array(value, dtype=object)
+    expect(given.shape == array.shape, f"{name} has the shape {array.shape}, not {given.shape}")
+    return zip(array.names, given.flat, strict=True)

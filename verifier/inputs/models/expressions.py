@@ -1,0 +1,250 @@
+"""A cvxpy expression as an array of combinations. Any atom that is not listed here is refused."""
+
+import math
+import numbers
+from collections.abc import Callable, Sequence
+from functools import partial
+from operator import mul, neg
+
+import cvxpy as cp
+import numpy as np
+from flint import fmpq
+
+from verifier.kernel import (
+    DOMAINS,
+    ONE,
+    ZERO,
+    Expr,
+    InputError,
+    evaluate,
+    expect,
+    time_left,
+    timed,
+    within,
+)
+
+from ..formulas import Formula
+from ..trees import applied, joined, raised, tree_of
+from . import affine
+from .combinations import Combination, Entries, array_of, constant, flat, summed
+from .names import Namer
+
+# Later versions of cvxpy renamed some classes.
+_ALIASES = {
+    "PowerApprox": "power",
+    "Power": "power",
+    "PnormApprox": "Pnorm",
+    "HuberAtom": "huber",
+    "Trace": "trace",
+    "conv": "convolve",
+}
+_ELEMENTWISE = {
+    "maximum": "max",
+    "minimum": "min",
+    "exp": "exp",
+    "log": "log",
+    "entr": "entr",
+    "rel_entr": "rel_entr",
+}
+_REDUCING = {"max": "max", "min": "min", "log_sum_exp": "logsumexp"}
+_PLAINLY_SIGNED = {"abs", "power", "Pnorm", "norm1", "norm_inf", "exp", "huber", "quad_over_lin"}
+_UNIT = constant(ONE)
+
+
+class ExpressionReader:
+    """`domains` has each function that is defined only where some arguments are not negative."""
+
+    def __init__(self, namer: Namer):
+        self.namer, self.known = namer, dict[int, Entries]()
+        self.alive: list[cp.Expression] = []  # so that no id in `known` is used again
+        self.leaves: dict[int, Entries] = {}  # variables and parameters, by cvxpy's own ids
+        self.domains: dict[Expr, Sequence[Expr]] = {}
+
+    def read(self, expression: cp.Expression) -> Entries:
+        if isinstance(expression, cp.Variable | cp.Parameter) and expression.id in self.leaves:
+            return self.leaves[expression.id]
+        if id(expression) not in self.known:
+            time_left()
+            self.alive.append(expression)
+            within("terms of a program", expression.size)
+            entries = np.asarray(self._entries(expression), dtype=object)
+            self.known[id(expression)] = entries.reshape(expression.shape)
+        return self.known[id(expression)]
+
+    def _entries(self, atom: cp.Expression) -> Entries:
+        name = _ALIASES.get(type(atom).__name__, type(atom).__name__)
+        if name in ("Constant", "Parameter", "CallbackParam"):
+            expect(atom.value is not None, "the parameter {} has no value", atom)
+            return affine.constants(atom.value, atom.shape)
+        if name == "MulExpression" and all(1 <= arg.ndim <= 2 for arg in atom.args):
+            return self._matrix_product(*atom.args)
+        if name in affine.REARRANGING:
+            return affine.rearranged(atom, list(map(self.read, atom.args)))
+        if name in _ELEMENTWISE:
+            return self._each(atom, partial(self.call, _ELEMENTWISE[name]))
+        if name in _REDUCING:
+            return affine.along_axes(
+                atom, self.read(atom.args[0]), lambda xs: self.call(_REDUCING[name], *xs)
+            )
+        found = self._linear(name, atom)
+        found = self._of_sizes(name, atom) if found is None else found
+        return self._other(name, atom) if found is None else found
+
+    def _linear(self, name: str, atom: cp.Expression) -> Entries | None:
+        match name:
+            case "AddExpression":
+                return self._each(atom, lambda *terms: summed(terms))
+            case "NegExpression":
+                return self._each(atom, neg)
+            case "multiply":
+                return self._each(atom, mul)
+            case "DivExpression":
+                return self._each(atom, self._quotient)
+            case "Sum":
+                return affine.along_axes(atom, self.read(atom.args[0]), summed)
+            case "cumsum":
+                within("terms of a program", atom.size * atom.args[0].shape[atom.axis or 0] // 2)
+                return np.cumsum(self.read(atom.args[0]), axis=atom.axis)
+            case "trace":
+                return np.trace(self.read(atom.args[0]), axis1=-2, axis2=-1)
+            case "kron":
+                return np.kron(*map(self.read, atom.args))
+            case "convolve":
+                return np.convolve(self.read(atom.args[0]).ravel(), self.read(atom.args[1]).ravel())
+        return None
+
+    def _of_sizes(self, name: str, atom: cp.Expression) -> Entries | None:
+        """Atoms that depend on their argument only through its absolute value."""
+        if not atom.args or not (function := self._function_of_sizes(name, atom)):
+            return None
+        if name in ("abs", "power", "huber"):
+            return array_of((function([x]) for x in flat(self._signed(atom.args[0]))), atom.shape)
+        return affine.along_axes(atom, self._signed(atom.args[0]), function)
+
+    def _function_of_sizes(
+        self, name: str, atom: cp.Expression
+    ) -> Callable[[list[Combination]], Combination] | None:
+        match name:
+            case "abs" | "norm1":
+                return lambda xs: summed(self.call("abs", x) for x in xs)
+            case "power" if _exponent(atom) in (2, 4, 8, 16, 32, 64):
+                return lambda xs: self.power(int(_exponent(atom)), *xs)
+            case "huber" if atom.M.is_constant() and atom.M.is_scalar():
+                return lambda xs: self.call("huber", *xs, self.read(atom.M).item())
+            case "norm_inf":
+                return lambda xs: self.call("max", *(self.call("abs", x) for x in xs))
+            case "Pnorm" if atom.original_p == 2:
+                return lambda xs: self.call("norm2", *xs)
+            case "quad_over_lin":
+                return partial(self._squares_over, self.read(atom.args[1]).item())
+        return None
+
+    def _other(self, name: str, atom: cp.Expression) -> Entries:
+        match name:
+            case "logistic":
+                return self._each(atom, self._softplus)
+            case "log1p":
+                return self._each(atom, lambda x: self.call("log", _UNIT + x))
+            case "kl_div":
+                return self._each(atom, lambda x, y: self.call("rel_entr", x, y) - x + y)
+            case "power" if _exponent(atom) == 1:
+                return self.read(atom.args[0])
+            case "power" if _exponent(atom) == 0.5:
+                return self._each(atom, partial(self.call, "sqrt"))
+            case "power" if _exponent(atom) == -1:
+                return self._each(atom, lambda x: self.call("quad_over_lin", _UNIT, x))
+            case "sum_largest" if isinstance(atom.k, numbers.Real) and atom.k % 1 == 0:
+                return affine.along_axes(
+                    atom, self.read(atom.args[0]), partial(self._largest, int(float(atom.k)))
+                )
+            case "QuadForm":
+                return np.array(self._quadratic(*map(self.read, atom.args)))
+        detail = {"power": "p", "Pnorm": "original_p", "sum_largest": "k"}.get(name)
+        which = f"{name} with {detail[-1]} = {getattr(atom, detail)}" if detail else name
+        raise InputError(f"the atom {which} is not covered. The manual lists those that are")
+
+    def call(self, function: str, *args: Combination) -> Combination:
+        trees = list(map(self.namer.tree, args))
+        if function in ("max", "min") and len(args) == 1:
+            return args[0]
+        limited = [trees[k] for k in DOMAINS.get(function, ()) if args[k].constant is None]
+        return self._function(applied(function, *trees), args, limited)
+
+    def power(self, exponent: int, base: Combination) -> Combination:
+        return self._function(raised(self.namer.tree(base), exponent), [base])
+
+    def _function(
+        self, tree: Expr, args: Sequence[Combination], limited: Sequence[Expr] = ()
+    ) -> Combination:
+        if all(arg.constant is not None for arg in args):
+            value = None if tree.names() else evaluate(tree, {})
+            return constant(value if isinstance(value, fmpq) else Formula(tree))
+        key = self.namer.shared(tree)
+        if limited:
+            self.domains[key] = limited
+        return Combination({key: ONE})
+
+    def _each(self, atom: cp.Expression, function: Callable[..., Combination]) -> Entries:
+        columns = (np.broadcast_to(self.read(arg), atom.shape).flat for arg in atom.args)
+        return array_of(timed(map(function, *columns)), atom.shape)
+
+    def _signed(self, arg: cp.Expression) -> Entries:
+        """cvxpy may know a sign from a variable's attributes. The formula is made to show it."""
+        name = _ALIASES.get(type(arg).__name__, type(arg).__name__)
+        is_hinge = name == "maximum" and any(x.is_constant() and x.is_nonneg() for x in arg.args)
+        if arg.is_affine() or is_hinge or name in _PLAINLY_SIGNED or not self._has_sure_sign(arg):
+            return self.read(arg)
+        function = "max" if arg.is_nonneg() else "min"
+        return array_of(
+            (self.call(function, constant(ZERO), x) for x in flat(self.read(arg))), arg.shape
+        )
+
+    @staticmethod
+    def _has_sure_sign(arg: cp.Expression) -> bool:
+        """A wrapper or a parameter only asserts a sign, which nothing here enforces."""
+        is_asserted = any(atom.__name__.endswith("wrap") for atom in arg.atoms())
+        return (arg.is_nonneg() or arg.is_nonpos()) and not is_asserted and not arg.parameters()
+
+    def _matrix_product(self, left: cp.Expression, right: cp.Expression) -> Entries:
+        if isinstance(left, cp.Constant):
+            return affine.numbers_times(left.value, self.read(right))
+        if isinstance(right, cp.Constant):
+            return affine.numbers_times(right.value.T, self.read(left).T).T
+        return affine.matrix_product(self.read(left), self.read(right))
+
+    def _quotient(self, top: Combination, bottom: Combination) -> Combination:
+        divisor = bottom.constant
+        if divisor is None:
+            raise InputError("the model is not shown convex: it divides by a variable. Use inv_pos")
+        expect(isinstance(divisor, Formula) or divisor != 0, "the model divides by zero")
+        return top * constant(1 / divisor)
+
+    def _squares_over(self, y: Combination, xs: list[Combination]) -> Combination:
+        if isinstance(y.constant, fmpq) and y.constant > 0:
+            return self._quotient(summed(self.power(2, x) for x in xs), y)
+        return self.call("quad_over_lin", self.call("norm2", *xs) if xs[1:] else xs[0], y)
+
+    def _softplus(self, x: Combination) -> Combination:
+        growth = applied("exp", self.namer.tree(x))
+        return self._function(applied("log", joined(tree_of(ONE), "+", growth)), [x])
+
+    def _largest(self, count: int, xs: list[Combination]) -> Combination:
+        return (
+            summed(xs) if count >= len(xs) else self.call("sum_largest", constant(fmpq(count)), *xs)
+        )
+
+    def _quadratic(self, x: Entries, matrix: Entries) -> Combination:
+        entries, vector = [[c.constant for c in row] for row in np.atleast_2d(matrix)], x.ravel()
+        exact = [[c for c in row if isinstance(c, fmpq)] for row in entries]
+        expect(
+            sum(map(len, exact)) == matrix.size, "the matrix of a quad_form must hold only numbers"
+        )
+        forms = (
+            (d, Combination.of((c, vector[j]) for j, c in form.items()))
+            for d, form in affine.squares_of(exact)
+        )
+        return Combination.of((weight, self.power(2, form)) for weight, form in forms)
+
+
+def _exponent(atom: cp.Expression) -> float:
+    return float(atom.p.value) if isinstance(atom.p, cp.Constant) else math.nan

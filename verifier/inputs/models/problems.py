@@ -1,0 +1,170 @@
+"""A cvxpy problem as a model: its variables with their attributes, and its constraints."""
+
+import math
+from itertools import chain
+
+import cvxpy as cp
+import numpy as np
+
+from verifier.kernel import (
+    ONE,
+    ZERO,
+    Comparison,
+    Expr,
+    InputError,
+    Model,
+    excerpt,
+    expect,
+    timed,
+    within,
+)
+
+from ..formulas import Formula
+from ..trees import tree_of
+from .combinations import Combination, Entries, array_of, constant, exact, flat
+from .expressions import ExpressionReader
+from .names import Namer, name_node
+from .shapes import Array, Arrays
+
+_SIGNS = {"nonneg": ">=", "pos": ">=", "nonpos": "<=", "neg": "<="}
+_SHAPING = ("symmetric", "diag", "sparsity", "bounds")
+_KINDS = {"PSD": "semidefinite", "NSD": "semidefinite", "boolean": "integer (boolean)"}
+_RELATIONS = {"Inequality": "<=", "NonPos": "<=", "NonNeg": ">=", "Equality": "==", "Zero": "=="}
+
+
+def read_problem(problem: object, keeps_parameters: bool) -> tuple[Model, Arrays]:
+    """Without `keeps_parameters`, each parameter is its present value."""
+    expect(isinstance(problem, cp.Problem), "expected a cvxpy Problem")
+    try:
+        return _ProblemReader(problem, keeps_parameters).model()
+    except RecursionError:
+        raise InputError("the model is past the limit on nesting") from None
+
+
+class _ProblemReader:
+    def __init__(self, problem: cp.Problem, keeps_parameters: bool):
+        self.problem, self.variables = problem, list[str]()
+        variables, self.arrays = problem.variables(), Arrays()
+        within("variables", sum(variable.size for variable in variables))
+        parameters = [p for p in problem.parameters() if keeps_parameters and _is_named(p)]
+        self.namer = Namer(leaf.name() for leaf in (*parameters, *variables))
+        self.reader, self.constraints = ExpressionReader(self.namer), list[Comparison]()
+        for parameter in parameters:
+            self._add_parameter(parameter)
+        for variable in sorted(variables, key=lambda variable: not _is_named(variable)):
+            self._add_variable(variable)
+
+    def model(self) -> tuple[Model, Arrays]:
+        objective = self.namer.tree(self.reader.read(self.problem.objective.expr).item())
+        for constraint in self.problem.constraints:
+            self._add_constraint(constraint)
+        self._keep_domains(objective)
+        maximizes = isinstance(self.problem.objective, cp.Maximize)
+        return Model(
+            self.variables, objective, maximizes, self.constraints, self.namer.definitions
+        ), self.arrays
+
+    def _add_parameter(self, parameter: cp.Parameter) -> None:
+        names = self.namer.claim(parameter.name(), parameter.shape)
+        if names is None or parameter.is_complex():
+            mistake = "must be real, with a name of its own in ASCII letters"
+            raise InputError(f"the parameter {excerpt(parameter.name())} {mistake}")
+        entries = (constant(Formula(name_node(name))) for name in names)
+        self.reader.leaves[parameter.id] = array_of(entries, parameter.shape)
+        self.arrays.parameters[parameter.name()] = Array(parameter.shape, names)
+
+    def _add_variable(self, variable: cp.Variable) -> None:
+        attributes = {k for k, x in variable.attributes.items() if x is not None and x is not False}
+        for attribute in sorted(attributes - {*_SIGNS, *_SHAPING}):
+            kind = _KINDS.get(attribute, attribute)
+            raise InputError(
+                f"the variable {excerpt(variable.name())} is {kind}, which is not covered"
+            )
+        names = self.namer.claim(variable.name(), variable.shape) if _is_named(variable) else None
+        listed = _structured(variable, names or self.namer.made_up("x", variable.shape))
+        nodes = {name: name_node(name) for name in listed if name}
+        self.variables += nodes
+        entries = (Combination({nodes[name]: ONE} if name else {}) for name in listed)
+        self.reader.leaves[variable.id] = array_of(entries, variable.shape)
+        for key in variable.id, variable.name():
+            is_repeated = key in self.arrays.variables
+            self.arrays.variables[key] = None if is_repeated else Array(variable.shape, listed)
+        for attribute in sorted(attributes & _SIGNS.keys()):
+            self._compare(variable, _SIGNS[attribute], 0)
+        for relation, bound in zip(
+            (">=", "<="), variable.attributes.get("bounds") or (), strict=False
+        ):
+            if bound is not None:
+                self._compare(variable, relation, bound)
+
+    def _add_constraint(self, constraint: cp.Constraint) -> None:
+        name, args = type(constraint).__name__, constraint.args
+        if name in _RELATIONS:
+            self._compare(args[0], _RELATIONS[name], args[1] if args[1:] else 0)
+        elif name == "SOC":
+            bounds, vectors = map(self.reader.read, args)
+            rows = vectors.T if constraint.axis == 0 else vectors
+            for t, u in zip(flat(bounds), rows.reshape(bounds.size, -1), strict=True):
+                self._add(self.reader.call("norm2", *u), "<=", t)
+        elif name == "ExpCone":
+            for x, y, z in zip(*(self.reader.read(arg).flat for arg in args), strict=True):
+                self._add(self.reader.call("rel_entr", y, z), "<=", -x)
+        else:
+            kind = "semidefinite" if "PSD" in name else name
+            raise InputError(f"a {kind} constraint is not covered")
+
+    def _compare(self, left: object, relation: str, right: object) -> None:
+        sides = [x if isinstance(x, cp.Expression) else cp.Constant(x) for x in (left, right)]
+        # An infinite bound, on the side where it always holds, is no constraint.
+        harmless = {"<=": (-math.inf, math.inf), ">=": (math.inf, -math.inf)}.get(
+            relation, (math.nan,) * 2
+        )
+        entries = (
+            self._side(side, infinity) for side, infinity in zip(sides, harmless, strict=True)
+        )
+        for a, b in timed(np.broadcast(*entries)):
+            if a is not None and b is not None:
+                self._add(a, relation, b)
+
+    def _side(self, side: cp.Expression, infinity: float) -> Entries:
+        inner = side.args[0] if type(side).__name__ in ("Promote", "broadcast_to") else side
+        if not (isinstance(inner, cp.Constant) and isinstance(inner.value, np.ndarray | float)):
+            return self.reader.read(side)
+        values = np.broadcast_to(inner.value, side.shape).ravel().tolist()
+        entries = [None if x == infinity else constant(exact(x)) for x in values]
+        return np.array(entries, dtype=object).reshape(side.shape)
+
+    def _add(self, left: Combination, relation: str, right: Combination) -> None:
+        self.constraints.append(Comparison(self.namer.tree(left), relation, self.namer.tree(right)))
+
+    def _keep_domains(self, objective: Expr) -> None:
+        """cvxpy keeps a function's domain even where an index or a factor of 0 drops its value."""
+        unused = dict(self.reader.domains)
+        pending = [objective, *(side for a, _, b in self.constraints for side in (a, b))]
+        seen = set[str]()
+        while pending and unused:
+            node = pending.pop()
+            unused.pop(node, None)
+            if node.token in self.namer.definitions and node.token not in seen:
+                seen.add(node.token)
+                pending.append(self.namer.definitions[node.token])
+            pending += node.args
+        self.constraints += (Comparison(x, ">=", tree_of(ZERO)) for x in chain(*unused.values()))
+
+
+def _is_named(leaf: cp.Variable | cp.Parameter) -> bool:
+    return leaf.name() not in (f"var{leaf.id}", f"param{leaf.id}")
+
+
+def _structured(variable: cp.Variable, names: list[str]) -> list[str]:
+    """An entry that is always 0 has no name, and mirrored entries share one."""
+    grid, attributes = np.array(names, dtype=object).reshape(variable.shape), variable.attributes
+    if attributes["symmetric"]:
+        grid = np.where(np.triu(np.ones(variable.shape)), grid, np.swapaxes(grid, -1, -2))
+    if attributes["diag"]:
+        grid = np.where(np.eye(variable.shape[-1]), grid, "")
+    if attributes.get("sparsity") not in (None, False):
+        is_free = np.zeros(variable.shape, bool)
+        is_free[variable.sparse_idx] = True
+        grid = np.where(is_free, grid, "")
+    return grid.ravel().tolist()

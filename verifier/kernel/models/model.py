@@ -1,0 +1,70 @@
+"""An objective and constraints, as formulas in variables and parameters."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from flint import fmpq
+
+from ..limits import timed, within
+from ..programs.program import Program
+from ..refusals import InputError, expect
+from ..syntax.evaluation import Values
+from ..syntax.parser import NAME
+from ..syntax.trees import Comparison, Expr
+from .lowering import Lowering
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Minimize or maximize the objective, over the variables at which every function is defined.
+
+    Each definition names a formula, and may use those before it.
+    """
+
+    variables: Sequence[str]
+    objective: Expr
+    maximizes: bool = False
+    constraints: Sequence[Comparison] = ()
+    definitions: Mapping[str, Expr] = field(default_factory=dict)
+    settings: Mapping[str, fmpq] = field(default_factory=dict)
+
+    results = ("optimum",)
+
+    def __post_init__(self) -> None:
+        expect(bool(self.variables), "a program needs a variable")
+        within("variables", len(self.variables))
+        taken = set(self.results)
+        for name in (*self.variables, *self.definitions, *self.settings):
+            expect(bool(NAME.fullmatch(name)), "{} is not a name in ASCII letters", name)
+            expect(name not in taken, "the name {} has two meanings", name)
+            taken.add(name)
+        later = set(self.definitions)
+        for name, formula in self.definitions.items():
+            expect(later.isdisjoint(formula.names()), "the definition of {} comes too early", name)
+            later.remove(name)
+
+    @property
+    def coordinates(self) -> list[str]:
+        return list(self.variables)
+
+    def names(self) -> set[str]:
+        """Its parameters, whether they are set or not."""
+        return set(self._parameters)
+
+    @cached_property
+    def _parameters(self) -> set[str]:
+        sides = (side for left, _, right in self.constraints for side in (left, right))
+        formulas = timed([self.objective, *sides, *self.definitions.values()])
+        names = set[str]().union(*map(Expr.names, formulas))
+        return names - {*self.variables, *self.definitions}
+
+    def lowered(self, values: Values, boxed: bool = False) -> Program:
+        lowering = Lowering(self.variables, self.definitions, {**values, **self.settings})
+        try:
+            lowering.add_objective(self.objective, -1 if self.maximizes else 1)
+            for comparison in timed(self.constraints):
+                lowering.add_constraint(comparison)
+        except RecursionError:
+            raise InputError("the definitions are past the limit on nesting") from None
+        return lowering.builder.program(len(self.variables), self.maximizes)

@@ -1,0 +1,84 @@
+"""The gap rule: a feasible point and a dual point enclose the optimum, and often the minimizers."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ..arithmetic.balls import from_ball, working_precision
+from ..arithmetic.numbers import ZERO, Number, Vector, between, ends, signs_of, total
+from ..functions.tails import asymptote
+from ..limits import timed, within
+from ..refusals import Rejected, require
+from .active import ActiveSet
+from .confinement import Confinement
+from .findings import Findings, Uniqueness
+from .program import Program
+from .proofs import Gap
+from .slacks import Slacks
+
+
+class Unbalanced(Rejected):
+    def __init__(self, variables: list[int]):
+        super().__init__(
+            f"the dual does not balance in variable {variables[0]}, which may move far"
+        )
+        self.variables = variables
+
+
+def check_gap(program: Program, proof: Gap) -> Findings:
+    require(proof.precision >= 32, "the precision is below 32 bits")
+    within("precision", proof.precision)
+    require(min(proof.step, proof.reach, proof.radius) > 0, "a distance is not positive")
+    within("breakpoints", len(proof.probes) // 2)
+    with working_precision(proof.precision):
+        slacks = Slacks(program, proof)
+        confinement = Confinement(slacks)
+        if confinement.escaping:
+            raise Unbalanced(confinement.escaping)
+        gap = between(ZERO, ends(from_ball(slacks.gap))[1])
+        found = Findings("finite", frozenset({"weak-duality"}), from_ball(slacks.value) - gap, gap)
+        is_enclosed = confinement.moves.keys() >= set(range(program.visible))
+        if slacks.unbalanced:
+            found = replace(found, lemmas=found.lemmas | {"confinement"})
+        if not (is_enclosed or slacks.gap.is_zero() or _has_straight_tails(confinement)):
+            return found
+        return _with_minimizers(found, confinement, is_enclosed)
+
+
+def _with_minimizers(found: Findings, confinement: Confinement, is_enclosed: bool) -> Findings:
+    program, proof, active = confinement.program, confinement.proof, ActiveSet(confinement)
+    minimizer: Vector | None = proof.point if confinement.slacks.gap.is_zero() else None
+    if is_enclosed:
+        exact, visible = active.exact_variables(), enumerate(proof.point[: program.visible])
+        minimizer = [exact.get(j, x + from_ball(confinement.moves[j])) for j, x in visible]
+    is_free = any(any(direction[: program.visible]) for direction in proof.flat)
+    unique: Uniqueness = False if is_free else (is_enclosed and active.is_unique()) or "unknown"
+    lemmas, error = found.lemmas | {"confinement", "active-set"}, _error(confinement, active.levels)
+    return Findings("attained", lemmas, found.optimum, found.gap, minimizer, unique, error, error)
+
+
+def _has_straight_tails(confinement: Confinement) -> bool:
+    """Whether all is linear wherever a level can go on for ever. A minimizer then exists."""
+    for term in confinement.slacks.terms:
+        lines = (asymptote(term.block.function, side) for side in (-1, 1))
+        curved = [end for end, line in enumerate(lines) if line is None or not line.reached]
+        for k in timed(range(len(term.levels))) if curved else ():
+            if any(confinement.levels(term, k)[end] is None for end in curved):
+                return False
+    return confinement.program.is_polyhedral
+
+
+def _error(confinement: Confinement, exact: Mapping[int, Number]) -> Number:
+    """Encloses that of every minimizer."""
+    certain, possible = list[Number](), list[Number]()
+    for term in (term for term in confinement.slacks.terms if term.block.counts_errors):
+        for k, mass in enumerate(timed(term.block.weights)):
+            ball = term.levels[k] + confinement.shifts[term.start + k]
+            if term.start + k in exact:
+                signs = signs_of(exact[term.start + k])
+                may_err, must_err = signs != {1}, 1 not in signs
+            else:
+                low, high = (ball, ball) if ball != 0 else confinement.levels(term, k)
+                may_err, must_err = low is None or not low > 0, high is not None and high <= 0
+            certain += [ends(mass)[0]] * must_err
+            possible += [ends(mass)[1]] * may_err
+    return between(total(certain), total(possible))

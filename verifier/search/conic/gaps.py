@@ -1,0 +1,200 @@
+"""Proofs by the gap rule, from a refined solution: exactly feasible, and balanced where needed."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+from flint import arb, ctx, fmpq, fmpq_mat
+
+from verifier.kernel import (
+    ONE,
+    ZERO,
+    Block,
+    Gap,
+    Program,
+    Rejected,
+    Solved,
+    Unbalanced,
+    check_solution,
+    derivative,
+    ends,
+    exact_pieces,
+    rational,
+    require,
+    timed,
+    value_at,
+    working_precision,
+)
+from verifier.search.sparse import equation
+
+from ..balls.faces import may_have_kinks
+from ..balls.polishing import midpoint
+from ..budget import OutOfBudget
+from ..floats.guesses import Guess
+from ..floats.risk import FloatProgram
+from ..floats.scaling import near_rational, near_rationals
+from ..sparse import RIGHT, Row, SparseSystem
+from .refining import Refinement
+
+_ROWS_FOR_EACH_VARIABLE = 30  # that confine the minimizers; more would only cost time
+_ADJUSTABLE = 1e-12  # the curvature or the room from which a force can take up a residual
+_LADDER = [side * fmpq(2) ** k for side in (1, -1) for k in range(-10, 11)]
+
+
+def gap_theorem(floats: FloatProgram, guess: Guess, digits: int) -> Solved:
+    """The minimizers are confined to about the root of the gap, so that has twice the digits."""
+    margin, failure = fmpq(1, 10 ** (2 * digits + 14)), Exception()
+    precision = 2 * margin.height_bits() + 80
+    with working_precision(precision):
+        # Inequalities that together force an equality leave nothing to spare.
+        for spares in True, False:
+            refined = Refinement(floats, guess, margin)
+            refined.working.spares_inequalities = spares
+            refined.run(margin / 10**16)
+            try:
+                solved = _checked(refined, _proof(refined, precision))
+                gap = solved.findings.gap
+                require(
+                    gap is not None and ends(gap)[1] < fmpq(1, 10**digits), "the gap stays open"
+                )
+                return solved
+            except Rejected as rejection:
+                failure = rejection
+    raise OutOfBudget(f"the float solution could not be refined ({failure})")
+
+
+def _checked(refined: Refinement, proof: Gap) -> Solved:
+    program = refined.program
+    with suppress(Unbalanced):
+        return check_solution(program, proof)
+    proof = replace(proof, flat=_flat_directions(program))
+    balanced = set[int]()
+    while True:
+        try:
+            return check_solution(program, proof)
+        except Unbalanced as fault:
+            if balanced.issuperset(fault.variables):
+                raise
+            balanced.update(fault.variables)
+            proof = _balanced(refined, proof, balanced)
+
+
+def _proof(refined: Refinement, precision: int) -> Gap:
+    program, working, margin = refined.program, refined.working, refined.margin
+    rows = working.stops.rows
+    at_kinks = np.flatnonzero((working.sides == 0) | (np.abs(refined.offsets) < float(margin)))
+    pulls = {i: _pull(refined, i) for i in rows[at_kinks].tolist() if i not in program.bounds}
+    multipliers = {i: _rounded(refined.forces[i]) for i in program.bounds}
+    for i in rows[working.stops.least == 0].tolist():
+        if i in multipliers:
+            multipliers[i] = max(ZERO, multipliers[i])
+    for cone, boundary in working.boundaries.items():
+        multipliers |= dict.fromkeys(cone if boundary.unknowns[0] <= 0 else (), ZERO)
+    point, reach = _feasible_point(refined), fmpq(1, int(margin.q.isqrt()))
+    radius = fmpq(10**4 * max(abs(x).ceil() for x in (ONE, *point)))
+    confined = sorted({*_most_curved(refined), *pulls})
+    probes = sorted(set(_probes(program, reach)))
+    return Gap(
+        point,
+        pulls,
+        list(multipliers.values()),
+        precision,
+        2 * margin,
+        reach,
+        radius,
+        confined,
+        probes,
+    )
+
+
+def _rounded(x: arb) -> fmpq:
+    with working_precision(ctx.prec - 80):
+        return midpoint(+x)
+
+
+def _pull(refined: Refinement, i: int) -> fmpq:
+    """Within the slopes on its two sides, and exact on a straight piece."""
+    start = max(k for k in refined.functions if k <= i)
+    pull = _rounded(refined.forces[i] / refined.functions[start][1][i - start])
+    if (pieces := refined.pieces[start]) is None:
+        return pull
+    level = midpoint(refined.levels[i])
+    most, least = (
+        -rational(value_at(derivative(pieces.polynomials[pieces.around(z)[0]]), z))
+        for z in (level - refined.margin, level + refined.margin)
+    )
+    return max(least, min(pull, most))
+
+
+def _feasible_point(refined: Refinement) -> list[fmpq]:
+    """The margin covers the small move that makes each equation hold exactly."""
+    program, point = refined.program, [_rounded(arb(x)) for x in refined.point]
+    held = (i for i in refined.targets if i in program.bounds and i not in refined.working.apexes)
+    exact = [i for i in held if refined.targets[i] == near_rational(program.bounds[i])]
+    equations = (equation(program.rows, i, program.bounds[i]) for i in exact)
+    return SparseSystem(equations, program.width).solve(point)
+
+
+def _most_curved(refined: Refinement) -> list[int]:
+    count, curved = _ROWS_FOR_EACH_VARIABLE * refined.program.width, refined.curvatures
+    chosen = []
+    for start, block in refined.program.blocks:
+        shuffled = np.random.default_rng(0).random(block.rows.height)
+        scores = shuffled * curved[start : start + block.rows.height]
+        chosen += [start + k for k in np.argsort(-scores)[:count].tolist() if scores[k] > 0]
+    return chosen
+
+
+def _probes(program: Program, reach: fmpq) -> Iterator[fmpq]:
+    """Levels just past the ends of straight pieces, which bound the rows on them."""
+    for _, block in program.blocks:
+        if pieces := exact_pieces(block.function):
+            yield from (z + side * reach for z in near_rationals(pieces.breaks) for side in (1, -1))
+        elif may_have_kinks(block.function):
+            yield from _LADDER
+
+
+def _flat_directions(program: Program) -> list[list[fmpq]]:
+    """In echelon form. With irrational rows, none is looked for."""
+    parts = [p for p in program.parts if not (isinstance(p, Block) and p.costs_nothing)]
+    try:
+        rows = [equation(p.rows, k, ZERO) for p in parts for k in range(p.rows.height)]
+    except Rejected:
+        return []
+    basis = SparseSystem(rows, program.width).null_space(program.width)
+    return fmpq_mat(basis).rref()[0].tolist() if basis else []
+
+
+def _balanced(refined: Refinement, proof: Gap, variables: set[int]) -> Gap:
+    """With forces that cancel exactly in these variables' columns."""
+    program, weights = refined.program, refined.program.weights
+    forces = dict(zip(program.bounds, proof.multipliers, strict=True))
+    columns: dict[int, Row] = {j: {} for j in variables}
+    for i in timed(range(program.rows.height)):
+        entries = program.rows.entries(i)
+        for j in variables.intersection(entries):
+            columns[j][i] = rational(entries[j])
+            if i not in forces:
+                forces[i] = rational(weights[i]) * proof.pulls.get(i, _pull(refined, i))
+    adjustable, equations = _adjustable(refined), []
+    for column in columns.values():
+        fixed = sum((x * forces[i] for i, x in column.items() if i not in adjustable), ZERO)
+        equations.append({i: x for i, x in column.items() if i in adjustable} | {RIGHT: -fixed})
+    defaults = [forces.get(i, ZERO) for i in range(program.rows.height)]
+    solved = SparseSystem(equations, len(defaults)).solve(defaults)
+    pulls = {i: solved[i] / rational(weights[i]) for i in forces if i not in program.bounds}
+    return replace(
+        proof, pulls={**proof.pulls, **pulls}, multipliers=[solved[i] for i in program.bounds]
+    )
+
+
+def _adjustable(refined: Refinement) -> set[int]:
+    working = refined.working
+    rows, _, least, most = working.stops
+    forces = refined.stop_forces()
+    has_room = (working.sides == 0) & (np.minimum(forces - least, most - forces) > _ADJUSTABLE)
+    pressing = (rows for rows, b in working.boundaries.items() if b.unknowns[0] > _ADJUSTABLE)
+    curved = np.flatnonzero(refined.curvatures > _ADJUSTABLE)
+    return {*rows[has_room].tolist(), *curved.tolist(), *working.apexes, *chain(*pressing)}

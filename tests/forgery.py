@@ -53,9 +53,15 @@ def contradicts(true, proof):
     stated = true["statement"]
     with suppress(Rejected, InputError):
         found = findings(stated["problem"], proof)
-        if found.status != stated["status"] or {found.unique, stated["unique"]} == {True, False}:
+        is_weaker = found.status == "finite" and stated["optimum"] is not None
+        if (found.status != stated["status"] and not is_weaker) or {
+            found.unique,
+            stated["unique"],
+        } == {True, False}:
             return True
         for key in filter(stated.get, ("optimum", "best_error", "worst_error")):
+            if getattr(found, key) is None:
+                continue
             lower, upper = span(getattr(found, key))
             if upper < Fraction(stated[key]["lower"]) or Fraction(stated[key]["upper"]) < lower:
                 return True

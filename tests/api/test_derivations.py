@@ -47,8 +47,12 @@ def test_minimize_passes_a_kink_outside_its_interval(formula, least):
 
 def test_an_equation_needs_one_solution():
     assert str(solve_for("s*(M + c) == M", "s")) == "M/(M + c)"
-    with pytest.raises(InputError, match="2 solutions"):
-        solve_for("s^2 == 4", "s")
+    for equation in "s^2 == 4", "(s - 1)*(s^5 - s - a) == 0", "s == s", "s^2/s == 0":
+        with pytest.raises(InputError, match=r"just one solution|denominator"):
+            solve_for(equation, "s")
+    for equation in "max(0, s) == 0", "abs(s) == s", "huber(s, 1) == 0":
+        with pytest.raises(InputError, match="not rational"):
+            solve_for(equation, "s")
 
 
 def test_a_derived_closed_form_is_proved_on_its_range():

@@ -4,7 +4,7 @@ import pytest
 from flint import fmpq
 
 from tests.support.certificates import (
-    FIXTURES,
+    PATHS,
     STORED,
     bounded,
     check,
@@ -20,8 +20,8 @@ from verifier.kernel.theorem import LEMMAS
 
 
 @pytest.mark.parametrize("name", STORED)
-def test_format_1_stays_readable(name):
-    assert set() < check(load(FIXTURES / f"{name}.json")) <= set(LEMMAS)
+def test_each_format_stays_readable(name):
+    assert set() < check(load(PATHS[name])) <= set(LEMMAS)
 
 
 def test_the_samples_cover_every_kind_and_lemma():

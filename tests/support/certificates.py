@@ -22,12 +22,13 @@ from verifier.kernel.syntax.evaluation import evaluate, exact_value
 from verifier.kernel.syntax.parser import parse, parse_cell
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "format-1"
-STORED = sorted(path.stem for path in FIXTURES.glob("*.json"))
+PATHS = {path.stem: path for path in sorted(FIXTURES.parent.glob("format-*/*.json"))}
+STORED = sorted(PATHS)
 HINGE, LOGISTIC = "max(0, 1 - z)", "log(1 + exp(-z))"
 
 
 def stored(name):
-    return json.loads((FIXTURES / f"{name}.json").read_text())
+    return json.loads(PATHS[name].read_text())
 
 
 def refused(message=None):
@@ -61,6 +62,21 @@ def stationary(predictor, pulls=(), multipliers="", **minimizers):
 def curvature(predictor, radius="1e-6", **more):
     proof = {"rule": "curvature", "predictor": predictor.split(), "radius": radius}
     return {**proof, "precision": 128, **more}
+
+
+def gap(predictor, pulls=(), multipliers="", **more):
+    proof = {"rule": "gap", "predictor": predictor.split(), "multipliers": multipliers.split()}
+    sizes = {"precision": 256, "step": "1e-30", "reach": "1e-12", "radius": "1"}
+    return {**proof, "pulls": [list(pair) for pair in pulls], **sizes, **more}
+
+
+def model(variables, minimize, *subject_to, **more):
+    return {
+        "variables": variables.split(),
+        "minimize": minimize,
+        "subject_to": list(subject_to),
+        **more,
+    }
 
 
 def check(certificate, is_empty=None):

@@ -49,6 +49,10 @@ _CLAIMS = {
         {"phi": "max(0, 1 - z)^2 + abs(z)"},  # a kink at 0 breaks the premise
         {"counterexample": {"C": "1", "k": "2 + 1e-40", "nu": "1/10"}},  # not the slope at 0
     ],
+    "range-program": [
+        {"given": "0 < c < 2 + 1e-40"},  # from 2 on, x stays at 1
+        {"claim": "x < c/2"},
+    ],
     "samples": [
         {"claim": "optimum == 1/5"},
         {"given": "", "points": [{"M": "1/2", "nu": "1/10", "beta": b} for b in ("1/10", "1/5")]},
@@ -65,13 +69,13 @@ def falsehood(random, name, certificate):
     if random.random() < 0.2 and (other := _of_another_problem(random, statement)):
         return other
     paths = [(key,) for key in ("optimum", "dual", "best_error", "worst_error") if statement[key]]
-    if statement["unique"] is True:
+    if statement["unique"] is True and statement["minimizer"]:
         paths.append(("minimizer", "w", 0))
     if paths and random.random() < 0.7:
         return _moved(random, statement, random.choice(paths))
     if isinstance(statement["unique"], bool) and random.random() < 0.5:
         return {**statement, "unique": not statement["unique"]}
-    others = sorted({"attained", "not-attained", "unbounded"} - {statement["status"]})
+    others = sorted({"attained", "not-attained", "unbounded", "infeasible"} - {statement["status"]})
     return {**statement, "status": random.choice(others)}
 
 
@@ -92,7 +96,7 @@ def _moved(random, statement, path):
 def _of_another_problem(random, statement):
     """One atom is dropped, and z3 shows that the stated optimum is no longer right."""
     problem = statement["problem"]
-    loss = _FORMULAS.get(problem["loss"])
+    loss = _FORMULAS.get(problem.get("loss"))
     if loss not in LINES or set(problem) != {"atoms", "loss", "bias"}:
         return None
     kept = random.sample(problem["atoms"], len(problem["atoms"]) - 1)

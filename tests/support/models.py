@@ -126,7 +126,10 @@ def total_variation(random):
 @model(exact=True)
 def isotonic_regression(random):
     x = cp.Variable(20)
-    return [cp.Minimize(cp.sum_squares(x - np.arange(20) / 5 - random.normal(size=20))), cp.diff(x) >= 0]
+    return [
+        cp.Minimize(cp.sum_squares(x - np.arange(20) / 5 - random.normal(size=20))),
+        cp.diff(x) >= 0,
+    ]
 
 
 @model()
@@ -225,7 +228,11 @@ def kelly_betting(random):
 @model()
 def smallest_enclosing_ball(random):
     centre = cp.Variable((1, 3))
-    return [cp.Minimize(cp.max(cp.norm(random.normal(size=(15, 3)) - np.ones((15, 1)) @ centre, axis=1)))]
+    return [
+        cp.Minimize(
+            cp.max(cp.norm(random.normal(size=(15, 3)) - np.ones((15, 1)) @ centre, axis=1))
+        )
+    ]
 
 
 @model()
@@ -255,7 +262,9 @@ def analytic_centre(random):
 @model()
 def second_order_cone_program(random):
     x = cp.Variable(6)
-    cones = (cp.SOC(random.normal(size=6) @ x + 3, random.normal(size=(4, 6)) @ x) for _ in range(5))
+    cones = (
+        cp.SOC(random.normal(size=6) @ x + 3, random.normal(size=(4, 6)) @ x) for _ in range(5)
+    )
     return [cp.Minimize(random.normal(size=6) @ x), random.normal(size=(2, 6)) @ x == 0.1, *cones]
 
 
@@ -302,7 +311,13 @@ def entropic_transport(random):
 @model()
 def nearest_distributions(random):
     p, q = cp.Variable(4), cp.Variable(4)
-    return [cp.Minimize(cp.sum(cp.rel_entr(p, q))), cp.sum(p) == 1, cp.sum(q) == 1, p[0] >= 0.5, q[0] <= 0.1]
+    return [
+        cp.Minimize(cp.sum(cp.rel_entr(p, q))),
+        cp.sum(p) == 1,
+        cp.sum(q) == 1,
+        p[0] >= 0.5,
+        q[0] <= 0.1,
+    ]
 
 
 @model()
@@ -347,8 +362,15 @@ def assignment_with_ties(random):
 @model(exact=True)
 def control(random):
     states, inputs = cp.Variable((2, 11)), cp.Variable((1, 10), bounds=[-1, 1])
-    motion = states[:, 1:] == np.array([[1, 0.1], [0, 1]]) @ states[:, :-1] + np.array([[0], [0.1]]) @ inputs
-    return [cp.Minimize(cp.sum_squares(states) + cp.sum_squares(inputs) / 10), motion, states[:, 0] == [1, 0]]
+    motion = (
+        states[:, 1:]
+        == np.array([[1, 0.1], [0, 1]]) @ states[:, :-1] + np.array([[0], [0.1]]) @ inputs
+    )
+    return [
+        cp.Minimize(cp.sum_squares(states) + cp.sum_squares(inputs) / 10),
+        motion,
+        states[:, 0] == [1, 0],
+    ]
 
 
 @model()
@@ -372,7 +394,11 @@ def feasibility(random):
 @model("infeasible")
 def too_much_demand(random):
     incidence, capacities, flow = network(random)
-    return [cp.Minimize(cp.sum(flow)), incidence @ flow == 99 * (np.eye(8)[0] - np.eye(8)[7]), flow <= capacities]
+    return [
+        cp.Minimize(cp.sum(flow)),
+        incidence @ flow == 99 * (np.eye(8)[0] - np.eye(8)[7]),
+        flow <= capacities,
+    ]
 
 
 @model("infeasible")

@@ -28,7 +28,11 @@ from .figures import draw_figures
 from .layout import Document
 from .typesetting import render
 
-_LEMMAS_NEEDED = {"stationarity": "weak-duality", "zero-margins": "curvature"}
+_LEMMAS_NEEDED = {
+    "stationarity": "weak-duality",
+    "zero-margins": "curvature",
+    "active-set": "confinement",
+}
 _SHORT = 12  # claims up to which a report lists them all, and keeps every proof in its place
 
 
@@ -106,6 +110,7 @@ def _uses(entries: Sequence[Entry]) -> set[str]:
     ]
     notions = {
         "problem": bool(tables) or any(s.guarantees for s in statements),
+        "cones": len(tables) < len(problems) or any(problem.ball for problem in tables),
         "guarantee": any(s.guarantees for s in statements),
         "noise": any(problem.noise or problem.flips for problem in tables),
         "bias": any(problem.bias for problem in tables) or any(s.guarantees for s in statements),

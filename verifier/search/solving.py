@@ -76,8 +76,8 @@ class Search:
     runs: list[SolverRun] = field(default_factory=list)  # what those solvers returned
 
     def certify(self) -> Solved:
-        """Raises OutOfBudget, with the last strategy's reason, if all of them fail."""
-        reason, fallback = "no strategy applies", None
+        """Raises OutOfBudget, with the most telling reason, if all of them fail."""
+        reasons, fallback = list[str](), None
         with np.errstate(all="ignore"):
             if self.uses_cvxpy:  # the solvers' own answers are reported, even where none is needed
                 _ = self.solver_guess
@@ -85,12 +85,13 @@ class Search:
                 try:
                     solved = strategy(self)
                 except (Rejected, OutOfBudget, *_FLOAT_FAILURES) as failure:
-                    solved, reason = None, str(failure)
+                    solved, reasons = None, [*reasons, str(failure)]
                 if solved and solved.findings.status != "finite":
                     return solved
                 fallback = fallback or solved
         if fallback is None:
-            raise OutOfBudget(reason)
+            telling = reasons[:1] if self.is_general else reasons[-1:]
+            raise OutOfBudget(*telling or ["no float solver found a solution or a ray"])
         return fallback
 
     def _strategies(self) -> Sequence["_Strategy"]:
@@ -219,6 +220,8 @@ def _corrected_newton(search: Search) -> Solved | None:
 
 
 def _unbounded_ray(search: Search) -> Solved | None:
+    if not search.program.is_polyhedral:
+        return None
     search.progress("looking for a ray along which the risk falls")
     proof = unbounded_proof(search.program)
     return check_solution(search.program, proof) if proof else None
@@ -332,7 +335,7 @@ def _contradiction_or_ray(search: Search) -> Solved | None:
 
 
 _Strategy: TypeAlias = Callable[[Search], Solved | None]
-_PIECEWISE: Sequence[_Strategy] = (_float_vertex, _pivoting)
+_PIECEWISE: Sequence[_Strategy] = (_float_vertex, _pivoting, _duality_gap)
 _SMOOTH: Sequence[_Strategy] = (
     _corrected_newton,
     _unbounded_ray,

@@ -225,7 +225,7 @@ class TestQuantities:
 
     @pytest.mark.parametrize("claim", ["-optimum < 0", "optimum == optimum", "optimum < log(-1)"])
     def test_but_no_arithmetic_is_done_on_it(self, claim):
-        with refused("risk is unbounded|logarithm"):
+        with refused("optimum is infinite|logarithm"):
             truth(claim, *UNBOUNDED)
 
 

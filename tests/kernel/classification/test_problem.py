@@ -32,7 +32,7 @@ def test_the_ridge_is_a_block_that_leaves_the_bias_alone():
 def test_constraints_become_half_spaces():
     text = "a*w1 + 1 >= w0 - 3, w2 == 5, w2/2 <= w1"
     program = lowered(problem("1 1 +1 1", bias=True, subject_to=text), {"a": fmpq(2)})
-    assert program.constraints == {
+    assert {i: (program.rows.row(i), bound) for i, bound in program.bounds.items()} == {
         1: ([2, 0, -1], -4),
         2: ([0, 1, 0], 5),
         3: ([0, -1, 0], -5),
@@ -108,7 +108,7 @@ def test_integer_rows_agree_with_plain_ones():
     point, weights = [fmpq(1, 2), fmpq(-2, 3), fmpq(5)], [fmpq(k, 11) for k in range(20)]
     assert quick.times(point) == plain.times(point) == [dot(row, point) for row in entries]
     assert quick.combine(weights) == plain.combine(weights)
-    assert quick.select([5, 2]).entries == [entries[5], entries[2]]
+    assert quick.select([5, 2]).rows() == [entries[5], entries[2]]
     point[0] = weights[0] = between(fmpq(0), fmpq(1))
     assert list(map(span, quick.times(point))) == list(map(span, plain.times(point)))
     assert list(map(span, quick.combine(weights))) == list(map(span, plain.combine(weights)))

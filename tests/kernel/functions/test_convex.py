@@ -82,7 +82,10 @@ def loss(text):
         ("z*z*z", "z\\*z\\*z"),
         ("-z*z", "z"),
         ("z*z*-1", "z"),
-        ("z*(z + 1)", "z"),
+        ("z*(1 - z)", "z"),
+        ("z^2 - 2*z^2", "z"),
+        ("z*(z + 1)*z", "z"),
+        ("z*(z + 1) + abs(z)", "z"),
         ("(z^2 - 1)^2", "z"),
         ("(z^2 + z)^2", "z"),
         ("max(-1, z)^2", "max"),
@@ -101,6 +104,11 @@ def loss(text):
 def test_what_is_not_shown_convex_is_named(text, culprit):
     with refused(f"not shown convex.*{culprit}"):
         loss(text)
+
+
+def test_a_quadratic_is_convex_by_its_leading_coefficient():
+    assert pieces_of(loss("z*(z + 1)")).polynomials == [[0, 1, 1]]
+    assert pieces_of(loss("(3*(1 - z)^2 - (1 + z)^2)/2")).polynomials == [[1, -4, 1]]
 
 
 def test_parameters_reach_every_part_of_a_loss():

@@ -91,6 +91,7 @@ def write_proof(proof: Proof[Written]) -> Json:
                 radius=str(proof.radius),
                 confined=list(proof.confined),
                 probes=texts_of(proof.probes),
+                cuts=texts_of(proof.cuts),
                 flat=list(map(texts_of, proof.flat)),
             )
         case Curvature():
@@ -120,7 +121,7 @@ def _read_attained(value: object) -> Stationary[Expr] | Curvature | Gap:
                 optional(proof, "minimizers", _read_survey),
             )
         case "gap":
-            lists = "pulls multipliers confined probes flat"
+            lists = "pulls multipliers confined probes flat cuts"
             proof = keyed(value, "rule predictor precision step reach radius", lists)
             return Gap(
                 rationals(proof["predictor"]),
@@ -133,6 +134,7 @@ def _read_attained(value: object) -> Stationary[Expr] | Curvature | Gap:
                 rows(proof.get("confined", [])),
                 rationals(proof.get("probes", [])),
                 listed(proof.get("flat", []), rationals),
+                rationals(proof.get("cuts", [])),
             )
         case "curvature":
             lists = "flat curved kinks multipliers zero"

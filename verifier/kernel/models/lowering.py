@@ -58,6 +58,7 @@ class Lowering:
             Builder(len(variables)),
         )
         self.varying = set(variables)
+        self.scale = ONE  # about the size of a form that is squared, to condition its cone
         self.bounds: dict[tuple[str, str, int], Linear] = {}
         self.signs: dict[tuple[Expr, int], bool] = {}
         for name, formula in definitions.items():
@@ -86,6 +87,8 @@ class Lowering:
         sign = {"<=": 1, ">=": -1, "==": 0}.get(relation)
         if sign is None:
             raise InputError(f"the constraint {excerpt(comparison.text)} has no <=, >= or ==")
+        limits = (evaluate(side, {}) for side in (left, right) if _is_numeral(side))
+        self.scale = next((_near_root(x) for x in limits if isinstance(x, fmpq) and x), ONE)
         excess = self.bound(left, sign) - self.bound(right, -sign)
         self.builder.constrain(NONNEGATIVE if sign else EQUAL_TO_ZERO, (-sign or 1) * excess)
 
@@ -146,6 +149,10 @@ class Lowering:
             case "abs":
                 size = self._size(args[0], term)
                 return epigraphs.maximum(builder, [size, -1 * size])
+            case "power" if term.value == 2:
+                return self.scale * epigraphs.square_over(
+                    builder, self._base(term), self.scale * UNIT
+                )
             case "power":
                 return epigraphs.power(builder, self._base(term), int(term.value))
             case "huber":
@@ -277,6 +284,14 @@ def _as_one_factor(node: Expr, varying: list[Expr]) -> Expr:
         )
     text = f"({varying[0].text})^{len(varying)}"
     return Expr("power", (varying[0],), text, fmpq(len(varying))) if varying[1:] else varying[0]
+
+
+def _is_numeral(expr: Expr) -> bool:
+    return all(node.op in ("number", "product", "inverse", "negative") for node in expr.walk())
+
+
+def _near_root(x: fmpq) -> fmpq:
+    return fmpq(4) ** int((x.p.bit_length() - x.q.bit_length()) / 4)
 
 
 def _refuse(term: Expr, sign: int) -> NoReturn:

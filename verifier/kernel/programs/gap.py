@@ -1,15 +1,15 @@
 """The gap rule: a feasible point and a dual point enclose the optimum, and often the minimizers."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from ..arithmetic.balls import from_ball, working_precision
-from ..arithmetic.numbers import ZERO, Number, Vector, between, ends, signs_of, total
+from ..arithmetic.numbers import ZERO, Vector, between, ends
 from ..functions.tails import asymptote
 from ..limits import timed, within
 from ..refusals import Rejected, require
 from .active import ActiveSet
 from .confinement import Confinement
+from .errors import Errors
 from .findings import Findings, Uniqueness
 from .program import Program
 from .proofs import Gap
@@ -47,13 +47,15 @@ def check_gap(program: Program, proof: Gap) -> Findings:
 def _with_minimizers(found: Findings, confinement: Confinement, is_enclosed: bool) -> Findings:
     program, proof, active = confinement.program, confinement.proof, ActiveSet(confinement)
     minimizer: Vector | None = proof.point if confinement.slacks.gap.is_zero() else None
+    errors = Errors(confinement, active)
     if is_enclosed:
-        exact, visible = active.exact_variables(), enumerate(proof.point[: program.visible])
+        exact, visible = errors.variables, enumerate(proof.point[: program.visible])
         minimizer = [exact.get(j, x + from_ball(confinement.moves[j])) for j, x in visible]
-    is_free = any(any(direction[: program.visible]) for direction in proof.flat)
+    best, worst, count = errors.over_minimizers()
+    is_free = count > 1 or any(any(direction[: program.visible]) for direction in proof.flat)
     unique: Uniqueness = False if is_free else (is_enclosed and active.is_unique()) or "unknown"
-    lemmas, error = found.lemmas | {"confinement", "active-set"}, _error(confinement, active.levels)
-    return Findings("attained", lemmas, found.optimum, found.gap, minimizer, unique, error, error)
+    lemmas = found.lemmas | {"confinement", "active-set"}
+    return Findings("attained", lemmas, found.optimum, found.gap, minimizer, unique, best, worst)
 
 
 def _has_straight_tails(confinement: Confinement) -> bool:
@@ -65,20 +67,3 @@ def _has_straight_tails(confinement: Confinement) -> bool:
             if any(confinement.levels(term, k)[end] is None for end in curved):
                 return False
     return confinement.program.is_polyhedral
-
-
-def _error(confinement: Confinement, exact: Mapping[int, Number]) -> Number:
-    """Encloses that of every minimizer."""
-    certain, possible = list[Number](), list[Number]()
-    for term in (term for term in confinement.slacks.terms if term.block.counts_errors):
-        for k, mass in enumerate(timed(term.block.weights)):
-            ball = term.levels[k] + confinement.shifts[term.start + k]
-            if term.start + k in exact:
-                signs = signs_of(exact[term.start + k])
-                may_err, must_err = signs != {1}, 1 not in signs
-            else:
-                low, high = (ball, ball) if ball != 0 else confinement.levels(term, k)
-                may_err, must_err = low is None or not low > 0, high is not None and high <= 0
-            certain += [ends(mass)[0]] * must_err
-            possible += [ends(mass)[1]] * may_err
-    return between(total(certain), total(possible))

@@ -77,6 +77,7 @@ class Gap:
     Each listed pull belongs to a level within `step` of its row's. Rows are confined by their
     slopes at a distance `reach`, and at the `probes`. Those in `confined` enclose the minimizers.
     `radius` bounds the move of each variable in whose column the dual does not balance exactly.
+    Errors are counted between and at the `cuts`, which are values of the last variable.
     """
 
     point: Sequence[fmpq]
@@ -89,6 +90,7 @@ class Gap:
     confined: Sequence[int] = ()
     probes: Sequence[fmpq] = ()
     flat: Sequence[Sequence[fmpq]] = ()
+    cuts: Sequence[fmpq] = ()
 
 
 @dataclass(frozen=True)

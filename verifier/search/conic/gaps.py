@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 from flint import arb, ctx, fmpq, fmpq_mat
@@ -35,11 +35,13 @@ from ..budget import OutOfBudget
 from ..floats.guesses import Guess
 from ..floats.risk import FloatProgram
 from ..floats.scaling import near_rational, near_rationals
+from ..linear import simplest_between
 from ..sparse import RIGHT, Row, SparseSystem
 from .refining import Refinement
 
 _ROWS_FOR_EACH_VARIABLE = 30  # that confine the minimizers; more would only cost time
 _ADJUSTABLE = 1e-12  # the curvature or the room from which a force can take up a residual
+_WORK_ON_CUTS = 500_000  # rows, over all of them
 _LADDER = [side * fmpq(2) ** k for side in (1, -1) for k in range(-10, 11)]
 
 
@@ -59,16 +61,43 @@ def gap_theorem(floats: FloatProgram, guess: Guess, digits: int) -> Solved:
                 require(
                     gap is not None and ends(gap)[1] < fmpq(1, 10**digits), "the gap stays open"
                 )
-                return solved
+                return _with_cuts(solved, digits)
             except Rejected as rejection:
                 failure = rejection
     raise OutOfBudget(f"the float solution could not be refined ({failure})")
 
 
+def _with_cuts(solved: Solved, digits: int) -> Solved:
+    """Where the bias alone has a range, a cut goes between each two places where a margin is 0."""
+    program, proof, entries = solved.statement, solved.proof, solved.findings.minimizer
+    if not entries or not program.events or not isinstance(proof, Gap):
+        return solved
+    *others, (low, high) = (near_rationals(ends(x)) for x in entries)
+    narrow = fmpq(1, 10 ** (digits // 2))
+    if high - low < narrow or any(upper - lower > narrow for lower, upper in others):
+        return solved
+    levels = near_rationals(program.rows.times([*proof.point[:-1], ZERO]))
+    rates = near_rationals(program.rows.times([*[ZERO] * len(others), ONE]))
+    crossings = (-levels[i] / rates[i] for i in program.events if rates[i])
+    places = sorted([low, high, *(x for x in crossings if low < x < high)])
+    spans = [(a, b) for a, b in pairwise(places) if b - a > narrow]
+    shares = (1, 2) if len(spans) == 1 else (1,)
+    cuts = [
+        simplest_between(a + (b - a) * (3 * k - 1) / 8, a + (b - a) * 3 * k / 8)
+        for a, b in spans
+        for k in shares
+    ]
+    with suppress(Rejected):
+        if len(cuts) * program.rows.height <= _WORK_ON_CUTS:
+            return check_solution(program, replace(proof, cuts=cuts))
+    return solved
+
+
 def _checked(refined: Refinement, proof: Gap) -> Solved:
     program = refined.program
     with suppress(Unbalanced):
-        return check_solution(program, proof)
+        if (solved := check_solution(program, proof)).findings.minimizer:
+            return solved
     proof = replace(proof, flat=_flat_directions(program))
     balanced = set[int]()
     while True:

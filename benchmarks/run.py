@@ -1,6 +1,6 @@
 """Measures verifier beside its peers, and prints Markdown tables.
 
-    python benchmarks/run.py [peers] [scaling] [startup]
+    python benchmarks/run.py [peers] [programs] [scaling] [startup]
 
 Every job has a process of its own, and one thread.
 """
@@ -69,6 +69,21 @@ def peers() -> None:
     contest("Sweep, 200 x 200", "cvxpy + ECOS", *runs)
 
 
+def programs() -> None:
+    header("Model", "Variables", "`certify`", "cvxpy + Clarabel", "Ours / theirs")
+    for kind in ("linear", "quadratic", "second_order", "softmax"):
+        for size in (100, 1000):
+            ours, peer = (
+                measured(job, kind, size, 0) for job in ("certified_model", "clarabel_model")
+            )
+            if abs(ours["optimum"] - peer["optimum"]) > 1e-5 * abs(peer["optimum"]):
+                sys.exit(
+                    f"{kind}: Clarabel found {peer['optimum']}, and verifier {ours['optimum']}"
+                )
+            ratio = f"{ours['seconds'] / peer['seconds']:.2g}"
+            row(kind.replace("_", "-"), f"{size:,}", shown(ours), shown(peer), ratio)
+
+
 def scaling() -> None:
     sizes = (10_000, 100_000, 1_000_000)
     header("20 features", *(f"{rows:,} rows" for rows in sizes))
@@ -95,7 +110,7 @@ def startup() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (peers, scaling, startup)}
+    parts = {part.__name__: part for part in (peers, programs, scaling, startup)}
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(__doc__)
     for name in sys.argv[1:] or parts:

@@ -124,8 +124,35 @@ def ecos_sweep(loss: str, side: int, decimals: int) -> Job:
     return job
 
 
+def certified_model(kind: str, size: int, decimals: int) -> Job:
+    from programs import KINDS
+
+    from verifier import certify
+
+    certify(KINDS[kind](10))  # imports are not timed
+    problem = KINDS[kind](size)
+    return lambda: float(certify(problem).optimum)
+
+
+def clarabel_model(kind: str, size: int, decimals: int) -> Job:
+    from programs import KINDS
+
+    KINDS[kind](10).solve("CLARABEL")
+    problem = KINDS[kind](size)
+    return lambda: problem.solve("CLARABEL")
+
+
 def measure(name: str, loss: str, size: int, decimals: int) -> dict[str, float]:
-    jobs = (certified, clarabel, scikit_learn, qsopt_ex, certified_sweep, ecos_sweep)
+    jobs = (
+        certified,
+        clarabel,
+        scikit_learn,
+        qsopt_ex,
+        certified_sweep,
+        ecos_sweep,
+        certified_model,
+        clarabel_model,
+    )
     job = next(job for job in jobs if job.__name__ == name)(loss, size, decimals)
     start = time.perf_counter()
     optimum = job()

@@ -11,17 +11,13 @@ from verifier.api.predictor import entries_of
 from verifier.api.quantity import UndecidedError
 from verifier.inputs.formulas import Formula, Value, as_rational, as_tree
 from verifier.kernel import (
-    EQUAL_TO_ZERO,
     ONE,
-    Constraints,
-    Coordinates,
     Expr,
     Findings,
     InputError,
     Number,
     Point,
     Posed,
-    Program,
     Rejected,
     Solved,
     Stationary,
@@ -37,7 +33,7 @@ from verifier.kernel import (
 )
 from verifier.printing.statements import assigned
 from verifier.search.budget import OutOfBudget
-from verifier.search.exact.stationary import exact_proof
+from verifier.search.exact.stationary import completed
 from verifier.search.floats.runs import NOT_INSTALLED, SolverRun
 from verifier.search.floats.scaling import to_float
 from verifier.search.solving import Search
@@ -217,15 +213,6 @@ def _moved_to(solved: Solved, minimizer: Vector) -> Solved | None:
                 solved.statement, Stationary(minimizer, pulls, proof.multipliers, survey)
             )
     return None
-
-
-def completed(program: Program, visible: Vector) -> Vector:
-    """With the best values of the auxiliary variables."""
-    if not program.auxiliary:
-        return visible
-    held = Constraints(EQUAL_TO_ZERO, Coordinates(program.visible, program.width), visible)
-    proof = exact_proof(replace(program, parts=[*program.parts, held]))
-    return proof.point if isinstance(proof, Stationary) else visible
 
 
 def _may_be_equal(symbolic: Number | None, certified: Number | None) -> bool:

@@ -285,7 +285,8 @@ def _working_set_solution(search: Search) -> Solved | None:
     if guess is None or shapes is None:
         return None
     search.progress("solving exactly")
-    most_bits = math.inf if search.insists_on_exact else _EXACT_BITS
+    most_bits: float = _EXACT_BITS * (1 if any(shape.is_curved for shape in shapes) else 5)
+    most_bits = math.inf if search.insists_on_exact else most_bits
     with working_precision(256):
         refined = Refinement(search.floats, guess, ZERO)
         for is_last in False, True:
@@ -327,7 +328,7 @@ def _contradiction_or_ray(search: Search) -> Solved | None:
     """Where the float solver found no solution, or a doubtful one."""
     from .conic.rays import falling_ray, infeasible_proof  # cvxpy takes a second to load
 
-    if search.runs and search.runs[0].status == "optimal":
+    if search.shapes and search.runs and search.runs[0].status.startswith("optimal"):
         return None
     search.progress("looking for a contradiction or a ray")
     proof = infeasible_proof(search.program) or falling_ray(search.program)

@@ -14,7 +14,7 @@ from .balls import working_precision
 
 Form: TypeAlias = Mapping[int, arb]  # a coefficient for each unknown
 _RARE = 16  # an unknown in no more equations than this is eliminated before the dense solve
-_DENSE_PRECISION = 128
+_DENSE_PRECISIONS = (64, 192)
 _PASSES = 20
 
 
@@ -111,12 +111,16 @@ def _by_least_squares(equations: list[Equation]) -> dict[int, arb]:
     zero, radii = arb(0), sorted(equation.value.rad() for equation in equations)
     typical = next((radius for radius in radii[len(unknowns) - 1 :] if radius > 0), arb(1))
     weights = [((equation.value.rad() + typical) ** -2).mid() for equation in equations]
-    with working_precision(_DENSE_PRECISION):
-        rows = [[equation.form.get(j, zero) for j in unknowns] for equation in timed(equations)]
-        weighted = [[weight * c for c in row] for weight, row in zip(weights, rows, strict=True)]
-        R, values = arb_mat(weighted).mid().transpose(), arb_mat([[e.value] for e in equations])
-        solution = (R * arb_mat(rows)).solve(R * values, nonstop=True).entries()
-    return {j: x for j, x in zip(unknowns, solution, strict=True) if x.is_finite()}
+    rows = [[equation.form.get(j, zero) for j in unknowns] for equation in timed(equations)]
+    weighted = [[weight * c for c in row] for weight, row in zip(weights, rows, strict=True)]
+    R, values = arb_mat(weighted).mid().transpose(), arb_mat([[e.value] for e in equations])
+    for bits in _DENSE_PRECISIONS:
+        time_left()
+        with working_precision(bits):
+            solution = (R * arb_mat(rows)).solve(R * values, nonstop=True).entries()
+        if all(x.is_finite() for x in solution):
+            return dict(zip(unknowns, solution, strict=True))
+    return {}
 
 
 def bound(inequalities: Sequence[Inequality], known: Mapping[int, arb]) -> dict[int, arb]:

@@ -9,6 +9,8 @@ from verifier.kernel import (
     EQUAL_TO_ZERO,
     NONNEGATIVE,
     ZERO,
+    Constraints,
+    Coordinates,
     Infeasible,
     Number,
     Program,
@@ -72,6 +74,15 @@ def exact_proof(program: Program, start: Start | None = None) -> Proof[Number]:
         if i not in program.bounds and any(outcome.levels[i] == at for at in shape.breaks)
     }
     return Stationary(outcome.point, pulls, [-outcome.slopes[i] for i in program.bounds])
+
+
+def completed(program: Program, visible: Vector) -> Vector:
+    """With the best values of the auxiliary variables."""
+    if not program.auxiliary:
+        return visible
+    held = Constraints(EQUAL_TO_ZERO, Coordinates(program.visible, program.width), visible)
+    proof = exact_proof(replace(program, parts=[*program.parts, held]))
+    return proof.point if isinstance(proof, Stationary) else visible
 
 
 def with_survey(

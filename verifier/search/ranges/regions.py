@@ -33,6 +33,7 @@ from verifier.kernel import (
 from verifier.search.budget import Progress
 from verifier.search.shapes import shapes_of
 
+from ..exact.stationary import completed
 from .cover import Cover, FailsOn, SymbolicCover
 from .goals import Attempt
 from .merging import Merger, readable
@@ -94,7 +95,7 @@ def _solution(statement: FormalStatement, values: Values) -> PointProof[Expr]:
     assert program is not None
     listed = next((r.minimizer for r in statement.regions if holds(r.where, values)), None)
     near = [evaluate(x, values) for x in listed or ()]
-    return stored(PointProof(symbolic_solution(program, True, near)))
+    return stored(PointProof(symbolic_solution(program, True, near and completed(program, near))))
 
 
 def _merged(discovery: _Discovery) -> list[Piece]:

@@ -139,6 +139,16 @@ def test_a_dropped_function_keeps_its_domain():
     assert Program("x", minimize="x - c*sqrt(x - 1)").at(c=0).solve().optimum == 1
 
 
+@pytest.mark.parametrize("term", ["max(x, 1/c)", "exp(x + log(c - 1))", "phi(x)"])
+def test_a_zero_coefficient_hides_no_mistake(term):
+    with pytest.raises(InputError):
+        Program("x", minimize=f"x^2 + c*{term}").at(c=0).solve()
+
+
+def test_a_free_variable_beside_a_cone_is_no_obstacle():
+    assert Program("x y", minimize="norm2(x, 1)", subject_to="y >= 0").solve().status == "attained"
+
+
 @pytest.mark.parametrize(
     ("objective", "constraints", "culprit"),
     [

@@ -159,6 +159,36 @@ def test_a_sign_that_an_attribute_gives():
     assert certify(cp.Problem(cp.Minimize(cp.square(x + cp.abs(x - 3))))).optimum == 9
 
 
+def test_no_sign_is_taken_from_cvxpy():
+    x = cp.Variable()
+    nearly_semidefinite = 2.0**40 * cp.trace(cp.Constant(-(2.0**-40) * np.eye(2)))
+    with pytest.raises(InputError, match="not shown convex"):
+        certify(cp.Problem(cp.Minimize(cp.abs(cp.pos(x) + nearly_semidefinite)), [x == -1]))
+
+
+def test_a_callback_is_not_frozen_beside_a_free_parameter():
+    x, a = cp.Variable(), cp.Parameter(name="a", value=5)
+    problem = cp.Problem(
+        cp.Minimize(cp.sum(cp.cumsum(x)) + a), [x >= cp.CallbackParam(lambda: 2 * a.value)]
+    )
+    assert certify(problem).optimum == 15
+    with pytest.raises(InputError, match="CallbackParam"):
+        Program.from_cvxpy(problem)
+
+
+@pytest.mark.parametrize(
+    ("array", "entry", "value"), [("u", "u_0", None), ("u", "u", None), ("no good", "x1_0", 5)]
+)
+def test_a_claim_never_gets_another_variable(array, entry, value):
+    u, w = cp.Variable(2, name=array), cp.Variable(name=entry)
+    program = Program.from_cvxpy(cp.Problem(cp.Minimize(cp.sum_squares(u - 1) + cp.square(w - 5))))
+    if value is None:
+        with pytest.raises(InputError, match="neither a result"):
+            program.prove(f"{entry} == 1")
+    else:
+        assert program.prove(f"{entry} == {value}")
+
+
 def test_nothing_is_rounded():
     x = cp.Variable()
     assert certify(cp.Problem(cp.Minimize(x), [x / 3 >= 0.1])).optimum == 3 * Fraction(0.1)

@@ -68,7 +68,7 @@ def minimize(formula: Value, over: Value, between: tuple[Value, Value], given: s
 
 def solve_for(equation: str, name: Value) -> Formula:
     """The one value of `name` at which an equation holds, as a formula in its other names."""
-    parts, unknown = parse_proposition(equation).parts, as_tree(name)
+    parts, unknown = parse_proposition(equation).comparisons, as_tree(name)
     expect([part.relation for part in parts] == ["=="], "{} is not one equation", equation)
     x, sides = to_sympy(unknown), (parts[0].left, parts[0].right)
     difference = to_sympy(sides[0]) - to_sympy(sides[1])

@@ -16,10 +16,9 @@ from verifier.kernel import (
     check_guarantee,
     expect,
     parse_proposition,
-    write_atoms,
     write_certificate,
 )
-from verifier.printing.files import write_atomically
+from verifier.printing.files import table_as_csv, write_atomically
 from verifier.printing.numbers import as_fraction, exact, fraction_ends
 from verifier.search.ranges.goals import DualHint, WitnessHint
 
@@ -48,8 +47,7 @@ class Guarantee(Quantity):
             raise UndecidedError(
                 "there is no witness, since no sample was found on which a minimizer errs"
             )
-        rows = [["x1", "x2", "label", "mass"], *write_atoms(self.witness._table)]
-        write_atomically(path, "".join(",".join(row) + "\n" for row in rows))
+        write_atomically(path, table_as_csv(self.witness._table))
 
     def _report(self) -> Json:
         """The command line's JSON."""

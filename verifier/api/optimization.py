@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from verifier.inputs.distribution import settings_for
-from verifier.inputs.formulas import Value
+from verifier.inputs.formulas import Claimed, Value, as_proposition
 from verifier.kernel import (
     FormalStatement,
     InputError,
@@ -15,7 +15,6 @@ from verifier.kernel import (
     Program,
     Rejected,
     expect,
-    parse_proposition,
     time_limited,
 )
 from verifier.search.budget import OutOfBudget, Progress, silent
@@ -80,23 +79,22 @@ class Optimization:
         )
 
     def prove(
-        self, claim: str, given: str = "", *, time_limit: float = 60, progress: Progress = silent
+        self,
+        claim: Claimed,
+        given: Claimed = "",
+        *,
+        time_limit: float = 60,
+        progress: Progress = silent,
     ) -> Verdict:
         """Settle a claim on the optimum, the errors or the minimizer, over a range."""
-        expect(
-            isinstance(claim, str) and isinstance(given, str),
-            "the claim and the hypotheses are text",
-        )
-        statement = FormalStatement(
-            parse_proposition(given), parse_proposition(claim), self._formal()
-        )
+        statement = FormalStatement(as_proposition(given), as_proposition(claim), self._formal())
         return verdict_for(Goal(statement), time_limit, progress, self._warnings)
 
     def regions(
-        self, given: str, *, time_limit: float = 120, progress: Progress = silent
+        self, given: Claimed, *, time_limit: float = 120, progress: Progress = silent
     ) -> Regions:
-        """The piecewise closed form over a range, for a piecewise linear or quadratic loss."""
-        found = regions_of(self._formal(), parse_proposition(given), time_limit, progress)
+        """The piecewise closed form over a range."""
+        found = regions_of(self._formal(), as_proposition(given), time_limit, progress)
         notes = (*found.verdict.notes, *self._warnings)
         return replace(found, verdict=replace(found.verdict, notes=notes))
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from verifier.inputs.coordinates import require_coordinates
 from verifier.inputs.distribution import Distribution, settings_for
 from verifier.inputs.fits import fitted_point
-from verifier.inputs.formulas import Formula, Value, as_tree
+from verifier.inputs.formulas import Claimed, Formula, Value, as_proposition, as_tree
 from verifier.inputs.losses import loss_name, loss_tree
 from verifier.inputs.models.shapes import Array, Arrays
 from verifier.inputs.trees import all_of
@@ -79,11 +79,11 @@ class Problem(Optimization):
         other.distribution = self.distribution._with(settings_for(values, self.parameters))
         return other
 
-    def subject_to(self, constraints: str) -> "Problem":
+    def subject_to(self, constraints: Claimed) -> "Problem":
         """With further linear constraints on w (w1, w2, ... in higher dimensions) and w0."""
         other = copy.copy(self)
-        other._constraints = all_of(self._constraints, parse_proposition(constraints))
-        for comparison in other._constraints.parts:
+        other._constraints = all_of(self._constraints, as_proposition(constraints))
+        for comparison in other._constraints.comparisons:
             if comparison.names().isdisjoint(self._formal().coordinates):
                 require_coordinates(self._formal(), comparison.names())
         return other
@@ -96,7 +96,7 @@ class Problem(Optimization):
         expect(
             len(weights) == self.distribution.dimension, "w must have one entry for each feature"
         )
-        expect(self.bias or w0 == 0, "this problem has no bias, so w0 must be 0")
+        expect(self.bias or bool(w0 == 0), "this problem has no bias, so w0 must be 0")
         return derive_risk(
             self._formal(), list(map(as_tree, [*weights, w0])), parse_proposition(given)
         )

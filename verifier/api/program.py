@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
 from verifier.inputs.distribution import settings_for
-from verifier.inputs.formulas import Value, as_tree
+from verifier.inputs.formulas import Claimed, Value, as_proposition, as_tree
 from verifier.inputs.models.shapes import Array, Arrays
-from verifier.kernel import Model, OutOfTime, expect, parse_proposition, time_left, time_limited
+from verifier.kernel import Model, OutOfTime, expect, time_left, time_limited
 from verifier.printing.statements import as_text, model_in_words
 from verifier.search.budget import Progress, silent
 
@@ -32,7 +32,7 @@ class Program(Optimization):
         *,
         minimize: Value | None = None,
         maximize: Value | None = None,
-        subject_to: str = "",
+        subject_to: Claimed = "",
     ):
         expect((minimize is None) != (maximize is None), "give either minimize= or maximize=")
         expect(isinstance(variables, str), "the variables are text, such as 'a b c'")
@@ -63,10 +63,9 @@ class Program(Optimization):
         settings = {**self._model.settings, **settings_for(scalars, self.parameters)}
         return self._with(replace(self._model, settings=settings))
 
-    def subject_to(self, constraints: str) -> "Program":
+    def subject_to(self, constraints: Claimed) -> "Program":
         """With further constraints."""
-        expect(isinstance(constraints, str), "constraints are text, with commas between them")
-        parts = [*self._model.constraints, *parse_proposition(constraints).parts]
+        parts = [*self._model.constraints, *as_proposition(constraints).comparisons]
         return self._with(replace(self._model, constraints=parts))
 
     def __repr__(self) -> str:

@@ -113,7 +113,7 @@ def regions_of(problem: Posed, given: All, seconds: float, progress: Progress) -
 
 
 def _region(piece: Piece, bias: bool) -> Region:
-    results = {left.token: Formula(right) for left, _, right in piece.claim.parts}
+    results = {left.token: Formula(right) for left, _, right in piece.claim.comparisons}
     optimum, best, worst = map(results.get, RESULTS)
     minimizer = predictor_of(list(map(Formula, piece.minimizer or ())), bias)
     return Region(piece.where.text, piece.status, optimum, best, worst, minimizer, piece.unique)

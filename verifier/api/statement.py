@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
-from verifier.inputs.formulas import Value, as_rational
+from verifier.inputs.formulas import Claimed, Value, as_proposition, as_rational
 from verifier.inputs.losses import loss_tree
-from verifier.kernel import FormalStatement, Premise, expect, parse_proposition
+from verifier.kernel import Condition, FormalStatement, Premise, expect
 from verifier.search.budget import Progress, silent
 from verifier.search.ranges.goals import Goal
 
@@ -18,34 +18,44 @@ from .verdict import Verdict, verdict_for
 class Statement:
     """For all parameters that meet `given`, `claim` holds.
 
-    The claim may speak of a `problem`'s results and of named `guarantees`. With `every`, it also
+    The claim may speak of a `problem`'s results, of those of named `problems`, as in H.optimum,
+    and of named `guarantees`. With `every`, it also
     ranges over the losses phi that meet the `premises`, which are (given, claim) pairs.
     `counterexample` and `phi` only suggest where to look for a refutation.
     """
 
-    claim: str
-    given: str = ""
+    claim: Claimed
+    given: Claimed = ""
     _: KW_ONLY
     problem: Optimization | None = None
     guarantees: Mapping[str, ErrorGuarantee] = field(default_factory=dict)
     every: str | None = None
-    premises: Sequence[tuple[str, str]] = ()
+    premises: Sequence[tuple[Claimed, Claimed]] = ()
     counterexample: Mapping[str, Value] | None = None
     phi: str | None = None
+    problems: Mapping[str, Optimization] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        texts = isinstance(self.claim, str) and isinstance(self.given, str)
+        texts = isinstance(self.claim, str | Condition) and isinstance(self.given, str | Condition)
         expect(texts, "the claim and the hypotheses are text, with commas between comparisons")
+        expect(
+            all(isinstance(p, Optimization) for p in self._posed), "expected a Problem or a Program"
+        )
+
+    @property
+    def _posed(self) -> list[Optimization]:
+        return [*filter(None, [self.problem]), *self.problems.values()]
 
     def _goal(self) -> Goal:
         guarantees = self.guarantees.items()
         statement = FormalStatement(
-            parse_proposition(self.given),
-            parse_proposition(self.claim),
+            as_proposition(self.given),
+            as_proposition(self.claim),
             self.problem._formal() if self.problem else None,
             {name: subject._question() for name, subject in guarantees},
             self.every or None,
-            [Premise(*map(parse_proposition, premise)) for premise in self.premises],
+            [Premise(*map(as_proposition, premise)) for premise in self.premises],
+            problems={name: problem._formal() for name, problem in self.problems.items()},
         )
         expect(
             self.phi is None or bool(self.every),
@@ -68,5 +78,7 @@ class Statement:
 def prove(statement: Statement, *, time_limit: float = 60, progress: Progress = silent) -> Verdict:
     """Proved, refuted or undecided. Having no meaning somewhere in the range is an InputError."""
     expect(isinstance(statement, Statement), "prove takes a Statement(claim, given)")
-    warnings = statement.problem._warnings if statement.problem else ()
+    warnings = list(
+        dict.fromkeys(text for problem in statement._posed for text in problem._warnings)
+    )
     return verdict_for(statement._goal(), time_limit, progress, warnings)

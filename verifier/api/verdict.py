@@ -46,6 +46,12 @@ class Verdict:
             raise UndecidedError("the claim is undecided. " + " ".join(self.notes))
         return self.verdict == "proved"
 
+    @property
+    def phi(self) -> str | None:
+        """The loss for which a claim on every loss fails."""
+        proof = self._theorem.proof if self._theorem else None
+        return proof.phi.text if isinstance(proof, Refutation) and proof.phi else None
+
     @cached_property
     def certificate(self) -> Json | None:
         if self._theorem is None or self.smtlib:
@@ -64,6 +70,7 @@ class Verdict:
             "counterexample": None if point is None else {k: exact(x) for k, x in point.items()},
             "notes": list(self.notes),
             "settled": list(self.settled),
+            "phi": self.phi,
         }
 
     def _point(self) -> str:
@@ -131,7 +138,7 @@ def _notes(asked: FormalStatement, attempt: Attempt) -> Iterator[str]:
         if (
             found
             and found.status != "attained"
-            and asked.claim.names() & asked.problem_results - {"optimum"}
+            and asked.claim.names() & asked.results_of("") - {"optimum", "attained"}
         ):
             yield (
                 f"No minimizer exists there (the status is {found.status}), "

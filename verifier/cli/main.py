@@ -16,6 +16,7 @@ _COMMANDS = {
     "check": ("check", "Re-check certificates with the kernel alone."),
     "prove": ("prove", "Prove or refute a claim over a range of parameters."),
     "regions": ("prove", "Find the piecewise closed form over a range of parameters."),
+    "find": ("find", "Search for a small table on which a claim holds."),
     "sweep": ("sweep", "Certify a problem at every point of a grid."),
     "guarantee": ("guarantee", "Enclose the error guarantee EG(loss, nu, B) from both sides."),
     "compare": ("guarantee", "Compare the error guarantees of several losses, along nu or B."),

@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from typer import Argument, Option
 
@@ -26,12 +26,23 @@ from verifier.kernel import (
 if TYPE_CHECKING:
     from verifier import Distribution, Problem
 
+T = TypeVar("T")
 _UNCOUNTED = 0.2  # seconds of reading that leave the time limit as it was given
 File = Annotated[
     Path, Argument(help="A CSV table or LIBSVM text, one atom a row.", show_default=False)
 ]
 Loss = Annotated[
     str, Option("--loss", metavar="L", help="A name such as hinge or logistic, or a formula in z.")
+]
+Losses = Annotated[
+    list[str],
+    Option(
+        "--loss", metavar="L", help="A name, or a formula in z. A claim may have several NAME=L."
+    ),
+]
+Claim = Annotated[
+    list[str],
+    Option("--claim", metavar="C", help="Comparisons on optimum, best_error, w and the like."),
 ]
 NoBias = Annotated[bool, Option("--no-bias", help="Leave out the bias w0.")]
 Given = Annotated[
@@ -59,6 +70,12 @@ Digits = Annotated[
 
 def _option(flag: str, metavar: str, help: str) -> object:
     return Option(flag, metavar=metavar, help=help)
+
+
+Ridge = Annotated[str, _option("--ridge", "LAMBDA", "Add LAMBDA/2 |w|^2 to the risk.")]
+L1 = Annotated[str, _option("--l1", "LAMBDA", "Add LAMBDA |w|_1 to the risk.")]
+Noise = Annotated[str, _option("--noise", "ETA", "Train with labels flipped at this rate.")]
+Ball = Annotated[str | None, _option("--ball", "B", "Keep the Euclidean norm of w at most B.")]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,20 +120,16 @@ class Source(Reading):
     """The options of every command that poses a problem on a FILE."""
 
     file: File
-    loss: Loss
+    loss: Losses
     settings: Annotated[list[str] | None, _option("--set", "P=V", "Give a parameter a value.")] = (
         None
     )
     no_bias: NoBias = False
-    ridge: Annotated[str, _option("--ridge", "LAMBDA", "Add LAMBDA/2 |w|^2 to the risk.")] = "0"
-    l1: Annotated[str, _option("--l1", "LAMBDA", "Add LAMBDA |w|_1 to the risk.")] = "0"
-    noise: Annotated[str, _option("--noise", "ETA", "Train with labels flipped at this rate.")] = (
-        "0"
-    )
+    ridge: Ridge = "0"
+    l1: L1 = "0"
+    noise: Noise = "0"
 
-    ball: Annotated[
-        str | None, _option("--ball", "B", "Keep the Euclidean norm of w at most B.")
-    ] = None
+    ball: Ball = None
     negative_loss: Annotated[
         str | None, _option("--negative-loss", "L", "The loss of the label -1.")
     ] = None
@@ -128,6 +141,11 @@ class Source(Reading):
     )
 
     def problem(self, ranging: Collection[str] = ()) -> "Problem":
+        expect(len(self.loss) == 1, "--loss is given twice")
+        expect("" in named_losses(self.loss), "only a claim can have named losses")
+        return self.problems(ranging)[""]
+
+    def problems(self, ranging: Collection[str] = ()) -> dict[str, "Problem"]:
         values = assignments(self.settings or [], "--set takes P=V")
         names = {*values, *ranging}
         distribution = self.distribution(self.file, names, self.noise_column)
@@ -138,15 +156,23 @@ class Source(Reading):
         if test:
             second = f"Read {self.test}, for the errors: {test.description}"
             distribution.description = f"{distribution.description}. {second}"
-        return verifier.Problem(
+        posed = partial(
+            verifier.Problem,
             distribution,
-            self.loss,
             bias=not self.no_bias,
             ball=self.ball,
             negative_loss=self.negative_loss,
             test=test,
             **terms,
-        ).at(**values)
+        )
+        problems = {name: posed(loss=loss) for name, loss in named_losses(self.loss).items()}
+        from verifier.inputs.distribution import settings_for
+
+        settings_for(values, set[str]().union(*(p.parameters for p in problems.values())))
+        return {
+            k: p.at(**{n: values[n] for n in values if n in p.parameters})
+            for k, p in problems.items()
+        }
 
     def _test_table(self, file: Path, names: set[str], first: "Distribution") -> "Distribution":
         """It is read as the first table is, but needs no flip rates."""
@@ -158,15 +184,6 @@ class Source(Reading):
                     return test
         return self.distribution(file, names)
 
-    def problem_within(
-        self, seconds: float, ranging: Collection[str] = ()
-    ) -> tuple["Problem", float]:
-        """The problem, and what its reading leaves of the time limit."""
-        expect(seconds > 0, "the time limit must be positive")
-        with time_limited(seconds):
-            problem, left = self.problem(ranging), time_left()
-        return problem, seconds if seconds - left < _UNCOUNTED else round(left, 1) or left
-
     def spare(self, *outputs: Path | None) -> None:
         for output in filter(None, outputs):
             is_input = output.resolve() in (
@@ -176,6 +193,24 @@ class Source(Reading):
 
     def account(self, problem: "Problem") -> str:
         return f"Read {self.file}: {problem.distribution.description}.\n"
+
+
+def within_time(seconds: float, read: Callable[[], T]) -> tuple[T, float]:
+    """What is read, and what its reading leaves of the time limit."""
+    expect(seconds > 0, "the time limit must be positive")
+    with time_limited(seconds):
+        found, left = read(), time_left()
+    return found, seconds if seconds - left < _UNCOUNTED else round(left, 1) or left
+
+
+def named_losses(texts: list[str]) -> dict[str, str]:
+    """One without a name is under the empty name."""
+    losses: dict[str, str] = {}
+    for text in texts:
+        name, _, loss = (part.strip() for part in text.rpartition("="))
+        expect(name not in losses, "--loss is given twice. For a claim on several, write NAME=L")
+        losses[name] = loss
+    return losses
 
 
 def with_option_groups(command: Callable[..., int]) -> Callable[..., int]:

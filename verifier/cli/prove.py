@@ -1,5 +1,6 @@
 """verifier prove and verifier regions"""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,8 @@ from typer import Option
 
 from verifier.api.predictor import entries_of
 from verifier.api.regions import Region
+from verifier.api.statement import Statement
+from verifier.api.statement import prove as settle
 from verifier.api.verdict import Verdict
 from verifier.kernel import expect
 from verifier.printing.files import write_atomically
@@ -28,11 +31,15 @@ _STATUS = {"proved": SUCCESS, "refuted": FAILURE, "undecided": UNDECIDED}
 
 def prove(
     source: o.Source,
-    claim: Annotated[
-        list[str],
-        Option(metavar="C", help="Comparisons that may use optimum, best_error and worst_error."),
-    ],
+    claim: o.Claim,
     given: o.Given = None,
+    every: Annotated[
+        str | None,
+        Option(
+            metavar="KIND",
+            help="With --loss phi: convex loss, or calibrated convex loss, perhaps bounded below.",
+        ),
+    ] = None,
     time_limit: o.TimeLimit = 60,
     certificate: o.Certificate = None,
     as_json: o.AsJson = False,
@@ -40,8 +47,12 @@ def prove(
     source.spare(certificate)
     hypotheses = o.joined(given)
     with computing() as progress:
-        problem, seconds = source.problem_within(time_limit, o.names_in(hypotheses))
-        verdict = problem.prove(o.joined(claim), hypotheses, time_limit=seconds, progress=progress)
+        named, seconds = o.within_time(time_limit, partial(source.problems, o.names_in(hypotheses)))
+        problem = next(iter(named.values()))
+        statement = Statement(
+            o.joined(claim), hypotheses, problem=named.pop("", None), problems=named, every=every
+        )
+        verdict = settle(statement, time_limit=seconds, progress=progress)
     _save(verdict, certificate)
     if as_json:
         print_json({**verdict.to_json(), "input": problem.distribution.description})
@@ -64,7 +75,9 @@ def regions(
     o.check_plot(plot)
     hypotheses = o.joined(given)
     with computing() as progress:
-        problem, seconds = source.problem_within(time_limit, o.names_in(hypotheses))
+        problem, seconds = o.within_time(
+            time_limit, partial(source.problem, o.names_in(hypotheses))
+        )
         fixed = problem.distribution._settings
         free = o.names_in(hypotheses) - set(fixed)
         expect(

@@ -55,7 +55,7 @@ def solve(
     source.spare(certificate, plot)
     o.check_plot(plot)
     with computing() as progress:
-        problem, seconds = source.problem_within(time_limit)
+        problem, seconds = o.within_time(time_limit, source.problem)
         expect(not plot or problem.distribution.dimension <= 2, "--plot needs one or two features")
         point = None if audit is None else _predictor(audit, problem)
         solution = problem.solve(

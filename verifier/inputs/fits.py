@@ -14,7 +14,7 @@ def fitted_point(distribution: Distribution, bias: bool, w: object, w0: Value) -
     sign = 1
     if hasattr(w, "fit"):
         expect(hasattr(w, "coef_"), "the model is not fitted, or is not linear: it has no coef_")
-        expect(w0 == 0, "a fitted model has its own bias, so give no w0")
+        expect(bool(w0 == 0), "a fitted model has its own bias, so give no w0")
         _require_same_features(distribution, w)
         sign, w, w0 = (
             _orientation(distribution, w),

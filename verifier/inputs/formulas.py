@@ -5,11 +5,22 @@ from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
-from typing import TypeAlias, Union
+from typing import TypeAlias, Union, cast
 
 from flint import fmpq
 
-from verifier.kernel import NAME, Expr, InputError, evaluate, excerpt, expect, parse, parse_cell
+from verifier.kernel import (
+    QUALIFIED,
+    All,
+    Expr,
+    InputError,
+    evaluate,
+    excerpt,
+    expect,
+    parse,
+    parse_cell,
+    parse_proposition,
+)
 
 from .trees import applied, bracketed, joined, negative, raised
 
@@ -72,6 +83,26 @@ class Formula:
         expect(whole.q == 1, "the exponent {} is not a whole number", exponent)
         return Formula(raised(self.tree, int(whole)))
 
+    def __lt__(self, other: Value) -> "Condition":
+        return _compared(self, "<", other)
+
+    def __le__(self, other: Value) -> "Condition":
+        return _compared(self, "<=", other)
+
+    def __ge__(self, other: Value) -> "Condition":
+        return _compared(self, ">=", other)
+
+    def __gt__(self, other: Value) -> "Condition":
+        return _compared(self, ">", other)
+
+    def __eq__(self, other: object) -> "Condition":  # type: ignore[override]
+        return _equated(self, "==", other)
+
+    def __ne__(self, other: object) -> "Condition":  # type: ignore[override]
+        return _equated(self, "!=", other)
+
+    __hash__ = object.__hash__
+
     def __neg__(self) -> "Formula":
         return Formula(negative(self.tree))
 
@@ -80,6 +111,40 @@ class Formula:
 
     def __abs__(self) -> "Formula":
         return Formula(applied("abs", self.tree))
+
+
+class Condition:
+    """Comparisons of formulas, joined by & and |. It can be claimed or given."""
+
+    def __init__(self, text: str, identity: bool | None = None):
+        self.text, self._identity = text, identity
+
+    def __and__(self, other: "Claimed") -> "Condition":
+        return Condition(f"{self.text}, {as_proposition(other).text}")
+
+    def __or__(self, other: "Claimed") -> "Condition":
+        sides = map(as_proposition, (self, other))
+        return Condition(" or ".join(f"({x.text})" if x.parts[1:] else x.text for x in sides))
+
+    def __bool__(self) -> bool:
+        """== and != say whether two formulas are one object, as lists and dicts need."""
+        if self._identity is None:
+            raise TypeError(
+                f"{self.text} is true only once it is proved. Join comparisons with & and |"
+            )
+        return self._identity
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+Claimed: TypeAlias = str | Condition
+
+
+def as_proposition(claimed: object) -> All:
+    if not isinstance(claimed, str | Condition):
+        raise InputError("the claim and the hypotheses are text, with commas between comparisons")
+    return parse_proposition(str(claimed))
 
 
 def formula(value: Value) -> Formula:
@@ -91,7 +156,7 @@ def parameters(names: str) -> tuple[Formula, ...]:
     """One formula for each of the names, which spaces or commas separate."""
     listed = names.replace(",", " ").split()
     for name in listed:
-        expect(bool(NAME.fullmatch(name)), f"{excerpt(name)} is not a name in ASCII letters")
+        expect(bool(QUALIFIED.fullmatch(name)), f"{excerpt(name)} is not a name in ASCII letters")
     return tuple(map(formula, listed))
 
 
@@ -119,6 +184,19 @@ def as_rational(value: object, name: str) -> fmpq:
     if not isinstance(number, fmpq):
         raise InputError(f"{name} is {excerpt(tree.text)}, which is not a rational number")
     return number
+
+
+def _compared(
+    left: Formula, relation: str, right: object, identity: bool | None = None
+) -> Condition:
+    return Condition(f"{left.text} {relation} {as_tree(right).text}", identity)
+
+
+def _equated(left: Formula, relation: str, right: object) -> Condition:
+    try:
+        return _compared(left, relation, right, (left is right) == (relation == "=="))
+    except InputError:
+        return cast(Condition, NotImplemented)
 
 
 def _combined(left: Value, operator: str, right: Value) -> Formula:

@@ -24,6 +24,8 @@ LOSSES = {
 def loss_tree(loss: object) -> Expr:
     text = loss.strip() if isinstance(loss, str) else ""
     name = re.sub(r"[ _]", "-", text.lower())
+    if text == "phi":
+        return parse("phi(z)")
     if name in LOSSES:
         return parse(LOSSES[name])
     if re.fullmatch(r"(zero|0)[-/]?(one|1)(-loss)?|misclassification|ramp|sigmoid", name):

@@ -22,6 +22,7 @@ from .arithmetic.numbers import (
     ZERO,
     Enclosure,
     Number,
+    Uncertain,
     Unsettled,
     Vector,
     between,
@@ -31,7 +32,8 @@ from .arithmetic.numbers import (
     signs_of,
     total,
 )
-from .arithmetic.signs import ANY_SIGN, Cell, Polynomial, RationalFunction
+from .arithmetic.radicals import LogSum, NeedsRoot, as_constant
+from .arithmetic.signs import ANY_SIGN, Cell, Polynomial, RationalFunction, unused
 from .certificate import (
     Certificate,
     ClaimCertificate,
@@ -40,8 +42,28 @@ from .certificate import (
     check_certificate,
     problem_of,
 )
-from .claims.points import PointProof, Truth, proof_at, require_meaning, subjects, truth_at
-from .claims.ranges import Absurd, Cases, Holds, Leaf, Open, Outside, split_cell
+from .claims.losses import AnyLoss, Test, Unknowns, is_interpolable
+from .claims.points import (
+    PointProof,
+    Truth,
+    proof_at,
+    require_meaning,
+    scores_in,
+    subjects,
+    truth_at,
+)
+from .claims.ranges import (
+    Absurd,
+    Cases,
+    Holds,
+    Leaf,
+    Open,
+    Outside,
+    Root,
+    Space,
+    split_cell,
+    with_root,
+)
 from .claims.statement import RESULTS, FormalStatement, Piece, Posed, Premise, has_bias, is_plain
 from .claims.verdicts import Argument, Point, RangeProof, Refutation, Samples, Settled, check_claim
 from .classification.dual import Bisection, DualProof
@@ -77,13 +99,16 @@ from .programs.cones import EQUAL_TO_ZERO, EXPONENTIAL, NONNEGATIVE, SECOND_ORDE
 from .programs.findings import Findings
 from .programs.gap import Unbalanced
 from .programs.minimizers import Polyhedron
+from .programs.newton import newton_step
 from .programs.program import Block, Constraints, Program
 from .programs.proofs import (
     Branches,
     Curvature,
     Escape,
+    Feasible,
     Gap,
     Infeasible,
+    Newton,
     Proof,
     Split,
     Stationary,
@@ -93,9 +118,26 @@ from .programs.proofs import (
 )
 from .programs.rules import Solved, check_solution
 from .programs.scores import score
+from .programs.slacks import Condition
 from .programs.stationarity import minimizers_of, supports_of
 from .refusals import InputError, OutOfTime, Rejected, Undefined, excerpt, expect, require
-from .syntax.evaluation import Values, evaluate, holds
-from .syntax.parser import NAME, decimal_value, parse, parse_cell, parse_proposition, plain
-from .syntax.trees import All, Comparison, Expr
+from .syntax.evaluation import (
+    Values,
+    evaluate,
+    holds,
+    logarithm,
+    on_the_cell,
+    root,
+    softplus_argument,
+)
+from .syntax.parser import (
+    NAME,
+    QUALIFIED,
+    decimal_value,
+    parse,
+    parse_cell,
+    parse_proposition,
+    plain,
+)
+from .syntax.trees import All, AnyOf, Comparison, Expr
 from .theorem import LEMMAS

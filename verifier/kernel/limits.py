@@ -24,6 +24,8 @@ LIMITS = {
     "loss length": 2_000,
     "constraints": 1_000,
     "parameters": 16,
+    "unknowns": 40,
+    "roots": 6,
     "rows": 5_000_000,
     "columns": 1_000,
     "cells": 50_000_000,

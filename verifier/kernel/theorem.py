@@ -15,11 +15,13 @@ LEMMAS = (
     "farkas",
     "curvature",
     "zero-margins",
+    "krawczyk",
     "confinement",
     "active-set",
     "recession",
     "jensen",
     "reduction",
+    "interpolation",
     "softplus",
 )
 

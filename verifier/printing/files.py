@@ -7,6 +7,8 @@ from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 
+from verifier.kernel import Table, write_atoms
+
 
 def write_atomically(path: str | PathLike[str], content: str | bytes) -> None:
     target = Path(path)
@@ -25,6 +27,12 @@ def write_atomically(path: str | PathLike[str], content: str | bytes) -> None:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def table_as_csv(table: Table) -> str:
+    """Of a table whose cells are plain numbers."""
+    rows = [[*(f"x{j + 1}" for j in range(table.dimension)), "label", "mass"], *write_atoms(table)]
+    return "".join(",".join(row) + "\n" for row in rows)
 
 
 def write_json(path: str | PathLike[str], content: object) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import ceil, floor
 
-from verifier.kernel import All, Expr, Table, expect, parse, parse_proposition
+from verifier.kernel import All, AnyOf, Expr, Table, expect, parse, parse_proposition
 
 from .numbers import centre_and_radius, decimal, exact, is_short, outwards, pinned_decimal
 
@@ -69,7 +69,14 @@ def chains(proposition: All) -> list[str]:
     """Each chain of comparisons, such as 0 < x < 1."""
     typeset: list[str] = []
     previous = None
-    for left, operator, right in proposition.parts:
+    for part in proposition.parts:
+        if isinstance(part, AnyOf):
+            options = [chains(option) for option in part.parts]
+            listed = (x[0] if len(x) == 1 else _in_brackets(r",\ ".join(x)) for x in options)
+            typeset.append(r"\ \text{ or }\ ".join(listed))
+            previous = None
+            continue
+        left, operator, right = part
         if left is not previous:
             typeset.append(expression(left))
         typeset[-1] += f" {relation(operator)} {expression(right)}"
@@ -139,7 +146,9 @@ def _escaped_character(character: str) -> str:
 
 def name(text: str) -> str:
     """Different names stay different: x1 has a subscript, and x_1 keeps its underscore."""
-    stem = text.rstrip("0123456789")
+    stem, (problem, dot, result) = text.rstrip("0123456789"), text.partition(".")
+    if dot:
+        return f"{name(problem)}.{name(result)}"
     if text in _RESULTS:
         return rf"\text{{{text.replace('_', ' ')}}}"
     if "_" in stem:
@@ -176,7 +185,9 @@ def expression(expr: Expr) -> str:
             return rf"\sqrt{{{expression(args[0])}}}"
         case "abs":
             return rf"\left|{expression(args[0])}\right|"
-    function = r"\phi" if expr.op == "phi" else rf"\operatorname{{{escaped(expr.op)}}}"
+    function = (
+        r"\phi" if expr.op == "phi" else rf"\operatorname{{{escaped(expr.token or expr.op)}}}"
+    )
     return rf"{function}\mathopen{{}}{_in_brackets(', '.join(map(expression, args)))}"
 
 

@@ -52,6 +52,7 @@ Fragment: TypeAlias = str | Expr | All | Table
 Sentence: TypeAlias = Sequence[Fragment]
 Subject = TypeVar("Subject", FormalProblem, Model, Question, FormalStatement)
 _LISTED_CELLS = 48
+_CALIBRATED = ", where calibrated means that it has a derivative at 0, which is negative"
 _LISTED_CHARACTERS = 2000
 
 
@@ -187,8 +188,20 @@ def statement_in_words(statement: FormalStatement) -> list[Sentence]:
     covered: list[Sentence] = [["one of the following regions applies."]] * bool(statement.regions)
     return _all_fields(
         statement,
-        every=[["Let ", parse("phi"), f" be any {statement.every}."]] if statement.every else [],
+        every=[
+            [
+                "Let ",
+                parse("phi"),
+                f" be any {statement.every}{_CALIBRATED * ('calibrated' in statement.every)}.",
+            ]
+        ]
+        if statement.every
+        else [],
         problem=[problem_in_words(statement.problem)] if statement.problem else [],
+        problems=[
+            ["Problem ", parse(name), ": ", *problem_in_words(p)]
+            for name, p in statement.problems.items()
+        ],
         guarantees=[
             ["Let ", parse(name), " be ", *question_in_words(q), "."] for name, q in guarantees
         ],

@@ -70,7 +70,7 @@ class Writer:
         """Whether a further claim's certificate is written out in the appendix."""
         claim, verdict = entry.claim, entry.outcome.verdict.verdict
         is_shown = claim.id == claim.head or claim.derivation or claim.figures or claim.comparisons
-        problems = [s.problem._formal() for s in claim.statements if s.problem]
+        problems = [problem._formal() for s in claim.statements for problem in s._posed]
         has_proof = any(s.guarantees for s in claim.statements) or not all(
             map(is_one_predictor, problems)
         )

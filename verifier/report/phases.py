@@ -9,7 +9,7 @@ from matplotlib.colors import ListedColormap
 from numpy.typing import NDArray
 
 from verifier.api.regions import Regions
-from verifier.kernel import RELATIONS, All, Expr, expect
+from verifier.kernel import RELATIONS, All, AnyOf, Expr, expect
 from verifier.search.floats.scaling import Floats
 
 from .canvas import COLOURS, drawing, label, legend
@@ -41,7 +41,7 @@ def draw_phases(path: Path, regions: Regions) -> None:
         phases, inside = np.full(x.shape, np.nan), _mask(statement.given, values)
         for k, (region, piece) in enumerate(zip(regions, statement.regions, strict=True)):
             here = inside & _mask(piece.where, values)
-            if all(part.relation != "==" for part in piece.where.parts) and here.any():
+            if all(part.relation != "==" for part in piece.where.comparisons) and here.any():
                 phases[here] = colour = len(axes.get_legend_handles_labels()[0]) % len(COLOURS)
                 name = (
                     f"{k + 1}: worst error {region.worst_error!s}"
@@ -92,9 +92,12 @@ def _window(regions: Regions, fixed: Mapping[str, Floats]) -> list[tuple[float, 
 
 def _mask(conditions: All, values: Mapping[str, Floats]) -> NDArray[np.bool_]:
     mask = np.ones(np.broadcast_shapes(*(x.shape for x in values.values())), bool)
-    for left, relation, right in conditions.parts:
-        signs = np.sign(_floats(left, values) - _floats(right, values))
-        mask &= np.isin(signs, list(RELATIONS[relation]))
+    for part in conditions.parts:
+        if isinstance(part, AnyOf):
+            mask &= np.any([_mask(option, values) for option in part.parts], axis=0)
+        else:
+            signs = np.sign(_floats(part.left, values) - _floats(part.right, values))
+            mask &= np.isin(signs, list(RELATIONS[part.relation]))
     return mask
 
 

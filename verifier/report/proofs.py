@@ -23,12 +23,16 @@ from verifier.kernel import (
     Posed,
     RangeProof,
     RationalFunction,
+    Root,
     Settled,
+    Space,
     evaluate,
     proof_at,
+    scores_in,
     split_cell,
     subjects,
     truth_at,
+    with_root,
     write_point_proof,
 )
 from verifier.papers.claim import Claim
@@ -37,12 +41,12 @@ from verifier.printing.statements import digest
 from verifier.printing.text import counted
 from verifier.search.ranges.goals import Goal
 from verifier.search.ranges.merging import readable
-from verifier.search.ranges.smt import RELATION_OF
+from verifier.search.ranges.smt import RELATION_OF, comparison_of
 
 from .guarantees import dual_in_words, witness_in_words
 from .layout import Document, inline, tabular
 from .sheets import number, vector
-from .solutions import proof_in_words
+from .solutions import problem_label, proof_in_words
 
 _MOST_CASES = 3  # different minimizers that are written out
 _MOST_FACTS = 4
@@ -63,27 +67,38 @@ def proofs_in_words(
 ) -> list[str]:
     """Paragraphs. Each theorem comes with the position of its statement in the claim."""
     name, paragraphs = latex.prose(claim.name), []
-    at_points = [
-        t
-        for _, t in theorems
-        if isinstance(t.statement.problem, FormalProblem) and not t.statement.parameters
-    ]
+    at_points = [theorem for _, theorem in theorems if _is_one_solution(theorem)]
     if len(at_points) > 1:
         paragraphs.append(_solutions_table(at_points, name, document) + document.flush())
     for k, theorem in theorems:
         statement, proof = theorem.statement, theorem.proof
         if isinstance(proof, RangeProof) and not (len(at_points) > 1 and theorem in at_points):
-            parts = list(_parts(proof.cases, Cell(statement.parameters), (), ()))
+            parts = list(_parts(proof.cases, proof.space.cell(statement, {}), (), ()))
+            if proof.space.losses:
+                paragraphs.append(_for_every_loss(statement, len(parts)))
+                continue
             parts.sort(key=lambda part: sum(signs == {0} for _, signs in part.cell.facts.values()))
-            paragraphs += _minimizers(statement, parts, name, document)
+            for prefix in statement.posed:
+                paragraphs += _minimizers(statement, prefix, parts, name, document)
             paragraphs += _guarantees(claim.statements[k]._goal(), parts, name, document)
     return list(dict.fromkeys(paragraphs))
+
+
+def _is_one_solution(theorem: Settled) -> bool:
+    statement, proof = theorem.statement, theorem.proof
+    is_more = statement.parameters or statement.problems or scores_in(statement.claim)
+    is_plain_proof = isinstance(proof, RangeProof) and proof.space == Space()
+    return isinstance(statement.problem, FormalProblem) and is_plain_proof and not is_more
 
 
 def _parts(
     cases: Cases, cell: Cell, conditions: tuple[Comparison, ...], facts: tuple[Comparison, ...]
 ) -> Iterator[_Part]:
-    for test, otherwise in cases.splits:
+    for step in cases.splits:
+        if isinstance(step, Root):
+            cell = with_root(cell, step.radicand)
+            continue
+        test, otherwise = step
         cell, rest = split_cell(cell, test)
         others = [leaf for _, leaf in otherwise.leaves(rest)]
         if any(isinstance(leaf, Holds) for leaf in others):
@@ -96,11 +111,21 @@ def _parts(
         yield _Part(cell, cases.leaf, conditions, facts)
 
 
+def _for_every_loss(statement: FormalStatement, cases: int) -> str:
+    known = "its kind" if statement.every else "its convexity, its slope at 0 and its lower bound"
+    return (
+        f"By the lemma interpolation, only {known} is used of the loss. The unknowns are a "
+        "minimizer, and the loss's slopes at 0 and at the margins. "
+        f"In each of {counted(cases, 'case')} the claim holds, or those slopes are out of order "
+        "or out of balance."
+    )
+
+
 def _minimizers(
-    statement: FormalStatement, parts: list[_Part], name: str, document: Document
+    statement: FormalStatement, prefix: str, parts: list[_Part], name: str, document: Document
 ) -> Iterator[str]:
-    problem = statement.problem
-    if problem is None or is_one_predictor(problem):
+    problem = statement.posed[prefix]
+    if is_one_predictor(problem) or not all(prefix in part.leaf.proof.by_prefix for part in parts):
         return
     if boxes := sum(part.leaf.box is not None for part in parts):
         yield (
@@ -113,12 +138,8 @@ def _minimizers(
         distinct.setdefault(str(write_point_proof(part.leaf.proof)), []).append(part)
     for part, *same in list(distinct.values())[:_MOST_CASES]:
         values = {**part.cell.parameters(), **statement.settings}
-        program, solution = (
-            subjects(statement, values).program,
-            proof_at(part.leaf.proof, values).solution,
-        )
-        assert program is not None
-        assert solution is not None
+        program = subjects(statement, values).programs[prefix]
+        solution = proof_at(part.leaf.proof, values).by_prefix[prefix]
         words = proof_in_words(
             problem, values, program, solution, f"The minimizer in {name}.", document
         )
@@ -136,7 +157,7 @@ def _minimizers(
         given = f" The signs that this uses follow from the hypotheses, which give {facts}." * bool(
             facts
         )
-        yield case + words + given + document.flush()
+        yield problem_label(prefix) + case + words + given + document.flush()
     if len(distinct) > _MOST_CASES:
         yield (
             f"The certificate has {counted(len(distinct) - _MOST_CASES, 'further case')} "
@@ -148,7 +169,9 @@ def is_one_predictor(problem: Posed) -> bool:
     """Then the claim only evaluates a risk, and there is no minimizer to justify."""
     if isinstance(problem, Model):
         return False
-    return sum(c.relation == "==" for c in problem.constraints.parts) >= len(problem.coordinates)
+    return sum(c.relation == "==" for c in problem.constraints.comparisons) >= len(
+        problem.coordinates
+    )
 
 
 def _comparisons(tests: Sequence[Comparison], cell: Cell) -> str:
@@ -156,7 +179,12 @@ def _comparisons(tests: Sequence[Comparison], cell: Cell) -> str:
     for left, relation, right in tests:
         difference = evaluate(left, cell.parameters()) - evaluate(right, cell.parameters())
         assert isinstance(difference, RationalFunction)
-        fact = readable((difference.numerator, RELATIONS[relation]))
+        signs = RELATIONS[relation]
+        fact = (
+            comparison_of((difference.numerator, signs), cell)
+            if cell.roots
+            else readable((difference.numerator, signs))
+        )
         (typeset[str(difference)],) = latex.chains(all_of(fact))
     return inline(*typeset.values())
 

@@ -2,11 +2,15 @@
 
 from contextlib import suppress
 from functools import partial
+from itertools import repeat
+
+from flint import fmpq
 
 from verifier.kernel import (
     ONE,
     ZERO,
     All,
+    Comparison,
     Expr,
     FormalStatement,
     InputError,
@@ -16,12 +20,14 @@ from verifier.kernel import (
     Setting,
     Settled,
     Truth,
+    Uncertain,
     Values,
     between,
     ends,
     evaluate,
     holds,
     is_any_loss,
+    parse,
     plain,
     proof_at,
     subjects,
@@ -33,7 +39,7 @@ from .guarantees import dual_in_words, scaled_reference_bound, witness_in_words
 from .layout import Document, inline
 from .proofs import is_one_predictor
 from .sheets import number, vector
-from .solutions import proof_in_words
+from .solutions import problem_label, proof_in_words
 
 
 def refutation_in_words(theorem: Settled, name: str, document: Document) -> str:
@@ -41,7 +47,7 @@ def refutation_in_words(theorem: Settled, name: str, document: Document) -> str:
     statement, refutation, (truth,) = theorem.statement, theorem.proof, theorem.findings.truths
     assert isinstance(refutation, Refutation)
     values = {**refutation.point, **statement.loss_values(refutation.phi), **statement.settings}
-    program, settings = subjects(statement, values)
+    programs, settings = subjects(statement, values)
     choices = [
         f"{latex.name(n)} = {latex.math(str(x))}"
         if len(str(x)) < 26
@@ -54,16 +60,22 @@ def refutation_in_words(theorem: Settled, name: str, document: Document) -> str:
         statement.premises
     )
     caption = f"The counterexample to {name}."
-    solution = proof_at(refutation.proof, values).solution
+    solutions = proof_at(refutation.proof, values).by_prefix
     if statement.problem and is_one_predictor(statement.problem) and truth.findings:
         entries = vector(list(map(number, truth.findings.minimizer or ())))
         sentences.append(f"The constraints leave only the predictor ${entries}$.")
-    elif statement.problem and program and solution:
-        sentences.append(
-            proof_in_words(
-                statement.problem, values, program, solution, caption, document, shows_others=True
-            )
+        del solutions[""]
+    for prefix, solution in solutions.items():
+        words = proof_in_words(
+            statement.posed[prefix],
+            values,
+            programs[prefix],
+            solution,
+            caption,
+            document,
+            shows_others=True,
         )
+        sentences.append(problem_label(prefix) + words)
     for quantity_name, setting in settings.items():
         sentences.append(_refuting_end(theorem, quantity_name, setting, values, caption, document))
     return " ".join([*sentences, _contradiction(statement, truth)])
@@ -75,7 +87,7 @@ def _refuting_end(
     statement, refutation, (truth,) = theorem.statement, theorem.proof, theorem.findings.truths
     assert isinstance(refutation, Refutation)
     proof, enclosure = refutation.proof.guarantees[name], truth.known[name]
-    assert not isinstance(enclosure, Expr)
+    assert isinstance(enclosure, fmpq | Uncertain)
 
     def refutes(lower: Number, upper: Number) -> bool:
         with suppress(Rejected, InputError):
@@ -100,22 +112,31 @@ def _refuting_end(
 
 def _contradiction(statement: FormalStatement, truth: Truth) -> str:
     """The first comparison that is false, with the value of each side that is not a numeral."""
-    for comparison in statement.claim.parts:
+    for part in statement.claim.parts:
         with suppress(InputError, Rejected):
-            if not holds(All((comparison,)), truth.known):
-                sides = zip(("left", "right"), (comparison.left, comparison.right), strict=True)
+            if not holds(All((part,)), truth.known):
+                if isinstance(part, Comparison):
+                    sides = zip(("left", "right"), (part.left, part.right), strict=True)
+                else:
+                    sides = zip(
+                        repeat(""),
+                        map(parse, sorted(part.names() & statement.results)),
+                        strict=False,
+                    )
                 values = [
                     _side(which, x, evaluate(x, truth.known))
                     for which, x in sides
                     if plain(x.text) is None
                 ]
-                asked = latex.chains(All((comparison,)))[0]
+                asked = latex.chains(All((part,)))[0]
                 return (
                     f"The claim asks for ${asked}$"
                     + f", but {in_prose(values)}" * bool(values)
                     + "."
                 )
-    if statement.claim.names() & statement.problem_results - {"optimum"}:
+    if any(
+        not name.endswith("optimum") for name in statement.claim.names() & statement.problem_results
+    ):
         return "The claim speaks of a minimizer, and none exists."
     return "The claim is false of an infinite optimum."
 

@@ -7,8 +7,10 @@ from verifier.kernel import (
     ZERO,
     Curvature,
     Escape,
+    Feasible,
     Gap,
     Infeasible,
+    Newton,
     Number,
     Posed,
     Program,
@@ -25,6 +27,7 @@ from verifier.kernel import (
 from verifier.printing import latex
 from verifier.printing.numbers import as_fraction, decimal
 from verifier.printing.text import in_prose
+from verifier.search.shapes import shapes_of
 
 from .layout import Document, fits_a_page
 from .programs import gap_in_words, program_in_words
@@ -36,7 +39,7 @@ def solution_in_words(
 ) -> str:
     """The sheet may already have columns, such as a reference's margins."""
     found = check_solution(program, proof).findings
-    assert not isinstance(proof, Infeasible)
+    assert not isinstance(proof, Newton | Feasible | Infeasible)
     if isinstance(proof, Unbounded | Escape):
         sheet.add_margins("Margin of the ray", proof.direction)
         end = "without bound" if found.optimum is None else f"towards ${number(found.optimum)}$"
@@ -83,12 +86,22 @@ def proof_in_words(
     shows_others: bool = False,
 ) -> str:
     """By the atoms' margins where those tell all, and otherwise by the program's rows."""
-    if not is_plain(problem) or problem.ball or problem.table.roots or isinstance(proof, Gap):
+    if (
+        not is_plain(problem)
+        or problem.ball
+        or problem.table.roots
+        or isinstance(proof, Gap)
+        or (shapes_of(program) is None and isinstance(proof, Stationary))
+    ):
         return program_in_words(problem, program, proof, caption, document)
     sheet = Sheet(problem.table, problem.bias, values)
     for k, other in enumerate(further_minimizers(proof) if shows_others else (), 2):
         sheet.add_margins(f"Margin of minimizer {k}", other)
     return solution_in_words(sheet, program, proof, caption, document)
+
+
+def problem_label(prefix: str) -> str:
+    return rf"\textit{{Problem}} ${latex.name(prefix[:-1])}$. " if prefix else ""
 
 
 def further_minimizers(proof: Proof[Number]) -> Sequence[Vector]:

@@ -103,7 +103,7 @@ def _uses(entries: Sequence[Entry]) -> set[str]:
     uses = {name for verdict in verdicts for name in (*verdict.assumes, verdict.evidence or "")}
     uses |= {needed for lemma, needed in _LEMMAS_NEEDED.items() if lemma in uses}
     statements = [statement for claim, _ in entries for statement in claim.statements]
-    problems = [s.problem for s in statements if s.problem]
+    problems = [problem for s in statements for problem in s._posed]
     problems += [c.problem for claim, _ in entries for c in claim.comparisons]
     tables = [
         p for p in (problem._formal() for problem in problems) if isinstance(p, FormalProblem)

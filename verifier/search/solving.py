@@ -18,8 +18,10 @@ from verifier.kernel import (
     Convex,
     Coordinates,
     Escape,
+    Feasible,
     Infeasible,
     Max,
+    Newton,
     Number,
     Power,
     Program,
@@ -237,7 +239,7 @@ def _escape_ray(search: Search) -> Solved | None:
     resting = program.without({i for i, x in enumerate(program.rows.times(direction)) if x != 0})
     inner = replace(search, program=resting, route="direct", near=None, runs=[])
     rest = inner.certify().proof if resting.parts else None
-    if isinstance(rest, Unbounded | Escape | Infeasible):
+    if isinstance(rest, Unbounded | Escape | Newton | Feasible | Infeasible):
         return None
     return check_solution(program, Escape(direction, rest))
 

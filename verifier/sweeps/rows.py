@@ -176,7 +176,7 @@ class _GridSolver:
         """The kernel's findings as formulas, and the cell on which it accepted them."""
         sample, cell = Sample(self.names, point), Cell(self.names)
         proof = stored(
-            PointProof(symbolic_solution(self.problem.lowered(sample.parameters()), True))
+            PointProof(symbolic_solution(self.problem.lowered(sample.parameters()), {}, True))
         )
         while True:
             try:

@@ -18,6 +18,7 @@ from verifier.kernel import (
     InputError,
     evaluate,
     expect,
+    softplus_argument,
     time_left,
     timed,
     within,
@@ -47,7 +48,7 @@ _ELEMENTWISE = {
     "rel_entr": "rel_entr",
 }
 _REDUCING = {"max": "max", "min": "min", "log_sum_exp": "logsumexp"}
-_PLAINLY_SIGNED = {"abs", "power", "Pnorm", "norm1", "norm_inf", "exp", "huber", "quad_over_lin"}
+_NONNEGATIVE = {"abs", "power", "norm2", "exp", "huber", "quad_over_lin", "softplus"}
 _UNIT = constant(ONE)
 
 
@@ -58,6 +59,8 @@ class ExpressionReader:
         self.namer, self.known = namer, dict[int, Entries]()
         self.alive: list[cp.Expression] = []  # so that no id in `known` is used again
         self.leaves: dict[int, Entries] = {}  # variables and parameters, by cvxpy's own ids
+        self.signs: dict[Expr, int] = {}  # of the variables and functions that have one
+        self.plain: set[Expr] = set()  # those whose own formula shows it
         self.domains: dict[Expr, Sequence[Expr]] = {}
 
     def read(self, expression: cp.Expression) -> Entries:
@@ -103,8 +106,8 @@ class ExpressionReader:
             case "Sum":
                 return affine.along_axes(atom, self.read(atom.args[0]), summed)
             case "cumsum":
-                within("terms of a program", atom.size * atom.args[0].shape[atom.axis or 0] // 2)
-                return np.cumsum(self.read(atom.args[0]), axis=atom.axis)
+                within("terms of a program", atom.size * max(atom.shape, default=1) // 2)
+                return np.cumsum(np.atleast_1d(self.read(atom.args[0])), axis=atom.axis)
             case "trace":
                 return np.trace(self.read(atom.args[0]), axis1=-2, axis2=-1)
             case "kron":
@@ -180,6 +183,7 @@ class ExpressionReader:
             value = None if tree.names() else evaluate(tree, {})
             return constant(value if isinstance(value, fmpq) else Formula(tree))
         key = self.namer.shared(tree)
+        self._note_sign(key, "softplus" if softplus_argument(tree) else tree.op, args)
         if limited:
             self.domains[key] = limited
         return Combination({key: ONE})
@@ -189,21 +193,35 @@ class ExpressionReader:
         return array_of(timed(map(function, *columns)), atom.shape)
 
     def _signed(self, arg: cp.Expression) -> Entries:
-        """cvxpy may know a sign from a variable's attributes. The formula is made to show it."""
-        name = _ALIASES.get(type(arg).__name__, type(arg).__name__)
-        is_hinge = name == "maximum" and any(x.is_constant() and x.is_nonneg() for x in arg.args)
-        if arg.is_affine() or is_hinge or name in _PLAINLY_SIGNED or not self._has_sure_sign(arg):
-            return self.read(arg)
-        function = "max" if arg.is_nonneg() else "min"
-        return array_of(
-            (self.call(function, constant(ZERO), x) for x in flat(self.read(arg))), arg.shape
-        )
+        """A variable's attribute may give a convex argument its sign. The formula must show it."""
 
-    @staticmethod
-    def _has_sure_sign(arg: cp.Expression) -> bool:
-        """A wrapper or a parameter only asserts a sign, which nothing here enforces."""
-        is_asserted = any(atom.__name__.endswith("wrap") for atom in arg.atoms())
-        return (arg.is_nonneg() or arg.is_nonpos()) and not is_asserted and not arg.parameters()
+        def shown(x: Combination) -> Combination:
+            is_affine = all(key is None or key not in self.namer.shared_nodes for key in x.terms)
+            needs_attributes = any(key in self.signs and key not in self.plain for key in x.terms)
+            sign = self._sign(x) if needs_attributes and not is_affine else 0
+            return self.call("max" if sign > 0 else "min", constant(ZERO), x) if sign else x
+
+        return array_of(map(shown, flat(self.read(arg))), arg.shape)
+
+    def _sign(self, x: Combination) -> int:
+        """1 if no term can be negative, -1 if none can be positive, and otherwise 0."""
+        signs = {
+            0
+            if isinstance(c, Formula)
+            else (1 if c > 0 else -1) * (1 if key is None else self.signs.get(key, 0))
+            for key, c in x.terms.items()
+        }
+        return signs.pop() if len(signs) == 1 else 0
+
+    def _note_sign(self, key: Expr, op: str, args: Sequence[Combination]) -> None:
+        side = {"max": 1, "min": -1}.get(op, 1)
+        deciding = [
+            x for x in args if op in ("max", "min") and (not x.terms or self._sign(x) == side)
+        ]
+        if deciding or op in _NONNEGATIVE:
+            self.signs[key] = side
+            if not deciding or any(x.terms.keys() - {None} <= self.plain for x in deciding):
+                self.plain.add(key)
 
     def _matrix_product(self, left: cp.Expression, right: cp.Expression) -> Entries:
         if isinstance(left, cp.Constant):

@@ -18,16 +18,21 @@ _LONGEST_SUM = 2_000
 
 class Namer:
     def __init__(self, wanted: Iterable[str]):
-        """`wanted` are the user's own names, which no made-up name may take."""
-        self.taken, self.wanted = {"optimum"}, set(wanted)
+        """`wanted` are the user's own names, of arrays and of their entries.
+
+        No made-up name takes one. One that is wanted twice goes to neither, so no claim can use it.
+        """
+        self.wanted = Counter(wanted)
+        self.taken = {"optimum", *(name for name, count in self.wanted.items() if count > 1)}
         self.definitions: dict[str, Expr] = {}
         self.functions: dict[str, Expr] = {}
+        self.shared_nodes: set[Expr] = set()
         self.counts, self.size = Counter[str](), 0
 
     def claim(self, stem: str, shape: tuple[int, ...]) -> list[str] | None:
         """The names of its entries, in numpy's order, if they are free."""
-        names = ["_".join([stem, *map(str, index)]) for index in np.ndindex(shape)]
-        if not NAME.fullmatch(stem) or not self.taken.isdisjoint(names):
+        names = entry_names(stem, shape)
+        if not NAME.fullmatch(stem) or not self.taken.isdisjoint([stem, *names]):
             return None
         self.taken.update(names)
         return names
@@ -36,7 +41,8 @@ class Namer:
         while True:
             self.counts[letter] += 1
             stem = f"{letter}{self.counts[letter]}"
-            if stem not in self.wanted and (names := self.claim(stem, shape)) is not None:
+            is_free = self.wanted.keys().isdisjoint([stem, *entry_names(stem, shape)])
+            if is_free and (names := self.claim(stem, shape)) is not None:
                 return names
 
     def shared(self, tree: Expr) -> Expr:
@@ -44,6 +50,7 @@ class Namer:
         if tree.text not in self.functions:
             is_long = len(tree.text) > _LONGEST_FUNCTION
             self.functions[tree.text] = self._defined(tree) if is_long else tree
+            self.shared_nodes.add(self.functions[tree.text])
         return self.functions[tree.text]
 
     def tree(self, combination: Combination) -> Expr:
@@ -59,6 +66,10 @@ class Namer:
         (name,) = self.made_up("e")
         self.definitions[name] = tree
         return name_node(name)
+
+
+def entry_names(stem: str, shape: tuple[int, ...]) -> list[str]:
+    return ["_".join([stem, *map(str, index)]) for index in np.ndindex(shape)]
 
 
 def name_node(name: str) -> Expr:

@@ -23,7 +23,7 @@ from ..formulas import Formula
 from ..trees import tree_of
 from .combinations import Combination, Entries, array_of, constant, exact, flat
 from .expressions import ExpressionReader
-from .names import Namer, name_node
+from .names import Namer, entry_names, name_node
 from .shapes import Array, Arrays
 
 _SIGNS = {"nonneg": ">=", "pos": ">=", "nonpos": "<=", "neg": "<="}
@@ -47,7 +47,13 @@ class _ProblemReader:
         variables, self.arrays = problem.variables(), Arrays()
         within("variables", sum(variable.size for variable in variables))
         parameters = [p for p in problem.parameters() if keeps_parameters and _is_named(p)]
-        self.namer = Namer(leaf.name() for leaf in (*parameters, *variables))
+        has_callback = any(isinstance(p, cp.CallbackParam) for p in problem.parameters())
+        expect(not (keeps_parameters and has_callback), "a CallbackParam hides what it depends on")
+        self.namer = Namer(
+            name
+            for x in (*parameters, *variables)
+            for name in {x.name(), *entry_names(x.name(), x.shape)}
+        )
         self.reader, self.constraints = ExpressionReader(self.namer), list[Comparison]()
         for parameter in parameters:
             self._add_parameter(parameter)
@@ -91,6 +97,9 @@ class _ProblemReader:
             self.arrays.variables[key] = None if is_repeated else Array(variable.shape, listed)
         for attribute in sorted(attributes & _SIGNS.keys()):
             self._compare(variable, _SIGNS[attribute], 0)
+            self.reader.signs |= dict.fromkeys(
+                nodes.values(), 1 if _SIGNS[attribute] == ">=" else -1
+            )
         for relation, bound in zip(
             (">=", "<="), variable.attributes.get("bounds") or (), strict=False
         ):

@@ -16,6 +16,7 @@ from verifier.kernel import (
     parse,
     parse_cell,
     plain,
+    scores_in,
 )
 
 BOOLEANS = {"true": "1", "false": "0"}
@@ -56,6 +57,9 @@ def read_cell(text: str, parameters: Collection[str] | None) -> Expr:
     in_brackets = text[0] + text[-1] == "()" and decimal_value(text[1:-1].strip()) is not None
     expect(not in_brackets, "brackets may mean a minus sign: write the sign, or drop them")
     tree = parse(text)
+    expect(
+        all(map(NAME.fullmatch, tree.names())) and not scores_in(tree), "not a number or a formula"
+    )
     unknown = sorted(tree.names() - set(tree.names() if parameters is None else parameters))
     expect(not unknown, f"not a number, and no --set, --given or --grid names {', '.join(unknown)}")
     is_root = any(node.op == "sqrt" for node in tree.walk())

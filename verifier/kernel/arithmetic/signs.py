@@ -1,6 +1,10 @@
 """Rational functions of parameters, compared through the known signs of irreducible polynomials."""
 
-from collections.abc import Sequence
+import copy
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import reduce
 from itertools import product
 from typing import TypeAlias
 
@@ -15,19 +19,65 @@ Polynomial: TypeAlias = fmpq_mpoly
 ANY_SIGN = frozenset({-1, 0, 1})
 
 
-class Cell:
-    """The parameter points at which each polynomial in `facts` has one of its listed signs."""
+CELL_ONE = "1"  # the key of the constant 1 among a cell's values; no parameter can have this name
 
-    def __init__(self, names: Sequence[str]):
-        within("parameters", len(names))
-        self.names = tuple(names)
+
+class Cell:
+    """The parameter points at which each polynomial in `facts` has one of its listed signs.
+
+    After the parameters come `spare` variables. `roots` gives some of them, by their places, a
+    radicand, of which they are then the square root.
+    """
+
+    def __init__(self, names: Sequence[str], spare: int = 0):
+        within("unknowns", len(names) + spare)
+        within("roots", spare)
+        self.given = tuple(names)
+        self.names = (*names, *(unused(f"root{k + 1}", names) for k in range(spare)))
         self.ring = fmpq_mpoly_ctx.get(self.names, "degrevlex")
         self.facts: dict[str, tuple[Polynomial, frozenset[int]]] = {}
+        self.roots: dict[int, Polynomial] = {}
 
     def parameters(self) -> dict[str, Number]:
-        one = self.ring.constant(1)
-        variables = zip(self.names, self.ring.gens(), strict=True)
-        return {name: RationalFunction(variable, one, self) for name, variable in variables}
+        variables = zip(self.given, self.ring.gens(), strict=False)
+        values: dict[str, Number] = {name: self.number(variable) for name, variable in variables}
+        return values | (
+            {CELL_ONE: self.number(self.ring.constant(1))} if self.names != self.given else {}
+        )
+
+    def number(self, polynomial: Polynomial) -> "RationalFunction":
+        return RationalFunction(polynomial, self.ring.constant(1), self)
+
+    def reduced(self, polynomial: Polynomial) -> Polynomial:
+        """With each root's square replaced by its radicand."""
+        for place, radicand in reversed(self.roots.items()):
+            if polynomial.degrees()[place] > 1:
+                parts: dict[int, dict[tuple[int, ...], fmpq]] = defaultdict(dict)
+                for powers, c in polynomial.terms():
+                    parts[powers[place] // 2][
+                        *powers[:place], powers[place] % 2, *powers[place + 1 :]
+                    ] = c
+                terms = (
+                    reduce(_times, [radicand] * k, self.ring.from_dict(x)) for k, x in parts.items()
+                )
+                polynomial = sum(terms, self.ring.constant(0))
+        return polynomial
+
+    def text(self, polynomial: Polynomial) -> str:
+        """In the formula language, with each root written as one."""
+        text = str(polynomial)
+        for place, radicand in reversed(self.roots.items()):
+            text = re.sub(rf"\b{self.names[place]}\b", f"sqrt({radicand})", text)
+        return text
+
+    def with_root(self, radicand: Polynomial) -> "Cell":
+        """The next spare variable, which no fact mentions yet, becomes its square root."""
+        signs, place = self.signs(radicand), len(self.given) + len(self.roots)
+        require(-1 not in signs, "a radicand may be negative")
+        require(place < len(self.names), "no variable is left for a further square root")
+        part = self.where(self.ring.gens()[place], signs)
+        part.roots = {**self.roots, place: radicand}
+        return part
 
     def known(self, factor: Polynomial) -> frozenset[int]:
         return self.facts.get(str(factor), (factor, ANY_SIGN))[1]
@@ -53,9 +103,13 @@ class Cell:
         factor = factors[0][0]
         remaining = self.known(factor) & {sign if constant > 0 else -sign for sign in signs}
         require(bool(remaining), "one side of a split contradicts an earlier split")
-        part = Cell(self.names)
+        part = copy.copy(self)
         part.facts = {**self.facts, str(factor): (factor, remaining)}
         return part
+
+
+def unused(name: str, taken: Collection[str]) -> str:
+    return unused(f"{name}_", taken) if name in taken else name
 
 
 def _times(left: Polynomial, right: Polynomial) -> Polynomial:
@@ -72,12 +126,14 @@ class RationalFunction(Uncertain):
     """A quotient that is defined throughout its cell, since each division first excludes zero."""
 
     def __init__(self, numerator: Polynomial, denominator: Polynomial, cell: Cell):
+        if cell.roots:
+            numerator, denominator = cell.reduced(numerator), cell.reduced(denominator)
         common = numerator.gcd(denominator) * denominator.leading_coefficient()
         self.numerator, self.denominator, self.cell = numerator / common, denominator / common, cell
 
     def __str__(self) -> str:
-        top = str(self.numerator)
-        return top if self.denominator == 1 else f"({top})/({self.denominator})"
+        top = self.cell.text(self.numerator)
+        return top if self.denominator == 1 else f"({top})/({self.cell.text(self.denominator)})"
 
     def signs(self) -> frozenset[int]:
         top, bottom = self.cell.signs(self.numerator), self.cell.signs(self.denominator)

@@ -1,11 +1,11 @@
 """Whether a statement has a meaning, and whether it is true, at one point or on one cell."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple, TypeVar, cast
 
-from verifier.kernel.arithmetic.numbers import ONE, Number, Unsettled, satisfies
+from verifier.kernel.arithmetic.numbers import Number
 from verifier.kernel.classification.guarantee import GuaranteeProof, check_guarantee
 from verifier.kernel.classification.problem import FormalProblem
 from verifier.kernel.classification.question import Question, Setting, is_any_loss
@@ -13,28 +13,57 @@ from verifier.kernel.programs.findings import Findings
 from verifier.kernel.programs.program import Program
 from verifier.kernel.programs.proofs import HoldsNumbers, N, Proof, converted
 from verifier.kernel.programs.rules import check_solution
-from verifier.kernel.refusals import excerpt, require
+from verifier.kernel.refusals import require
 from verifier.kernel.syntax.evaluation import LOSS, Values, evaluate, exact_value, holds
-from verifier.kernel.syntax.trees import All, Comparison, Expr
+from verifier.kernel.syntax.trees import All, Expr
 
-from ..models.model import Model
-from ..refusals import Undefined
-from .statement import EVERY, FormalStatement, Piece, Posed
+from ..arithmetic.numbers import Vector
+from ..programs.proofs import Stationary
+from ..programs.rules import Solved
+from ..programs.scores import error_at, objective_at
+from ..programs.stationarity import minimizers_of
+from ..refusals import Undefined, expect
+from ..syntax.evaluation import Function, any_is
+from ..syntax.parser import SCORES
+from .facts import Facts
+from .statement import EVERY, FormalStatement, Kind, Piece, Posed
 
 Subject = TypeVar("Subject", FormalProblem, Question)
 
 
 @dataclass(frozen=True)
 class PointProof(HoldsNumbers[N]):
-    """A proof for the statement's problem, and one for each of its guarantees."""
+    """A proof for the statement's problem, for each named one, and for each guarantee.
+
+    A problem needs none if the claim only scores given predictors on it.
+    """
 
     solution: Proof[N] | None = None
     guarantees: Mapping[str, GuaranteeProof[N]] = field(default_factory=dict)
+    solutions: Mapping[str, Proof[N]] = field(default_factory=dict)
+
+    @property
+    def by_prefix(self) -> dict[str, Proof[N]]:
+        named = {f"{name}.": proof for name, proof in self.solutions.items()}
+        return ({"": self.solution} if self.solution else {}) | named
+
+    @staticmethod
+    def of(
+        proofs: Mapping[str, Proof[N]], guarantees: Mapping[str, GuaranteeProof[N]]
+    ) -> "PointProof[N]":
+        named = {prefix[:-1]: proof for prefix, proof in proofs.items() if prefix}
+        return PointProof(proofs.get(""), guarantees, named)
 
 
 class Subjects(NamedTuple):
-    program: Program | None
+    """The programs are under the prefixes of their results."""
+
+    programs: dict[str, Program]
     settings: dict[str, Setting]
+
+    @property
+    def program(self) -> Program | None:
+        return self.programs.get("")
 
 
 class Truth(NamedTuple):
@@ -50,7 +79,8 @@ def subjects(statement: FormalStatement, values: Values, boxed: bool = False) ->
     """The problem and the guarantees in numbers. An InputError says that they have no meaning."""
     values = {**values, **statement.settings}
     for node in statement.claim.walk():
-        if node.op == "inverse" and node.names().isdisjoint(statement.results):
+        is_known = node.names().isdisjoint(statement.results) and not scores_in(node)
+        if node.op == "inverse" and is_known:
             evaluate(node, values)
 
     def named(subject: Subject) -> Subject:
@@ -58,11 +88,25 @@ def subjects(statement: FormalStatement, values: Values, boxed: bool = False) ->
         is_named = isinstance(phi, Expr) and is_any_loss(subject.loss)
         return replace(subject, loss=cast(Expr, phi)) if is_named else subject
 
-    bounded = EVERY.get(statement.every or "", False)
+    bounded = EVERY.get(statement.every or "", Kind()).is_bounded_below
     settings = {name: named(q).at(values, bounded) for name, q in statement.guarantees.items()}
-    problem = statement.problem
-    problem = named(problem) if isinstance(problem, FormalProblem) else problem
-    return Subjects(problem.lowered(values, boxed) if problem else None, settings)
+    posed = {k: named(p) if isinstance(p, FormalProblem) else p for k, p in statement.posed.items()}
+    return Subjects({k: problem.lowered(values, boxed) for k, problem in posed.items()}, settings)
+
+
+def scores_in(part: Expr | All) -> list[Expr]:
+    """Its calls of risk and error."""
+    return [node for node in part.walk() if node.op in SCORES]
+
+
+def scorers(prefix: str, program: Program) -> dict[str, Function]:
+    def checked(function: Callable[[Program, Vector], Number], point: Vector) -> Number:
+        count = f"{program.width} argument(s), the weights and then any bias"
+        expect(len(point) == program.width, f"{prefix}risk and {prefix}error take {count}")
+        return function(program, point)
+
+    functions = zip(SCORES, (objective_at, error_at), strict=True)
+    return {f"{prefix}{name}()": partial(checked, f) for name, f in functions if program.events}
 
 
 def proof_at(proof: PointProof[Expr], values: Values) -> PointProof[Number]:
@@ -70,29 +114,38 @@ def proof_at(proof: PointProof[Expr], values: Values) -> PointProof[Number]:
 
 
 def truth_at(
-    statement: FormalStatement, values: Values, stored: PointProof[Expr], boxed: bool = False
+    statement: FormalStatement,
+    values: Values,
+    stored: PointProof[Expr],
+    boxed: bool = False,
+    unknowns: Mapping[str, Vector] | None = None,
 ) -> Truth:
-    (program, settings), known = (
-        subjects(statement, values, boxed),
-        {**values, **statement.settings},
+    """With `unknowns` for a problem, the claim is checked there, if that point is a minimizer."""
+    (programs, settings), at = subjects(statement, values, boxed), {**values, **statement.settings}
+    proof, lemmas, facts = (
+        proof_at(stored, at),
+        frozenset[str](),
+        Facts(statement.results, dict(at)),
     )
-    proof, lemmas = proof_at(stored, known), frozenset[str]()
     require(set(proof.guarantees) == set(settings), "the proof is about other guarantees")
-    require((program is None) == (proof.solution is None), "the proof is about another problem")
+    needed = set() if scores_in(statement.claim) and not statement.regions else programs.keys()
+    require(
+        needed <= proof.by_prefix.keys() <= programs.keys(), "the proof is about another problem"
+    )
     for name, setting in settings.items():
-        bounded = check_guarantee(setting, proof.guarantees[name], {**values, **statement.settings})
-        known[name], lemmas = bounded.findings, lemmas | bounded.lemmas
-    if program is None or proof.solution is None or statement.problem is None:
-        return Truth(holds(statement.claim, known), lemmas, known, None)
-    found = check_solution(program, proof.solution).findings
-    require_meaning(statement.problem, found)
-    results = [getattr(found, name) for name in statement.problem.results]
-    names = (*statement.problem.results, *statement.problem.coordinates)
-    named = zip(names, (*results, *(found.minimizer or ())), strict=False)
-    solved = known | {name: x for name, x in named if x is not None}
-    true = _holds_of(statement, found, statement.claim, solved)
-    true = true and _regions_hold(statement, found, known, solved)
-    return Truth(true, lemmas | found.lemmas, solved, found)
+        bounded = check_guarantee(setting, proof.guarantees[name], at)
+        facts.values[name], lemmas = bounded.findings, lemmas | bounded.lemmas
+    solved = {prefix: check_solution(programs[prefix], p) for prefix, p in proof.by_prefix.items()}
+    for prefix, program in programs.items():
+        facts.values |= scorers(prefix, program)
+    for prefix, theorem in solved.items():
+        require_meaning(statement.posed[prefix], theorem.findings)
+        facts.add(prefix, statement.posed[prefix], theorem.findings)
+        lemmas |= theorem.lemmas
+    found = solved[""].findings if "" in solved else None
+    true = facts.hold(statement.claim) and _holds_for_all(statement, facts, solved, unknowns or {})
+    true = true and (found is None or _regions_hold(statement, found, at, facts))
+    return Truth(true, lemmas, facts.values, found)
 
 
 def require_meaning(problem: Posed, found: Findings) -> None:
@@ -101,51 +154,49 @@ def require_meaning(problem: Posed, found: Findings) -> None:
         raise Undefined("no predictor meets the constraints")
 
 
-def _holds_of(statement: FormalStatement, found: Findings, claim: All, known: Values) -> bool:
-    about = claim.names() & statement.problem_results
-    if found.status == "finite" and about - {"optimum"}:
-        raise Unsettled("the proof does not show whether a minimizer exists")
-    if found.status != "attained" and about - {"optimum"}:
-        return False
-    if not about <= known.keys() | {"optimum"}:
-        raise Unsettled("the proof does not enclose the minimizers")
-    if found.optimum is None:
-        maximizes = isinstance(statement.problem, Model) and statement.problem.maximizes
-        sign = ONE if (found.status == "unbounded") == maximizes else -ONE
-        finite = All(tuple(c for c in claim.parts if "optimum" not in c.names()))
-        infinite = (
-            _holds_of_infinity(sign, c, known) for c in claim.parts if c not in finite.parts
-        )
-        return all(infinite) and holds(finite, known)
-    true, coordinates = (
-        holds(claim, known),
-        statement.problem.coordinates if statement.problem else [],
+def _holds_for_all(
+    statement: FormalStatement,
+    facts: Facts,
+    solved: Mapping[str, Solved],
+    unknowns: Mapping[str, Vector],
+) -> bool:
+    """Of a claim that holds at one minimizer of each problem."""
+    several, excuses = list[str](), list[Callable[[], bool]]()
+    values: dict[str, Number] = {}
+    for prefix, theorem in solved.items():
+        names = [prefix + name for name in statement.posed[prefix].coordinates]
+        found, program, proof = theorem.findings, theorem.statement, theorem.proof
+        if found.unique is True or found.encloses_all or statement.claim.names().isdisjoint(names):
+            continue
+        several += names
+        if prefix in unknowns and isinstance(proof, Stationary):
+            program.require_point(point := unknowns[prefix])
+            values |= zip(names, point, strict=False)
+            rows = zip(
+                program.rows.times(point), minimizers_of(program, proof)[0].bounds, strict=True
+            )
+            excuses += (partial(_is_outside, level, *interval) for level, interval in rows)
+    at_any = partial(facts.given(values, without=several).hold, statement.claim)
+    return not several or any_is(True, [at_any, *excuses])
+
+
+def _is_outside(level: Number, low: Number | None, high: Number | None) -> bool:
+    return any_is(
+        True, [lambda: low is not None and level < low, lambda: high is not None and level > high]
     )
-    if true and found.unique is not True and about & set(coordinates):
-        raise Unsettled("the claim holds for one minimizer, but there may be others")
-    return true
 
 
-def _regions_hold(statement: FormalStatement, found: Findings, at: Values, solved: Values) -> bool:
+def _regions_hold(statement: FormalStatement, found: Findings, at: Values, facts: Facts) -> bool:
     """Some region contains this point, and each one that does describes it."""
+    assert statement.problem is not None
+    pinned = (
+        facts if found.unique is True else facts.given({}, without=statement.problem.coordinates)
+    )
 
     def describes(region: Piece) -> bool:
         listed = [exact_value(x, at) for x in region.minimizer or ()]
         same = (region.status, listed) == (found.status, list(found.minimizer or ()))
-        return (
-            same
-            and region.unique is found.unique
-            and _holds_of(statement, found, region.claim, solved)
-        )
+        return same and region.unique is found.unique and pinned.hold(region.claim)
 
     here = [region for region in statement.regions if holds(region.where, at)]
     return (bool(here) or not statement.regions) and all(map(describes, here))
-
-
-def _holds_of_infinity(end: Number, comparison: Comparison, values: Values) -> bool:
-    left, relation, right = comparison
-    for side, other, sign in (left, right, end), (right, left, -end):
-        if side.op == "name" and "optimum" not in other.names():
-            evaluate(other, values)  # it must have a value
-            return satisfies(sign, relation)
-    raise Unsettled(f"the optimum is infinite, so {excerpt(comparison.text)} has no value")

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias, assert_never
+from itertools import chain, product
+from types import MappingProxyType
+from typing import NamedTuple, TypeAlias, assert_never, cast
 
 from flint import fmpq
 
@@ -13,6 +15,11 @@ from verifier.kernel.refusals import Rejected, require
 from verifier.kernel.syntax.evaluation import Values, evaluate, exact_value
 from verifier.kernel.syntax.trees import Comparison, Expr
 
+from ..arithmetic.numbers import Number
+from ..arithmetic.signs import CELL_ONE, Polynomial
+from ..syntax.evaluation import LOSS, any_is
+from ..syntax.parser import NAME, parse
+from .losses import AnyLoss, Unknowns
 from .points import PointProof, subjects, truth_at
 from .statement import FormalStatement
 
@@ -47,41 +54,99 @@ class Holds:
 Leaf: TypeAlias = Outside | Open | Absurd | Holds
 
 
+class Root(NamedTuple):
+    """A step that gives the cell the square root of a polynomial, which is not negative there."""
+
+    radicand: Expr
+
+
 @dataclass(frozen=True)
 class Cases:
     """Each split goes on where its comparison holds, and has a tree for where it does not."""
 
-    splits: Sequence[tuple[Comparison, "Cases"]]
+    splits: Sequence[tuple[Comparison, "Cases"] | Root]
     leaf: Leaf
 
     def leaves(self, cell: Cell, depth: int = 0) -> Iterator[tuple[Cell, Leaf]]:
         within("branch depth", depth)
-        for condition, otherwise in self.splits:
-            cell, rest = split_cell(cell, condition)
-            yield from otherwise.leaves(rest, depth + 1)
+        for step in self.splits:
+            if isinstance(step, Root):
+                cell = with_root(cell, step.radicand)
+            else:
+                cell, rest = split_cell(cell, step[0])
+                yield from step[1].leaves(rest, depth + 1)
         yield cell, self.leaf
 
 
+class Space(NamedTuple):
+    """What a tree ranges over, beside the parameters.
+
+    `minimizers` names a point for some of the problems, by their prefixes. With `losses`, it ranges
+    over the unknowns of any loss. It may take this many `roots`.
+    """
+
+    minimizers: Mapping[str, Sequence[str]] = MappingProxyType({})
+    losses: bool = False
+    roots: int = 0
+
+    def cell(self, statement: FormalStatement, fixed: Values) -> Cell:
+        further = [
+            *chain(*self.minimizers.values()),
+            *(Unknowns(statement).names if self.losses else ()),
+        ]
+        taken = {
+            *statement.parameters,
+            *statement.settings,
+            *(() if self.losses else statement.results),
+        }
+        is_new = len(set(further) - taken) == len(further) and all(map(NAME.fullmatch, further))
+        require(
+            is_new and not (self.losses and self.minimizers), "an unknown needs a name of its own"
+        )
+        return Cell([*(p for p in statement.parameters if p not in fixed), *further], self.roots)
+
+    def points(self, values: Values) -> dict[str, Vector]:
+        return {
+            k: [cast(Number, values[name]) for name in names]
+            for k, names in self.minimizers.items()
+        }
+
+
 def check_cases(
-    statement: FormalStatement, cases: Cases, fixed: Values, is_empty: Oracle | None
+    statement: FormalStatement,
+    cases: Cases,
+    fixed: Values,
+    is_empty: Oracle | None,
+    space: Space | None = None,
 ) -> frozenset[str]:
     """The lemmas used, if the statement holds for all values of the parameters not in `fixed`."""
-    lemmas = frozenset[str]()
-    for cell, leaf in cases.leaves(Cell([p for p in statement.parameters if p not in fixed])):
+    lemmas, space = frozenset[str](), space or Space()
+    for cell, leaf in cases.leaves(space.cell(statement, fixed)):
         values = {**cell.parameters(), **fixed}
         match leaf:
             case Outside():
                 require(not statement.applies(values), "a skipped cell meets the hypotheses")
             case Absurd(terms):
-                check_absurd([exact_value(term, values) for term in terms])
+                check_absurd(
+                    [exact_value(term, values) for term in terms],
+                    [signs_by_form(term, values) for term in terms],
+                )
             case Open():
                 require(is_empty is not None and is_empty(cell), "a cell is left open")
+            case Holds() if space.losses:
+                statement.applies(values)
+                subjects(
+                    statement, {**values, LOSS: parse("z")}
+                )  # raises unless they have a meaning
+                tests = AnyLoss(statement, Unknowns(statement), values).alternatives()
+                require(any_is(True, tests), "the claim is false on a cell")
+                lemmas |= {"interpolation"}
             case Holds(proof, box):
                 statement.applies(values)  # raises unless the hypotheses are defined here
                 if box is not None:
                     subjects(statement, values)  # the masses are validated exactly
                     values = {**_enclosing(box, cell), **fixed}
-                truth = truth_at(statement, values, proof, boxed=box is not None)
+                truth = truth_at(statement, values, proof, box is not None, space.points(values))
                 require(truth.holds, "the claim is false on a cell")
                 lemmas |= truth.lemmas
             case _:
@@ -89,21 +154,44 @@ def check_cases(
     return lemmas
 
 
-def check_absurd(terms: Vector) -> None:
+def check_absurd(terms: Vector, signs: Sequence[frozenset[int]]) -> None:
     """No point makes terms that are nonnegative, and one of them positive, sum to zero."""
-    signs = [signs_of(x) for x in terms]
     require(all(-1 not in possible for possible in signs), "a term may be negative")
-    require({1} in signs, "no term is strictly positive")
+    require(any(possible <= {1} for possible in signs), "no term is strictly positive")
     require(signs_of(total(terms)) == {0}, "the terms do not sum to zero")
+
+
+def signs_by_form(expr: Expr, values: Values) -> frozenset[int]:
+    """A product keeps the signs of its factors, even where a root's square has merged them."""
+    possible = signs_of(exact_value(expr, values))
+    if CELL_ONE not in values or expr.op not in ("product", "power", "negative"):
+        return possible
+    parts = [signs_by_form(arg, values) for arg in expr.args]
+    if expr.op == "power":
+        return possible & {sign ** int(expr.value) for sign in parts[0]}
+    found = {-1 if expr.op == "negative" else 1}
+    for part in parts:
+        found = {a * b for a, b in product(found, part)}
+    return possible & found
+
+
+def with_root(cell: Cell, radicand: Expr) -> Cell:
+    return cell.with_root(_polynomial(evaluate(radicand, cell.parameters()), cell))
 
 
 def split_cell(cell: Cell, condition: Comparison) -> tuple[Cell, Cell]:
     left, relation, right = condition
     difference = evaluate(left, cell.parameters()) - evaluate(right, cell.parameters())
-    if not (isinstance(difference, RationalFunction) and difference.denominator == 1):
-        raise Rejected("a split compares polynomials")
-    polynomial, signs = difference.numerator, RELATIONS[relation]
+    polynomial, signs = _polynomial(difference, cell), RELATIONS[relation]
     return cell.where(polynomial, signs), cell.where(polynomial, ANY_SIGN - signs)
+
+
+def _polynomial(x: Number, cell: Cell) -> Polynomial:
+    if isinstance(x, fmpq) and cell.names:
+        return cell.ring.constant(x)
+    if not (isinstance(x, RationalFunction) and x.denominator == 1):
+        raise Rejected("a split compares polynomials")
+    return x.numerator
 
 
 def _enclosing(box: Mapping[str, tuple[fmpq, fmpq]], cell: Cell) -> Values:

@@ -17,9 +17,24 @@ from verifier.kernel.syntax.evaluation import LOSS, Values, holds
 from verifier.kernel.syntax.parser import NAME
 from verifier.kernel.syntax.trees import All, Expr
 
+from ..functions.smooth import is_calibrated
+from ..limits import within
 from ..models.model import Model
 
-EVERY = {"convex loss": False, "convex loss bounded below": True}
+
+class Kind(NamedTuple):
+    """What is known of a convex loss. A calibrated one has a negative derivative at 0."""
+
+    is_bounded_below: bool = False
+    is_calibrated: bool = False
+
+
+EVERY = {
+    "convex loss": Kind(),
+    "convex loss bounded below": Kind(is_bounded_below=True),
+    "calibrated convex loss": Kind(is_calibrated=True),
+    "calibrated convex loss bounded below": Kind(True, True),
+}
 RESULTS = ("optimum", "best_error", "worst_error")
 
 Posed: TypeAlias = FormalProblem | Model
@@ -59,6 +74,7 @@ class FormalStatement:
     """For all parameters that meet `given`, and losses phi that meet `premises`, `claim` holds.
 
     Some region also contains each such point, if there are any, and describes its solution.
+    The results of `problems` are named as in H.optimum. The claim is about every minimizer.
     """
 
     given: All
@@ -68,30 +84,50 @@ class FormalStatement:
     every: str | None = None
     premises: Sequence[Premise] = ()
     regions: Sequence[Piece] = ()
+    problems: Mapping[str, Posed] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         expect(self.every in (None, *EVERY), f"'every' is not one of {', '.join(EVERY)}")
-        subjects = self.problem, *self.guarantees.values()
-        losses = [s.loss for s in subjects if isinstance(s, FormalProblem | Question)]
-        is_bound = self.every is not None or not any(map(is_any_loss, losses))
+        is_bound = self.every is not None or not any(map(is_any_loss, self._losses))
         expect(is_bound, "phi needs 'every' to say which losses it ranges over")
-        expect(all(map(NAME.fullmatch, self.guarantees)), "a guarantee's name is not a name")
+        names = [*self.guarantees, *self.problems]
+        expect(all(map(NAME.fullmatch, names)), "a guarantee's or a problem's name is not a name")
         expect(bool(self.claim.parts or self.regions), "the claim is empty")
         expect(self.problem is not None or not self.regions, "regions need a problem")
         distinct = self.problem_results.isdisjoint(self.guarantees)
         expect(distinct, "a guarantee is named as another quantity")
         clash = (self._inputs | set(self.settings)) & self.results
         expect(not clash, f"{min(clash, default='')} is a result, and can stand only in the claim")
-        defined = self.problem.definitions.keys() if isinstance(self.problem, Model) else set()
-        expect(defined.isdisjoint(self.parameters), "a definition is known only inside its program")
+        models = (problem for problem in self.posed.values() if isinstance(problem, Model))
+        is_private = all(model.definitions.keys().isdisjoint(self.parameters) for model in models)
+        expect(is_private, "a definition is known only inside its program")
+        within("parameters", len(self.parameters))
+        for name in self.parameters:
+            expect(bool(NAME.fullmatch(name)), "{} is no result of a named problem", name)
+        for problem in self.posed.values():
+            for name in problem.names() & self.settings.keys():
+                is_shared = problem.settings.get(name) == self.settings[name]
+                expect(is_shared, "the problems do not all set {} to one value", name)
 
-    @property
+    @cached_property
+    def posed(self) -> dict[str, Posed]:
+        """Each problem, under what the names of its results begin with."""
+        named = {f"{name}.": problem for name, problem in self.problems.items()}
+        return ({"": self.problem} if self.problem else {}) | named
+
+    @cached_property
     def settings(self) -> Mapping[str, fmpq]:
-        return self.problem.settings if self.problem else {}
+        return {name: x for problem in self.posed.values() for name, x in problem.settings.items()}
+
+    def results_of(self, prefix: str) -> set[str]:
+        """A parameter or a variable called "attained" keeps that name."""
+        problem, taken = self.posed[prefix], {*self._inputs, *self.settings, *self.guarantees}
+        names = {prefix + name for name in (*problem.results, *problem.coordinates)}
+        return names | {f"{prefix}attained"} - taken
 
     @cached_property
     def problem_results(self) -> set[str]:
-        return {*self.problem.results, *self.problem.coordinates} if self.problem else set()
+        return set[str]().union(*map(self.results_of, self.posed))
 
     @cached_property
     def results(self) -> set[str]:
@@ -103,14 +139,17 @@ class FormalStatement:
 
     @cached_property
     def _inputs(self) -> set[str]:
-        subjects = filter(None, (self.problem, *self.guarantees.values()))
+        subjects = (*self.posed.values(), *self.guarantees.values())
         return self.given.names().union(*(subject.names() for subject in subjects))
 
     @property
+    def _losses(self) -> list[Expr]:
+        subjects = (*self.posed.values(), *self.guarantees.values())
+        return [subject.loss for subject in subjects if not isinstance(subject, Model)]
+
+    @property
     def mentions_phi(self) -> bool:
-        subjects = self.problem, *self.guarantees.values()
-        losses = (s.loss for s in subjects if isinstance(s, FormalProblem | Question))
-        nodes = chain(self.given.walk(), self.claim.walk(), *(loss.walk() for loss in losses))
+        nodes = chain(self.given.walk(), self.claim.walk(), *map(Expr.walk, self._losses))
         return any(node.op == "phi" for node in nodes)
 
     def applies(self, values: Values) -> bool:
@@ -124,5 +163,7 @@ class FormalStatement:
         # Any other name in phi would become a parameter, and could pin a premise's variable.
         expect(phi.names() <= {"z"}, "phi mentions more than z")
         loss = loss_function(phi, {})
-        require(not EVERY[self.every] or is_bounded_below(loss), "phi is not bounded below")
+        kind = EVERY[self.every]
+        require(not kind.is_bounded_below or is_bounded_below(loss), "phi is not bounded below")
+        require(not kind.is_calibrated or is_calibrated(loss), "phi is not shown calibrated")
         return {LOSS: phi}

@@ -1,7 +1,7 @@
 """The three things that can be shown of a statement: proved, refuted, or true at some points."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, TypeAlias, assert_never
 
@@ -13,7 +13,7 @@ from verifier.kernel.syntax.trees import Expr
 from verifier.kernel.theorem import SEAL, Theorem
 
 from .points import PointProof, Truth, truth_at
-from .ranges import Cases, Oracle, check_cases
+from .ranges import Cases, Oracle, Space, check_cases
 from .statement import FormalStatement
 
 Point: TypeAlias = Mapping[str, fmpq]
@@ -25,6 +25,7 @@ class RangeProof:
 
     cases: Cases
     example: Point | None
+    space: Space = field(default_factory=Space)
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,11 @@ def check_claim(
 ) -> Settled:
     lemmas = frozenset[str]()
     match argument:
-        case RangeProof(cases, example):
+        case RangeProof(cases, example, space):
             require(example is not None or is_empty is not None, "the hypotheses need a point")
             if example is not None:
                 _require_inside(statement, example, {})
-            ruling, lemmas = Ruling("proved"), check_cases(statement, cases, {}, is_empty)
+            ruling, lemmas = Ruling("proved"), check_cases(statement, cases, {}, is_empty, space)
         case Refutation():
             ruling = Ruling("refuted", [_check_refutation(statement, argument, is_empty)])
         case Samples(points, proofs):

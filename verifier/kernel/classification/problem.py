@@ -85,7 +85,9 @@ class FormalProblem:
         rows, masses = self.table.rows(self.bias, values, boxed)
         parts: list[Block | Constraints] = [*self._losses(rows, masses, values)]
         spaces = [
-            s for c in self.constraints.parts for s in _half_spaces(c, self.coordinates, values)
+            s
+            for c in self.constraints.comparisons
+            for s in _half_spaces(c, self.coordinates, values)
         ]
         if spaces:
             normals, bounds = zip(*spaces, strict=True)

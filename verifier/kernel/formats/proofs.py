@@ -24,7 +24,10 @@ from verifier.kernel.programs.proofs import (
 from verifier.kernel.refusals import Rejected, excerpt, require
 from verifier.kernel.syntax.trees import Expr
 
-from ..programs.proofs import Gap, Infeasible
+from ..claims.ranges import Root, Space
+from ..programs.proofs import Feasible, Gap, Infeasible, Newton
+from ..syntax.parser import parse
+from ..syntax.trees import Comparison
 from .strict import (
     Json,
     keyed,
@@ -55,6 +58,16 @@ def read_proof(value: object) -> Proof[Expr]:
         case "escape":
             ray = keyed(value, "rule direction", "rest")
             return Escape(read_list(ray["direction"]), optional(ray, "rest", _read_attained))
+        case "newton":
+            box, rationals = (
+                keyed(value, "rule predictor radii precision"),
+                partial(listed, read=read_rational),
+            )
+            return Newton(
+                rationals(box["predictor"]), rationals(box["radii"]), typed(box["precision"], int)
+            )
+        case "feasible":
+            return Feasible(read_list(keyed(value, "rule predictor")["predictor"]))
         case "infeasible":
             return Infeasible(read_list(keyed(value, "rule multipliers")["multipliers"]))
         case "stationary" | "curvature" | "gap":
@@ -77,6 +90,11 @@ def write_proof(proof: Proof[Written]) -> Json:
                 "multipliers": texts_of(multipliers),
                 **({"minimizers": _write_survey(survey)} if survey else {}),
             }
+        case Newton():
+            box: Json = {"predictor": texts_of(proof.point), "radii": texts_of(proof.radii)}
+            return {"rule": "newton", **box, "precision": proof.precision}
+        case Feasible(point):
+            return {"rule": "feasible", "predictor": texts_of(point)}
         case Infeasible(multipliers):
             return {"rule": "infeasible", "multipliers": texts_of(multipliers)}
         case Gap():
@@ -236,28 +254,63 @@ def _write_dual(dual: DualProof[Written]) -> Json:
 
 
 def read_point_proof(value: object) -> PointProof[Expr]:
-    proof = keyed(value, "", "solution guarantees")
+    proof = keyed(value, "", "solution guarantees solutions")
     guarantees = named(proof.get("guarantees", {}), read_guarantee_proof)
-    return PointProof(optional(proof, "solution", read_proof), guarantees)
+    return PointProof(
+        optional(proof, "solution", read_proof),
+        guarantees,
+        named(proof.get("solutions", {}), read_proof),
+    )
 
 
 def write_point_proof(proof: PointProof[Written]) -> Json:
     guarantees = {name: write_guarantee_proof(part) for name, part in proof.guarantees.items()}
-    return present(solution=proof.solution and write_proof(proof.solution), guarantees=guarantees)
+    solutions = {name: write_proof(part) for name, part in proof.solutions.items()}
+    return present(
+        solution=proof.solution and write_proof(proof.solution),
+        guarantees=guarantees,
+        solutions=solutions,
+    )
 
 
 def read_cases(value: object) -> Cases:
-    tree, splits = keyed(value, "splits then"), []
-    for split in listed(tree["splits"], partial(keyed, required="if else")):
-        condition = read_proposition(split["if"]).parts
-        require(len(condition) == 1, "a split has exactly one comparison")
-        splits.append((condition[0], read_cases(split["else"])))
-    return Cases(splits, _read_leaf(tree["then"]))
+    tree = keyed(value, "splits then")
+    return Cases(listed(tree["splits"], _read_step), _read_leaf(tree["then"]))
+
+
+def _read_step(value: object) -> tuple[Comparison, Cases] | Root:
+    if "root" in typed(value, dict):
+        return Root(parse(typed(keyed(value, "root")["root"], str)))
+    split = keyed(value, "if else")
+    condition = read_proposition(split["if"]).comparisons
+    require(len(condition) == 1, "a split has exactly one comparison")
+    return condition[0], read_cases(split["else"])
 
 
 def write_cases(cases: Cases) -> Json:
-    splits = [{"if": test.text, "else": write_cases(other)} for test, other in cases.splits]
+    splits = [
+        {"root": step.radicand.text}
+        if isinstance(step, Root)
+        else {"if": step[0].text, "else": write_cases(step[1])}
+        for step in cases.splits
+    ]
     return {"splits": splits, "then": _write_leaf(cases.leaf)}
+
+
+def read_space(value: object) -> Space:
+    space, names = (
+        keyed(value, "", "minimizers losses roots"),
+        partial(listed, read=partial(typed, kind=str)),
+    )
+    points = {
+        f"{name}." * bool(name): x for name, x in named(space.get("minimizers", {}), names).items()
+    }
+    return Space(points, typed(space.get("losses", False), bool), typed(space.get("roots", 0), int))
+
+
+def write_space(space: Space) -> Json:
+    points = {prefix[:-1]: list(names) for prefix, names in space.minimizers.items()}
+    return present(minimizers=points, losses=space.losses or None, roots=space.roots or None)
 
 
 def _read_leaf(value: object) -> Leaf:

@@ -1,5 +1,6 @@
 """Certificate format 1: its statements and its envelope. `docs/certificates.md` specifies it."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import assert_never, cast
 
@@ -28,10 +29,12 @@ from .proofs import (
     read_guarantee_proof,
     read_point_proof,
     read_proof,
+    read_space,
     write_cases,
     write_guarantee_proof,
     write_point_proof,
     write_proof,
+    write_space,
 )
 from .strict import (
     Json,
@@ -111,6 +114,9 @@ class Format1:
         )
 
     def read_statement(self, value: object) -> FormalStatement:
+        return self.statement_with(value, {})
+
+    def statement_with(self, value: object, problems: Mapping[str, Posed]) -> FormalStatement:
         statement = keyed(value, "given claim", "problem guarantees every premises regions")
         return FormalStatement(
             read_proposition(statement["given"]),
@@ -120,6 +126,7 @@ class Format1:
             optional(statement, "every", partial(typed, kind=str)),
             listed(statement.get("premises", []), _read_premise),
             listed(statement.get("regions", []), partial(_read_region, statuses=self.statuses)),
+            problems,
         )
 
     def _envelope(self, kind: str, statement: Json, proof: object) -> Json:
@@ -148,9 +155,11 @@ class Format1:
     def _read_claim(self, kind: str, statement: Json, proof: object) -> ClaimCertificate:
         argument: Argument
         if kind == "range":
-            keys, parts = ["verdict"], keyed(proof, "cells example")
+            keys, parts = ["verdict"], keyed(proof, "cells example", "over")
             example = None if parts["example"] is None else read_point(parts["example"])
-            argument = RangeProof(read_cases(parts["cells"]), example)
+            argument = RangeProof(
+                read_cases(parts["cells"]), example, read_space(parts.get("over", {}))
+            )
         elif kind == "samples":
             keys, points = ["verdict", "points"], listed(statement.get("points"), read_point)
             argument = Samples(points, listed(proof, read_point_proof))
@@ -219,9 +228,13 @@ def write_findings(found: Findings, dual: Number | None, bias: bool) -> Json:
 def _write_argument(argument: Argument) -> tuple[str, Json, object]:
     """The kind, what it adds to the statement, and the proof."""
     match argument:
-        case RangeProof(cases, example):
+        case RangeProof(cases, example, space):
             inside = None if example is None else write_point(example)
-            return "range", {}, {"cells": write_cases(cases), "example": inside}
+            return (
+                "range",
+                {},
+                {"cells": write_cases(cases), "example": inside} | present(over=write_space(space)),
+            )
         case Refutation(point, proof, phi, premises):
             stated = {"counterexample": write_point(point), **present(phi=phi and phi.text)}
             trees = list(map(write_cases, premises))

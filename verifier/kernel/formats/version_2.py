@@ -3,18 +3,20 @@
 import re
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 
-from ..claims.statement import Posed
+from ..claims.statement import FormalStatement, Posed
 from ..functions.convex import needs_expanding
 from ..limits import timed
 from ..models.model import Model
 from ..refusals import require
-from ..syntax.parser import parse
-from ..syntax.trees import Expr
+from ..syntax.parser import parse, parse_proposition
+from ..syntax.trees import All, AnyOf, Expr
 from .strict import (
     Json,
     keyed,
     listed,
+    named,
     optional,
     present,
     read_formula,
@@ -28,13 +30,24 @@ from .version_1 import Format1, read_point, read_table_problem, write_point, wri
 
 _OPTIONS = ("l1", "ball", "negative_loss", "flips", "test")
 _KEYS = {*_OPTIONS, "variables"}
-_RULES = ("gap", "infeasible")
-_FUNCTIONS = re.compile(r"\b(sqrt|norm2|logsumexp|sum_largest|entr|rel_entr|quad_over_lin)\s*\(")
+_RULES = ("gap", "newton", "feasible", "infeasible")
+_FUNCTIONS = re.compile(
+    r"\b(sqrt|norm2|logsumexp|sum_largest|entr|rel_entr|quad_over_lin|risk|error)\s*\("
+)
 
 
 class Format2(Format1):
     version = 2
     statuses = (*Format1.statuses, "infeasible")
+
+    def read_statement(self, value: object) -> FormalStatement:
+        statement = dict(typed(value, dict))
+        problems = named(statement.pop("problems", {}), self.read_problem)
+        return self.statement_with(statement, problems)
+
+    def write_statement(self, statement: FormalStatement) -> Json:
+        problems = {name: self.write_problem(posed) for name, posed in statement.problems.items()}
+        return super().write_statement(statement) | present(problems=problems)
 
     def read_problem(self, value: object) -> Posed:
         problem = typed(value, dict)
@@ -74,7 +87,26 @@ def needs_format_2(value: object) -> bool:
     losses = [value[key] for key in keys if isinstance(value.get(key), str)]
     is_new = isinstance(value.get("problem"), dict) and not _KEYS.isdisjoint(value["problem"])
     is_new = is_new or value.get("rule") in _RULES or any(needs_expanding(parse(x)) for x in losses)
-    return is_new or needs_format_2(list(value.values()))
+    return is_new or _has_new_claim(value) or needs_format_2(list(value.values()))
+
+
+def _has_new_claim(value: Json) -> bool:
+    if "cells" in value:
+        return "over" in value
+    texts = [value.get("given"), value.get("claim")]
+    propositions = [parse_proposition(text) for text in texts if isinstance(text, str)]
+    return any(map(_is_new, propositions)) or (
+        bool(propositions) and ("problems" in value or "calibrated" in str(value.get("every")))
+    )
+
+
+def _is_new(proposition: All) -> bool:
+    """Whether it has "or", "attained", or a comparison in brackets."""
+    depths = accumulate((c == "(") - (c == ")") for c in proposition.text)
+    is_grouped = any(
+        depth and c in "<>=" for c, depth in zip(proposition.text, depths, strict=True)
+    )
+    return is_grouped or "attained" in proposition.names() or AnyOf in map(type, proposition.parts)
 
 
 def _read_tree(value: object) -> Expr:
@@ -93,7 +125,7 @@ def _read_model(value: object) -> Model:
         listed(model["variables"], partial(typed, kind=str)),
         _read_tree(model[sense]),
         sense == "maximize",
-        [comparison for proposition in constraints for comparison in proposition.parts],
+        [comparison for proposition in constraints for comparison in proposition.comparisons],
         definitions,
         read_point(model.get("set", {})),
     )

@@ -12,6 +12,7 @@ from .convex import Affine, Convex, Exp, Huber, Max, Power, Softplus, Sum
 
 # The second derivative is NaN wherever a kink may lie in the ball.
 Jet: TypeAlias = Callable[[arb], tuple[arb, arb, arb]]
+_WIDE = arb(2) ** -10
 _ZERO, _ONE, _TWO, _NAN = arb(0), arb(1), arb(2), arb.nan()
 
 
@@ -70,6 +71,8 @@ def _softplus(u: arb) -> tuple[arb, arb, arb]:
     growth = u.exp()
     rest = _ONE / (_ONE + growth)
     share = growth * rest
+    if u.rad() > _WIDE:  # with u in it only once, each formula gives a tight ball
+        return growth.log1p(), _ONE / (_ONE + (-u).exp()), _ONE / (2 + 2 * u.cosh())
     return growth.log1p(), share, share * rest
 
 

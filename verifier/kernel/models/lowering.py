@@ -21,6 +21,7 @@ from ..limits import time_left, timed
 from ..programs.cones import EQUAL_TO_ZERO, NONNEGATIVE
 from ..refusals import InputError, excerpt
 from ..syntax.evaluation import Values, count_of_largest, evaluate, softplus_argument
+from ..syntax.parser import SCORES
 from ..syntax.trees import Comparison, Expr
 from . import epigraphs
 from .builder import CONSTANT, UNIT, Builder, Linear
@@ -267,13 +268,19 @@ class Lowering:
         )
 
     def _keep_domain(self, term: Expr) -> None:
-        """0 times a function still keeps the variables in the closure of its domain."""
-        for node in term.walk():
-            if node.op == "name" and node.token in self.definitions and self.varies(node):
-                self._term(self.definitions[node.token], 1, ZERO)
-            elif not (node.op == "log" and softplus_argument(node)) and self.varies(node):
-                for k in DOMAINS.get(node.op, ()):
-                    self.builder.constrain(NONNEGATIVE, self.bound(node.args[k], -1))
+        """0 times a function still needs its constants, and keeps its arguments at 0 or above."""
+        if not self.varies(term):
+            evaluate(term, self.values)
+        elif term.op == "name" and term.token in self.definitions:
+            time_left()
+            self._keep_domain(self.definitions[term.token])
+        elif term.op in ("phi", *SCORES):
+            _refuse(term, 1)
+        else:
+            for k in () if softplus_argument(term) else DOMAINS.get(term.op, ()):
+                self.builder.constrain(NONNEGATIVE, self.bound(term.args[k], -1))
+            for arg in term.args:
+                self._keep_domain(arg)
 
 
 def _as_one_factor(node: Expr, varying: list[Expr]) -> Expr:

@@ -46,8 +46,10 @@ def check_curvature(program: Program, proof: Curvature) -> Findings:
     lemmas = frozenset({"curvature", "zero-margins"} if proof.zero else {"curvature"})
     is_free = any(any(direction[: program.visible]) for direction in proof.flat)
     unique: Uniqueness = False if is_free else True if is_smooth else "unknown"
-    error = _error(program, model.ranges, set(proof.zero))
-    return Findings("attained", lemmas, optimum, gap, minimizer, unique, error, error)
+    error = error_within(program, model.ranges, set(proof.zero))
+    return Findings(
+        "attained", lemmas, optimum, gap, minimizer, unique, error, error, encloses_all=not is_free
+    )
 
 
 class _LowerModel:
@@ -122,7 +124,7 @@ class _LowerModel:
             raise Rejected("the curvature is not shown positive in every direction") from None
 
 
-def _error(program: Program, levels: list[arb], zero: set[int]) -> Number:
+def error_within(program: Program, levels: list[arb], zero: set[int]) -> Number:
     possible = [i for i in program.events if i in zero or not levels[i] > 0]
     certain = (i for i in possible if i in zero or levels[i] <= 0)
     lower = total(ends(program.weights[i])[0] for i in certain)

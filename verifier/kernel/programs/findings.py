@@ -27,3 +27,4 @@ class Findings:
     best_error: Number | None = None
     worst_error: Number | None = None
     limit: Sequence[Number | None] = ()
+    encloses_all: bool = False  # whether `minimizer` holds every one, even if there are many

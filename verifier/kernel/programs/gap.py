@@ -1,6 +1,7 @@
 """The gap rule: a feasible point and a dual point enclose the optimum, and often the minimizers."""
 
 from dataclasses import replace
+from itertools import chain
 
 from ..arithmetic.balls import from_ball, working_precision
 from ..arithmetic.numbers import ZERO, Vector, between, ends
@@ -8,6 +9,7 @@ from ..functions.tails import asymptote
 from ..limits import timed, within
 from ..refusals import Rejected, require
 from .active import ActiveSet
+from .cones import CurvedCone
 from .confinement import Confinement
 from .errors import Errors
 from .findings import Findings, Uniqueness
@@ -52,10 +54,13 @@ def _with_minimizers(found: Findings, confinement: Confinement, is_enclosed: boo
         exact, visible = errors.variables, enumerate(proof.point[: program.visible])
         minimizer = [exact.get(j, x + from_ball(confinement.moves[j])) for j, x in visible]
     best, worst, count = errors.over_minimizers()
-    is_free = count > 1 or any(any(direction[: program.visible]) for direction in proof.flat)
-    unique: Uniqueness = False if is_free else (is_enclosed and active.is_unique()) or "unknown"
+    is_free = any(any(direction[: program.visible]) for direction in proof.flat)
+    unique: Uniqueness = (
+        False if is_free or count > 1 else (is_enclosed and active.is_unique()) or "unknown"
+    )
     lemmas = found.lemmas | {"confinement", "active-set"}
-    return Findings("attained", lemmas, found.optimum, found.gap, minimizer, unique, best, worst)
+    found = Findings("attained", lemmas, found.optimum, found.gap, minimizer, unique, best, worst)
+    return replace(found, encloses_all=is_enclosed and not is_free)
 
 
 def _has_straight_tails(confinement: Confinement) -> bool:
@@ -66,4 +71,5 @@ def _has_straight_tails(confinement: Confinement) -> bool:
         for k in timed(range(len(term.levels))) if curved else ():
             if any(confinement.levels(term, k)[end] is None for end in curved):
                 return False
-    return confinement.program.is_polyhedral
+    curved_rows = (c.rows for c in confinement.slacks.conditions if isinstance(c.cone, CurvedCone))
+    return all(confinement.shifts[i].is_finite() for i in chain(*curved_rows))

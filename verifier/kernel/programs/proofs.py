@@ -71,6 +71,15 @@ class Curvature:
 
 
 @dataclass(frozen=True)
+class Newton:
+    """Each variable of the minimizer is within its radius of the point."""
+
+    point: Sequence[fmpq]
+    radii: Sequence[fmpq]
+    precision: int
+
+
+@dataclass(frozen=True)
 class Gap:
     """A feasible point and a dual one. A row with no pull listed takes minus its slope.
 
@@ -94,6 +103,13 @@ class Gap:
 
 
 @dataclass(frozen=True)
+class Feasible(HoldsNumbers[N]):
+    """Any one point bounds the optimum from above."""
+
+    point: Sequence[N]
+
+
+@dataclass(frozen=True)
 class Infeasible(HoldsNumbers[N]):
     multipliers: Sequence[N]
 
@@ -112,7 +128,16 @@ class Escape(HoldsNumbers[N]):
     rest: Stationary[N] | Curvature | Gap | None = None
 
 
-Proof: TypeAlias = Stationary[N] | Curvature | Gap | Infeasible[N] | Unbounded[N] | Escape[N]
+Proof: TypeAlias = (
+    Stationary[N]
+    | Curvature
+    | Newton
+    | Gap
+    | Feasible[N]
+    | Infeasible[N]
+    | Unbounded[N]
+    | Escape[N]
+)
 A = TypeVar("A")
 B = TypeVar("B")
 

@@ -8,11 +8,25 @@ from verifier.kernel.functions.tails import Asymptote, asymptote
 from verifier.kernel.refusals import Rejected, excerpt, require
 from verifier.kernel.theorem import SEAL, Theorem
 
+from ..arithmetic.numbers import Enclosure, ends
+from ..functions.convex import is_nonnegative
 from .curvature import check_curvature
 from .findings import Findings
 from .gap import check_gap
+from .newton import check_newton
 from .program import Program
-from .proofs import Curvature, Escape, Gap, Infeasible, Proof, Stationary, Unbounded
+from .proofs import (
+    Curvature,
+    Escape,
+    Feasible,
+    Gap,
+    Infeasible,
+    Newton,
+    Proof,
+    Stationary,
+    Unbounded,
+)
+from .scores import objective_at
 from .stationarity import check_stationary
 
 Solved: TypeAlias = Theorem[Program, Proof[Number], Findings]
@@ -24,6 +38,10 @@ def check_solution(program: Program, proof: Proof[Number]) -> Solved:
             found = _check_unbounded(program, proof)
         case Escape():
             found = _check_escape(program, proof)
+        case Newton():
+            found = check_newton(program, proof)
+        case Feasible():
+            found = _check_feasible(program, proof)
         case Infeasible():
             found = _check_infeasible(program, proof)
         case _:
@@ -50,6 +68,14 @@ def _check_attained(program: Program, proof: Stationary[Number] | Curvature | Ga
         case Gap():
             return check_gap(program, proof)
     raise Rejected(f"{excerpt(type(proof).__name__)} is no rule for a minimizer")
+
+
+def _check_feasible(program: Program, proof: Feasible[Number]) -> Findings:
+    program.require_feasible(proof.point)
+    is_bounded = all(is_nonnegative(block.function) for _, block in program.blocks)
+    require(is_bounded, "this rule needs functions that are not negative")
+    optimum = Enclosure(ZERO, ends(objective_at(program, proof.point))[1])
+    return Findings("finite", frozenset(), optimum, optimum)
 
 
 def _check_infeasible(program: Program, proof: Infeasible[Number]) -> Findings:

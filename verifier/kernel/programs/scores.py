@@ -1,11 +1,13 @@
 """What one given point costs, and how much it errs."""
 
-from contextlib import suppress
 from typing import NamedTuple
 
+from flint import fmpq
+
 from ..arithmetic.balls import from_ball, to_ball, working_precision
-from ..arithmetic.numbers import Number, Unsettled, Vector, between, dot, signs_of, total
-from ..functions.pieces import NoExactForm, pieces_of, value_at
+from ..arithmetic.numbers import Enclosure, Number, Vector, between, dot, ends, total
+from ..functions.pieces import exact_pieces, value_at
+from ..functions.smooth import tangent
 from ..limits import timed
 from ..refusals import require
 from ..theorem import SEAL, Theorem
@@ -20,28 +22,38 @@ class Score(NamedTuple):
 
 
 def score(program: Program, point: Vector, precision: int) -> Theorem[Program, Vector, Score]:
-    """Of a program with no auxiliary variables. Piecewise polynomials give an exact value."""
-    program.require_point(point)
+    """Of a program with no auxiliary variables."""
     require(not program.auxiliary, "only a table's predictors have a score")
-    values, certain, possible = [], list[Number](), list[Number]()
-    for _, block in program.blocks:
-        levels = block.rows.times(point)
-        values.append(_value(block, levels, precision))
-        for mass, level in (
-            timed(zip(block.weights, levels, strict=True)) if block.counts_errors else ()
-        ):
-            certain += [mass] * (1 not in signs_of(level))
-            possible += [mass] * (signs_of(level) != {1})
-    error = between(total(certain), total(possible))
-    found = Score(total(values), error, program.broken_row(point) is None)
-    return Theorem(SEAL, program, point, found, frozenset())
+    value, error = objective_at(program, point, precision), error_at(program, point)
+    return Theorem(
+        SEAL, program, point, Score(value, error, program.broken_row(point) is None), frozenset()
+    )
+
+
+def objective_at(program: Program, point: Vector, precision: int = 256) -> Number:
+    """Exact for piecewise polynomials, and for exp and softplus at logarithms."""
+    program.require_point(point)
+    return total(_value(block, block.rows.times(point), precision) for _, block in program.blocks)
+
+
+def error_at(program: Program, point: Vector) -> Number:
+    program.require_point(point)
+    certain, possible = list[Number](), list[Number]()
+    for block in (block for _, block in program.blocks if block.counts_errors):
+        for mass, level in timed(zip(block.weights, block.rows.times(point), strict=True)):
+            low, high = ends(level)
+            certain += [ends(mass)[0]] * (high <= 0)
+            possible += [ends(mass)[1]] * (low <= 0)
+    return between(total(certain), total(possible))
 
 
 def _value(block: Block, levels: Vector, precision: int) -> Number:
-    with suppress(NoExactForm, Unsettled):
-        pieces = pieces_of(block.function)
+    pieces, kinds = exact_pieces(block.function), set(map(type, levels))
+    if pieces and Enclosure not in kinds:
         values = (value_at(pieces.polynomials[pieces.around(z)[0]], z) for z in timed(levels))
         return dot(block.weights, values)
+    if not set(map(type, block.weights)) | kinds <= {fmpq, Enclosure}:
+        return dot(block.weights, (tangent(block.function, z).value for z in timed(levels)))
     with working_precision(precision):
         balls = BallBlock(block)
         return from_ball(balls.value(balls.jet(to_ball(z))[0] for z in timed(levels)))

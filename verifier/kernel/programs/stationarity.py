@@ -9,11 +9,15 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from verifier.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Number, Vector, dot
-from verifier.kernel.functions.pieces import Interval, Pieces, derivative, pieces_of, value_at
+from verifier.kernel.functions.pieces import Interval, Pieces, derivative, value_at
 from verifier.kernel.limits import timed
 from verifier.kernel.refusals import Rejected, require
 
-from .cones import NONNEGATIVE, CurvedCone
+from ..arithmetic.matrices import moved
+from ..functions.convex import Convex
+from ..functions.pieces import NoExactForm, exact_pieces
+from ..functions.smooth import tangent
+from .cones import EQUAL_TO_ZERO, NONNEGATIVE, SECOND_ORDER
 from .findings import Findings
 from .minimizers import Polyhedron, check_survey
 from .program import Block, Constraints, Program
@@ -56,24 +60,40 @@ def supports_of(program: Program, proof: Stationary[Number]) -> tuple[list[Suppo
     for (start, part), rows in zip(program.numbered, program.rows.parts, strict=True):
         scaled, scale = rows.scaled_times(proof.point)
         levels += scaled
-        if isinstance(part, Block):
-            supports += _supports(pieces_of(part.function), scaled, scale, proof.pulls, start)
+        if isinstance(part, Block) and (pieces := exact_pieces(part.function)):
+            supports += _supports(pieces, scaled, scale, proof.pulls, start)
+        elif isinstance(part, Block):
+            supports += (_smooth_support(part.function, z / scale) for z in timed(scaled))
         else:
             duals = [multipliers[i] for i in range(start, start + rows.height)]
             supports += _constraint_supports(part, [x / scale for x in scaled], duals)
     return supports, levels
 
 
+def _smooth_support(function: Convex, z: Number) -> Support:
+    value, slope, is_strictly_convex = tangent(function, z)
+    if isinstance(slope, Enclosure):
+        raise NoExactForm
+    return Support(-slope, value - slope * z, (z, z) if is_strictly_convex else (None, None))
+
+
 def _constraint_supports(part: Constraints, levels: Vector, duals: Vector) -> Iterator[Support]:
-    """A curved cone bounds no row, so the polyhedron may hold more than the minimizers."""
-    for level, mu, bound in zip(levels, duals, part.bounds, strict=True):
-        if isinstance(part.cone, CurvedCone):
-            require(mu == 0, "this rule takes no multiplier for a curved cone")
-            yield Support(ZERO, ZERO, (None, None))
-        else:
-            require(mu == 0 or level == bound, "a slack constraint has a multiplier")
-            is_free = part.cone is NONNEGATIVE and mu == 0
-            yield Support(mu, mu * bound, (bound, None if is_free else bound))
+    """A curved cone without multipliers bounds no row, so the polyhedron may hold other points."""
+    slacks = moved(levels, part.bounds, -1)
+    for run in timed(part.runs):
+        is_held = part.cone is EQUAL_TO_ZERO or any(mu != 0 for mu in duals[run])
+        require(
+            not is_held or dot(duals[run], slacks[run]) == 0, "a slack constraint has a multiplier"
+        )
+        # Of a ball, only one point is orthogonal to a dual that is not 0.
+        is_ball = part.cone is SECOND_ORDER and not part.rows.entries(run.start)
+        require(
+            not is_held or part.size == 1 or is_ball,
+            "of curved cones, only a ball takes multipliers",
+        )
+        for level, mu, bound in zip(levels[run], duals[run], part.bounds[run], strict=True):
+            free: Interval = (bound if part.cone is NONNEGATIVE else None, None)
+            yield Support(mu, mu * bound, (level, level) if is_held else free)
 
 
 def _supports(

@@ -1,7 +1,7 @@
 """The value of a formula, in whichever numbers its names are given."""
 
-from collections.abc import Iterable, Mapping
-from functools import reduce
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial, reduce
 from typing import TypeAlias, cast
 
 from flint import fmpq
@@ -20,12 +20,15 @@ from verifier.kernel.arithmetic.numbers import (
 from verifier.kernel.limits import within_digits
 from verifier.kernel.refusals import InputError, Rejected, Undefined, excerpt, require
 
-from ..arithmetic.numbers import total
+from ..arithmetic.numbers import Uncertain, Vector, total
+from ..arithmetic.radicals import LogSum, NeedsRoot, NoClosedForm, as_constant, log_of, square_root
+from ..arithmetic.signs import CELL_ONE, RationalFunction
 from ..limits import LIMITS
 from ..refusals import expect
-from .trees import All, Expr
+from .trees import All, AnyOf, Comparison, Expr
 
-Values: TypeAlias = Mapping[str, Number | Expr]
+Function: TypeAlias = Callable[[Vector], Number]
+Values: TypeAlias = Mapping[str, Number | Expr | Function]
 LOSS = "phi()"  # the key of the loss's tree in Values; no parameter can have this name
 _CONSTANT_PRECISION = 1024
 _ABOVE_LOG_2 = fmpq(7, 10)
@@ -33,14 +36,14 @@ _ABOVE_LOG_2 = fmpq(7, 10)
 
 def evaluate(expr: Expr, values: Values) -> Number:
     if expr.op == "log" and (inner := softplus_argument(expr)):
-        return _softplus(evaluate(inner, values))
+        return _softplus(evaluate(inner, values), values)
     args = [evaluate(arg, values) for arg in expr.args]
     match expr.op:
         case "number":
             return expr.value
         case "name":
             value = values.get(expr.token)
-            if value is None or isinstance(value, Expr):
+            if not isinstance(value, fmpq | Uncertain):
                 raise InputError(f"the parameter {excerpt(expr.token)} has no value")
             return value
         case "sum":
@@ -64,16 +67,24 @@ def evaluate(expr: Expr, values: Values) -> Number:
         case "huber":
             excess = _greatest([ZERO, args[0] - args[1], -args[0] - args[1]])
             return _product([args[0]] * 2) - _product([excess] * 2)
+        case "risk" | "error":
+            if not callable(score := values.get(f"{expr.token}()")):
+                raise InputError(f"{excerpt(expr.token)}(...) is known only in a claim on a table")
+            return score(args)
+        case "phi" if callable(unknown := values.get(LOSS)):
+            return unknown(args)
         case "phi":
             if not isinstance(loss := values.get(LOSS), Expr):
                 raise InputError("phi(...) has no value until a loss is named")
             return evaluate(loss, {"z": args[0]})
-        case "exp" | "log":
-            return _transcendental(expr.op, args[0])
+        case "exp":
+            return exponential(args[0])
+        case "log":
+            return logarithm(on_the_cell(args[0], values))
         case "sqrt":
-            return _root(args[0])
+            return root(on_the_cell(args[0], values))
         case "norm2":
-            return _root(total(_product([_greatest([x, -x])] * 2) for x in args))
+            return root(total(_product([_greatest([x, -x])] * 2) for x in args))
         case "logsumexp":
             top = _greatest(args)
             return top + logarithm(total(_transcendental("exp", x - top) for x in args))
@@ -97,21 +108,42 @@ def exact_value(expr: Expr, values: Values) -> Number:
 
 
 def holds(proposition: All, values: Values) -> bool:
-    """One false comparison decides, even where another is unsettled or has no value."""
+    return decided(
+        proposition,
+        lambda c: satisfies(evaluate(c.left, values) - evaluate(c.right, values), c.relation),
+    )
+
+
+def decided(proposition: All | AnyOf | Comparison, test: Callable[[Comparison], bool]) -> bool:
+    if isinstance(proposition, Comparison):
+        return test(proposition)
+    parts = [partial(decided, part, test) for part in proposition.parts]
+    return any_is(True, parts) if isinstance(proposition, AnyOf) else not any_is(False, parts)
+
+
+def any_is(wanted: bool, tests: Iterable[Callable[[], bool]]) -> bool:
+    """One that comes out as wanted decides, even where another is unsettled or has no value."""
     doubts: list[Exception] = []
-    for left, relation, right in proposition.parts:
+    for test in tests:
         try:
-            if not satisfies(evaluate(left, values) - evaluate(right, values), relation):
-                return False
-        except (Unsettled, Undefined) as doubt:
+            if test() == wanted:
+                return True
+        except (Unsettled, NoClosedForm, Undefined) as doubt:
             doubts.append(doubt)
     if doubts:
-        raise min(doubts, key=lambda doubt: isinstance(doubt, Undefined))
-    return True
+        raise min(doubts, key=lambda doubt: (isinstance(doubt, Undefined), not _may_pass(doubt)))
+    return False
+
+
+def _may_pass(doubt: Exception) -> bool:
+    """Whether a smaller cell, or one with a root more, might be free of it."""
+    return isinstance(doubt, NeedsRoot) or (isinstance(doubt, Unsettled) and bool(doubt.signs))
 
 
 def softplus_argument(expr: Expr) -> Expr | None:
     """f, where expr is log(1 + exp(f))."""
+    if expr.op != "log":
+        return None
     terms = sorted(expr.args[0].args, key=lambda term: term.op)
     shape = [expr.op, expr.args[0].op, *(term.op for term in terms)]
     matches = shape == ["log", "sum", "exp", "number"] and terms[1].value == 1
@@ -126,8 +158,22 @@ def count_of_largest(expr: Expr) -> int:
     return int(k)
 
 
+def on_the_cell(x: Number, values: Values) -> Number:
+    """Where a cell has room for roots, a constant's root and logarithm are exact too."""
+    unit = values.get(CELL_ONE)
+    return unit * x if isinstance(unit, RationalFunction) and isinstance(x, fmpq) else x
+
+
+def exponential(x: Number) -> Number:
+    return x.exponential() if isinstance(x, LogSum) else _transcendental("exp", as_constant(x))
+
+
 def logarithm(x: Number) -> Number:
     """With as many more bits as x has, since a point may be that close to a boundary."""
+    if x <= 0:
+        raise Undefined("the logarithm of a number that is not positive")
+    if isinstance(x, RationalFunction):
+        return log_of(x)
     bits = x.height_bits() if isinstance(x, fmpq) else 0
     return _transcendental("log", x, min(LIMITS["precision"], max(_CONSTANT_PRECISION, bits + 64)))
 
@@ -138,12 +184,15 @@ def _relative_entropy(x: Number, y: Number) -> Number:
     return ZERO if x == 0 else x * logarithm(x / y)
 
 
-def _root(x: Number) -> Number:
+def root(x: Number) -> Number:
     if x < 0:
         raise Undefined("the square root of a negative number")
     if isinstance(x, fmpq) and (x.p * x.q).is_square():
         return x.sqrt()
-    expect(_is_constant(x), "sqrt(...) of a parameter is not a rational expression")
+    if isinstance(x, RationalFunction):
+        return square_root(x)
+    if not _is_constant(x):
+        raise NoClosedForm("the square root of this formula has no exact form")
     with working_precision(_CONSTANT_PRECISION):
         lower, upper = (from_ball(to_ball(end).sqrt()) for end in ends(x))
     return between(ends(lower)[0], ends(upper)[1])
@@ -173,15 +222,13 @@ def _is_constant(x: Number) -> bool:
 
 def _transcendental(function: str, x: Number, bits: int = _CONSTANT_PRECISION) -> Number:
     if not _is_constant(x):
-        raise InputError(f"{function}(...) of a parameter is not a rational expression")
-    if function == "log" and x <= 0:
-        raise Undefined("the logarithm of a number that is not positive")
+        raise NoClosedForm(f"{function}(...) of a parameter is not a rational expression")
     with working_precision(bits):
         return from_ball(to_ball(x).exp() if function == "exp" else to_ball(x).log())
 
 
-def _softplus(x: Number) -> Number:
-    """log(1 + exp(x)). For a symbolic x, the lemma `softplus` encloses it."""
-    if _is_constant(x):
-        return _transcendental("log", 1 + _transcendental("exp", x))
+def _softplus(x: Number, values: Values) -> Number:
+    """log(1 + exp(x)). For a rational function x, the lemma `softplus` encloses it."""
+    if _is_constant(x) or isinstance(x, LogSum):
+        return logarithm(on_the_cell(1 + exponential(x), values))
     return _greatest([ZERO, x]) + Enclosure(ZERO, _ABOVE_LOG_2)

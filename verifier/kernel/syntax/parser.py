@@ -11,7 +11,7 @@ from verifier.kernel.arithmetic.numbers import RELATIONS, ZERO
 from verifier.kernel.limits import within
 from verifier.kernel.refusals import InputError, excerpt, expect
 
-from .trees import All, Comparison, Expr
+from .trees import All, AnyOf, Comparison, Expr
 
 ARITIES = {"max": None, "min": None, "abs": 1, "exp": 1, "log": 1, "phi": 1, "huber": 2} | {
     "sqrt": 1,
@@ -23,10 +23,12 @@ ARITIES = {"max": None, "min": None, "abs": 1, "exp": 1, "log": 1, "phi": 1, "hu
     "quad_over_lin": 2,
 }
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
+QUALIFIED = re.compile(rf"{NAME.pattern}(?:\.{NAME.pattern})?")  # as in H.optimum
 _DECIMAL = r"(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?"
+SCORES = ("risk", "error")  # of a given predictor, in a claim
 _FUNCTIONS = ", ".join(name for name in ARITIES if name != "phi")
 _SIGNED_DECIMAL = re.compile(rf"([+-]?){_DECIMAL}")
-_TOKEN = re.compile(rf"{_DECIMAL}|{NAME.pattern}|\*\*|[<>=!]=|\S")
+_TOKEN = re.compile(rf"{_DECIMAL}|{QUALIFIED.pattern}|\*\*|[<>=!]=|\S")
 
 
 def decimal_value(text: str) -> fmpq | None:
@@ -67,13 +69,11 @@ def parse(text: str) -> Expr:
 
 
 def parse_proposition(text: str) -> All:
-    """Comma-separated comparisons. A chain such as 0 < x < 1 gives one for each link."""
+    """Comparisons, joined by "or" and, more loosely, by commas. 0 < x < 1 has one for each link."""
     parser = _Parser(text)
-    comparisons = parser.chain() if text.strip() else []
-    while parser.take(","):
-        comparisons += parser.chain()
+    parts = parser.conjunction() if text.strip() else []
     parser.need("")
-    return All(tuple(comparisons), text)
+    return All(tuple(parts), text)
 
 
 class _Parser:
@@ -100,9 +100,46 @@ class _Parser:
             self.fail(repr(token) if token else "an operator such as *, or the end")
         self.position += 1
 
+    def typed(self, start: int) -> str:
+        return self.text[self.tokens[start].start() : self.tokens[self.position - 1].end()]
+
     def node(self, op: str, args: list[Expr], start: int, value: fmpq = ZERO) -> Expr:
-        typed = self.text[self.tokens[start].start() : self.tokens[self.position - 1].end()]
+        typed = self.typed(start)
         return Expr(op, tuple(args), typed, value, "" if args else typed)
+
+    def conjunction(self) -> list[Comparison | AnyOf]:
+        parts = self.disjunction()
+        while self.take(","):
+            parts += self.disjunction()
+        return parts
+
+    def disjunction(self) -> list[Comparison | AnyOf]:
+        start, options = self.position, [self.group()]
+        while self.take("or"):
+            options.append(self.group())
+        return [AnyOf(tuple(options), self.typed(start))] if options[1:] else [*options[0].parts]
+
+    def group(self) -> All:
+        start = self.position
+        if not self.opens_a_proposition():
+            return All(tuple(self.chain()), self.typed(start))
+        self.depth += 1
+        within("nesting", self.depth)
+        self.need("(")
+        parts = self.conjunction()
+        self.need(")")
+        self.depth -= 1
+        return All(tuple(parts), self.typed(start))
+
+    def opens_a_proposition(self) -> bool:
+        """Whether a bracket opens here, with a comparison before it closes."""
+        depth = 0
+        for k in range(self.position, len(self.tokens)):
+            token = self.tokens[k][0]
+            depth += (token == "(") - (token == ")")
+            if depth <= 0 or token in RELATIONS or token == "=":
+                break
+        return depth > 0 and self.tokens[k][0] in (*RELATIONS, "=")
 
     def chain(self) -> list[Comparison]:
         links, left = [], self.sum()
@@ -154,7 +191,7 @@ class _Parser:
             self.need(")")
             return inner
         number = decimal_value(token)
-        if number is None and not NAME.fullmatch(token):
+        if number is None and not QUALIFIED.fullmatch(token):
             self.fail("a number, a name in ASCII letters, or '('")
         self.position += 1
         if number is not None:
@@ -162,11 +199,14 @@ class _Parser:
         return self.call(token, start) if self.take("(") else self.node("name", [], start)
 
     def call(self, function: str, start: int) -> Expr:
-        expect(function in ARITIES, f"{{}} is not one of {_FUNCTIONS}", function)
+        score = function.rpartition(".")[2]
+        expect(function in ARITIES or score in SCORES, f"{{}} is not one of {_FUNCTIONS}", function)
         args = [self.sum()]
         while self.take(","):
             args.append(self.sum())
         self.need(")")
+        if score in SCORES:
+            return replace(self.node(score, args, start), token=function)
         arity = ARITIES[function]
         expect(arity in (None, len(args)), f"{function} takes {arity} argument(s), not {len(args)}")
         return self.node(function, args, start)

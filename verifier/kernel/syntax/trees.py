@@ -9,12 +9,15 @@ from flint import fmpq
 
 from verifier.kernel.arithmetic.numbers import ZERO
 
+from ..refusals import expect
+
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Expr:
     """`op` is number, name, sum, product, negative, inverse, power, or a function's name.
 
     `value` is a number's value or a power's exponent. `token` is a name or a numeral, bare.
+    A call of risk or error has the name that it was called by, such as H.risk.
     """
 
     op: str
@@ -54,15 +57,38 @@ class Comparison(NamedTuple):
     def names(self) -> set[str]:
         return self.left.names() | self.right.names()
 
+    def walk(self) -> Iterator[Expr]:
+        return chain(self.left.walk(), self.right.walk())
+
 
 class All(NamedTuple):
     """Every one of the parts holds."""
 
-    parts: tuple[Comparison, ...] = ()
+    parts: tuple["Comparison | AnyOf", ...] = ()
     text: str = ""
 
     def names(self) -> set[str]:
         return {name for part in self.parts for name in part.names()}
 
     def walk(self) -> Iterator[Expr]:
-        return (node for a, _, b in self.parts for node in chain(a.walk(), b.walk()))
+        return chain(*(part.walk() for part in self.parts))
+
+    @property
+    def comparisons(self) -> list[Comparison]:
+        """Its parts, in a place that allows no "or"."""
+        plain = [part for part in self.parts if isinstance(part, Comparison)]
+        expect(len(plain) == len(self.parts), "'or' cannot stand in {}", self.text)
+        return plain
+
+
+class AnyOf(NamedTuple):
+    """At least one of the parts holds."""
+
+    parts: tuple[All, ...]
+    text: str
+
+    def names(self) -> set[str]:
+        return {name for part in self.parts for name in part.names()}
+
+    def walk(self) -> Iterator[Expr]:
+        return chain(*(part.walk() for part in self.parts))

@@ -11,10 +11,10 @@ from scipy.optimize import linprog
 from scipy.sparse import csc_array
 
 from verifier.inputs.trees import joined, raised, tree_of
-from verifier.kernel import ONE, ZERO, Cell, Expr, Polynomial, rational, time_left, timed
+from verifier.kernel import ONE, ZERO, Cell, Expr, Polynomial, parse, rational, time_left, timed
 from verifier.search.exact.feasibility import solve_inequalities
 
-from .smt import Decider, Fact, negated
+from .smt import Decider, Fact, negated, root_equations
 
 _MOST_PRODUCTS = 7000
 _EXACT_PRODUCTS = 60  # up to here the exact solver goes on where floats saw no certificate
@@ -25,13 +25,20 @@ class _Product(NamedTuple):
     strict: bool
 
 
-def absurd_terms(cell: Cell, decider: Decider) -> list[Expr] | None:
+def absurd_terms(
+    cell: Cell, decider: Decider, squares: Sequence[Polynomial] = ()
+) -> list[Expr] | None:
     """Terms for the rule `absurd`, in a cell that z3 found empty."""
     for family in _families(cell, decider):
-        products = list(islice(timed(family), _MOST_PRODUCTS))
+        products = [
+            *islice(timed(family), _MOST_PRODUCTS),
+            *(_Product(x * x, False) for x in squares),
+        ]
         if any(product.strict for product in products):
-            terms = _exact_terms(_float_support(products))
-            terms = terms or _exact_terms(products if len(products) <= _EXACT_PRODUCTS else [])
+            terms = _exact_terms(cell, _float_support(cell, products))
+            terms = terms or _exact_terms(
+                cell, products if len(products) <= _EXACT_PRODUCTS else []
+            )
             if terms:
                 return terms
         time_left()
@@ -43,7 +50,8 @@ def _families(cell: Cell, decider: Decider) -> Iterator[Iterator[_Product]]:
     facts = list(cell.facts.values())
     yield from (_products(cell, facts, count) for count in (1, 2))
     core = decider.core(cell)
-    unused = [k for k in range(len(cell.names)) if not any(f.degrees()[k] for f, _ in core)]
+    involved = [*core, *root_equations(cell)]
+    unused = [k for k in range(len(cell.names)) if not any(f.degrees()[k] for f, _ in involved)]
     related = [fact for fact in facts if not any(fact[0].degrees()[k] for k in unused)]
     simple = [fact for fact in related if fact in core or fact[0].total_degree() == 1]
     yield from (_products(cell, some, count) for some, count in ((core, 2), (core, 3), (simple, 3)))
@@ -79,13 +87,15 @@ def _bounding_products(target: Fact, bounds: list[Fact], extra: int) -> Iterator
         yield from multiples(_Product(start.polynomial**0, True), 0)
 
 
-def _exact_terms(products: list[_Product]) -> list[Expr]:
-    tables = [product.polynomial.to_dict() for product in products]
+def _exact_terms(cell: Cell, products: list[_Product]) -> list[Expr]:
+    tables = [cell.reduced(product.polynomial).to_dict() for product in products]
     monomials = sorted({monomial for table in tables for monomial in table})
     rows = [[table.get(monomial, ZERO) for monomial in monomials] for table in tables]
     bounds = [ONE if product.strict else ZERO for product in products]
     weights = solve_inequalities(rows, bounds, len(monomials)).multipliers
-    return [_factored(products[k].polynomial * rational(weight)) for k, weight in weights.items()]
+    return [
+        _factored(cell, products[k].polynomial * rational(weight)) for k, weight in weights.items()
+    ]
 
 
 def _products(cell: Cell, facts: Sequence[Fact], count: int) -> Iterator[_Product]:
@@ -113,12 +123,13 @@ def _generator(fact: Fact) -> _Product:
     return _Product(polynomial if 1 in signs else -polynomial, 0 not in signs)
 
 
-def _float_support(products: list[_Product]) -> list[_Product]:
+def _float_support(cell: Cell, products: list[_Product]) -> list[_Product]:
     places: dict[object, int] = {"strict": 0}
     entries = [(1.0, 0, k) for k, product in enumerate(products) if product.strict]
     for k, product in enumerate(products):
-        size = max(map(abs, product.polynomial.coeffs()))
-        for monomial, coefficient in product.polynomial.terms():
+        polynomial = cell.reduced(product.polynomial)
+        size = max(map(abs, polynomial.coeffs()), default=ONE)
+        for monomial, coefficient in polynomial.terms():
             entries.append((float(coefficient / size), places.setdefault(monomial, len(places)), k))
     data, rows, columns = zip(*entries, strict=True)
     matrix = csc_array((data, (rows, columns)), shape=(len(places), len(products)))
@@ -134,7 +145,7 @@ def _float_support(products: list[_Product]) -> list[_Product]:
     return [products[k] for k in np.flatnonzero(result.x)] if result.success else []
 
 
-def _factored(polynomial: Polynomial) -> Expr:
+def _factored(cell: Cell, polynomial: Polynomial) -> Expr:
     constant, factors = polynomial.factor()
-    powers = [raised(tree_of(f), k) if k > 1 else tree_of(f) for f, k in factors]
+    powers = [raised(parse(cell.text(f)), k) if k > 1 else parse(cell.text(f)) for f, k in factors]
     return reduce(lambda left, right: joined(left, "*", right), powers, tree_of(constant))

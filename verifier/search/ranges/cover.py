@@ -5,6 +5,7 @@ proof on the whole cell, and each comparison that it cannot settle becomes a spl
 of those splits are covered in turn, so boundaries are cells like any other.
 """
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -21,17 +22,22 @@ from verifier.kernel import (
     Holds,
     InputError,
     Leaf,
+    NeedsRoot,
     Open,
     OutOfTime,
     Outside,
     PointProof,
     Polynomial,
     Rejected,
+    Root,
+    Space,
     Undefined,
     Unsettled,
     Values,
+    parse,
     subjects,
     time_left,
+    time_limited,
     truth_at,
 )
 from verifier.search.budget import OutOfBudget
@@ -57,11 +63,12 @@ class Branch:
     cell: Cell
     depth: int = 0
     sample: Sample | None = None
-    splits: list[tuple[Comparison, "Branch"]] = field(default_factory=list)
+    splits: list[tuple[Comparison, "Branch"] | Root] = field(default_factory=list)
     leaf: Leaf = field(default_factory=Open)
 
     def cases(self) -> Cases:
-        return Cases([(test, other.cases()) for test, other in self.splits], self.leaf)
+        steps = [s if isinstance(s, Root) else (s[0], s[1].cases()) for s in self.splits]
+        return Cases(steps, self.leaf)
 
 
 class Unproved(NamedTuple):
@@ -72,10 +79,19 @@ class Unproved(NamedTuple):
 class Cover:
     """Builds the tree. As it stands it only validates the range; subclasses prove things on it."""
 
-    def __init__(self, statement: FormalStatement, decider: Decider, fixed: Values | None = None):
+    patience = math.inf  # seconds for each sign certificate
+
+    def __init__(
+        self,
+        statement: FormalStatement,
+        decider: Decider,
+        fixed: Values | None = None,
+        space: Space | None = None,
+    ):
         """`fixed` has the loss phi, if one is named, and the parameters that do not range."""
         self.statement, self.decider, self.fixed = statement, decider, fixed or {}
-        self.root = Branch(Cell([p for p in statement.parameters if p not in self.fixed]))
+        self.space, self.squares = space or Space(), dict[str, Polynomial]()
+        self.root = Branch(self.space.cell(statement, self.fixed))
         self.pending = deque([self.root])
         self.inside: list[Cell] = []  # cells that meet the hypotheses and are settled
         self.empty: list[Branch] = []
@@ -85,21 +101,58 @@ class Cover:
         return {**cell.parameters(), **self.fixed}
 
     def build(self) -> None:
+        """After a time limit, it can be called again to go on."""
         while self.pending:
             time_left()
-            branch = self.pending.popleft()
-            branch.sample = branch.sample or self.decider.sample(branch.cell)
-            if branch.sample is None:
-                self.empty.append(branch)
-            elif not self._meets_hypotheses(branch):
-                branch.leaf = Outside()
-            elif branch.depth >= LIMITS["branch depth"]:
-                self.gaps.append(Unproved(branch.cell, "the tree of cases grew too deep"))
-            else:
-                try:
-                    self.settle(branch)
-                except (Rejected, OutOfBudget) as failure:
-                    self.gaps.append(Unproved(branch.cell, str(failure)))
+            branch = self.pending[0]
+            try:
+                self._visit(branch)
+            except NeedsRoot as need:
+                if len(branch.cell.roots) < self.space.roots:
+                    self._adjoin(branch, need.radicand)
+                    continue
+                self.gaps.append(Unproved(branch.cell, str(need)))
+            self.pending.popleft()
+
+    def _visit(self, branch: Branch) -> None:
+        branch.sample = branch.sample or self.decider.sample(branch.cell)
+        if branch.sample is None:
+            self.empty.append(branch)
+        elif not self._meets_hypotheses(branch):
+            branch.leaf = Outside()
+        elif branch.depth >= LIMITS["branch depth"]:
+            self.gaps.append(Unproved(branch.cell, "the tree of cases grew too deep"))
+        else:
+            try:
+                self.settle(branch)
+            except NeedsRoot:
+                raise
+            except (Rejected, OutOfBudget) as failure:
+                self.gaps.append(Unproved(branch.cell, str(failure)))
+
+    def _adjoin(self, branch: Branch, radicand: Polynomial) -> None:
+        self.forced(branch, lambda cell: cell.number(radicand) >= 0, branch.sample)
+        if -1 in branch.cell.signs(radicand):  # only the factors that were left out of it vanish
+            self.gaps.append(
+                Unproved(self.pending.popleft().cell, "a square root has no exact form")
+            )
+            return
+        branch.splits.append(Root(parse(branch.cell.text(radicand))))
+        branch.cell, branch.sample = branch.cell.with_root(radicand), None
+
+    def forced(self, branch: Branch, test: Callable[[Cell], bool], sample: Sample | None) -> bool:
+        """The test's outcome, once the cell is narrowed around the sample until that is settled."""
+        while True:
+            time_left()
+            try:
+                return test(branch.cell)
+            except Unsettled as doubt:
+                fact = choose_split(doubt, branch.cell, sample)
+                if fact is None:
+                    raise
+                self.split(branch, fact)
+            except Undefined as mistake:
+                raise self.located(mistake, branch.cell) from None
 
     def settle(self, branch: Branch) -> None:
         self.inside.append(branch.cell)
@@ -108,7 +161,7 @@ class Cover:
         """Keep the side on which the fact holds, and queue the other."""
         branch.cell, rest = sides(branch.cell, fact)
         other = Branch(rest, branch.depth + 1)
-        branch.splits.append((comparison_of(fact), other))
+        branch.splits.append((comparison_of(fact, rest), other))
         self.pending.append(other)
         return other
 
@@ -117,7 +170,8 @@ class Cover:
         formulas = []
         for branch in self.empty:
             try:
-                terms = absurd_terms(branch.cell, self.decider)
+                with time_limited(min(time_left(), self.patience)):
+                    terms = absurd_terms(branch.cell, self.decider, list(self.squares.values()))
             except OutOfTime:
                 terms = None
             if terms:
@@ -141,12 +195,14 @@ class Cover:
                     fact = fact[0], branch.cell.known(fact[0]) - fact[1]
                 self.split(branch, fact)
             except (InputError, Rejected) as mistake:
+                if isinstance(mistake, NeedsRoot) and len(branch.cell.roots) < self.space.roots:
+                    raise
                 raise self.located(mistake, branch.cell) from None
 
     def located(self, mistake: Exception, cell: Cell) -> InputError:
         point = self.decider.simple_point(cell)
         return InputError(
-            f"{mistake} at {point}, which the hypotheses allow" if cell.names else str(mistake)
+            f"{mistake} at {point}, which the hypotheses allow" if cell.given else str(mistake)
         )
 
 
@@ -159,29 +215,19 @@ class SymbolicCover(Cover):
         decider: Decider,
         propose: Callable[[Values], PointProof[Expr]],
         fixed: Values | None = None,
+        space: Space | None = None,
     ):
         """`propose` gives a proof at one sample, from values that compare as they do there."""
-        super().__init__(statement, decider, fixed)
+        super().__init__(statement, decider, fixed, space)
         self.propose = propose
 
     def concludes(self, cell: Cell, proof: PointProof[Expr]) -> bool:
-        return truth_at(self.statement, self.values(cell), proof).holds
+        values = self.values(cell)
+        return truth_at(self.statement, values, proof, unknowns=self.space.points(values)).holds
 
     def settle(self, branch: Branch) -> None:
         sample, proof = self._generic_proposal(branch)
-        while True:
-            time_left()
-            try:
-                true = self.concludes(branch.cell, proof)
-                break
-            except Unsettled as doubt:
-                fact = choose_split(doubt, branch.cell, sample)
-                if fact is None:
-                    raise
-                self.split(branch, fact)
-            except Undefined as mistake:
-                raise self.located(mistake, branch.cell) from None
-        if not true:
+        if not self.forced(branch, lambda cell: self.concludes(cell, proof), sample):
             raise FailsOn(branch.cell)
         branch.leaf = Holds(proof)
         self.inside.append(branch.cell)
@@ -191,7 +237,10 @@ class SymbolicCover(Cover):
         sample, avoided, seen = branch.sample, list[Fact](), set[str]()
         assert sample is not None
         while True:
-            proof, before = self.propose(self.values(sample)), sample
+            try:
+                proof, before = self.propose(self.values(sample)), sample
+            finally:
+                self.squares |= {str(square): square for square in sample.squares}
             for name, factor in list(_accidents(before, branch.cell)):
                 if name not in seen and len(seen) < 30:
                     seen.add(name)

@@ -10,13 +10,16 @@ from flint import fmpq
 from verifier.inputs.trees import tree_of
 from verifier.kernel import (
     Expr,
+    FormalStatement,
     GuaranteeProof,
+    Infeasible,
     InputError,
     Jensen,
     Number,
     PointProof,
     Program,
     Proof,
+    RationalFunction,
     Setting,
     Solved,
     Stationary,
@@ -27,7 +30,9 @@ from verifier.kernel import (
     converted,
     evaluate,
     holds,
+    on_the_cell,
     risk_program,
+    scores_in,
     subjects,
 )
 from verifier.search.exact.stationary import exact_proof, with_survey
@@ -35,7 +40,9 @@ from verifier.search.guarantee.bounding import guarantee_proof
 from verifier.search.shapes import Start
 from verifier.search.solving import Search
 
+from ..shapes import shapes_of
 from .goals import DualHint, Goal, WitnessHint
+from .smt import Sample
 
 _SYMBOLIC_BUDGET = 200
 
@@ -52,30 +59,59 @@ def propose(
     goal: Goal, values: Values, solve: Callable[[Program], Solved] | None = None
 ) -> PointProof[Expr]:
     """With `solve`, the values are rational, and what no hint gives is searched for."""
-    statement, solution = goal.statement, None
-    program, settings = subjects(statement, values)
-    if program and solve:
-        solution = solve(program).proof
-    elif program:
-        is_on_minimizers = bool(statement.claim.names() & statement.results - {"optimum"})
-        solution = symbolic_solution(program, is_on_minimizers)
+    statement = goal.statement
+    (programs, settings), solutions = subjects(statement, values), {}
+    for prefix in solved_problems(statement):
+        about = statement.claim.names() & statement.results_of(prefix)
+        is_on_minimizers = bool(about - {f"{prefix}optimum", f"{prefix}attained"})
+        program = programs[prefix]
+        solutions[prefix] = (
+            solve(program).proof if solve else symbolic_solution(program, values, is_on_minimizers)
+        )
     known = {**values, **statement.settings}
     guarantees = {
         name: _guarantee(goal, name, setting, known, may_search=solve is not None)
         for name, setting in settings.items()
     }
-    return stored(PointProof(solution, guarantees))
+    return stored(PointProof.of(solutions, guarantees))
+
+
+def solved_problems(statement: FormalStatement) -> list[str]:
+    """Their prefixes. A claim that only scores given predictors needs no solution."""
+    if statement.regions or not scores_in(statement.claim):
+        return list(statement.posed)
+    return [k for k in statement.posed if statement.claim.names() & statement.results_of(k)]
 
 
 def solved_directly(program: Program) -> Solved:
     return Search(program).certify()
 
 
-def symbolic_solution(program: Program, survey: bool, near: Vector | None = None) -> Proof[Number]:
-    proof = exact_proof(program, Start(near) if near else None)
+def symbolic_solution(
+    program: Program, values: Values, survey: bool, near: Vector | None = None
+) -> Proof[Number]:
+    if shapes_of(program) is None:
+        from verifier.search.exact.closed_forms import logarithmic_proof  # sympy is slow to load
+
+        proof = logarithmic_proof(program, values)
+    else:
+        proof = exact_proof(program, Start(near) if near else None)
+    is_inside = isinstance(proof, Stationary) and program.broken_row(proof.point) is None
+    if not program.is_polyhedral and not is_inside and not isinstance(proof, Infeasible):
+        proof = _on_the_sphere(program, values)
     if survey and isinstance(proof, Stationary):
         return with_survey(program, proof, _SYMBOLIC_BUDGET)
     return proof
+
+
+def _on_the_sphere(program: Program, values: Values) -> Proof[Number]:
+    from verifier.search.exact.closed_forms import gradient_in_a_ball, sphere_proof
+
+    gradient = [on_the_cell(x, values) for x in gradient_in_a_ball(program)]
+    for x in gradient:
+        if isinstance(x, RationalFunction) and isinstance(x.cell, Sample):
+            x.cell.squares.append(x.numerator)
+    return sphere_proof(program, gradient)
 
 
 def _guarantee(
@@ -104,7 +140,7 @@ def _witness(hint: WitnessHint, setting: Setting, values: Values) -> WitnessProo
     near = [evaluate(x, values) for x in hint.minimizer]
     if all(isinstance(x, fmpq | Expr) for x in values.values()):
         return WitnessProof(hint.table, hint.reference, Search(program, near=near).certify().proof)
-    proof = symbolic_solution(program, not near, near)
+    proof = symbolic_solution(program, values, not near, near)
     if isinstance(proof, Stationary):  # a lower end needs no trees that bound the errors
         proof = replace(proof, survey=Survey(proof.survey.others if proof.survey else ()))
     return WitnessProof(hint.table, hint.reference, proof)

@@ -2,8 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from itertools import chain
 
 from verifier.inputs.coordinates import require_coordinates
 from verifier.kernel import (
@@ -12,60 +10,76 @@ from verifier.kernel import (
     FormalStatement,
     InputError,
     OutOfTime,
-    Program,
     RangeProof,
     Rejected,
+    Space,
     Values,
     check_claim,
-    check_solution,
     expect,
-    subjects,
     time_left,
     time_limited,
 )
 from verifier.search.budget import Progress
-from verifier.search.shapes import shapes_of
 
-from ..exact.stationary import exact_proof
-from .cover import Cover, FailsOn, SymbolicCover
+from .cover import Cover, FailsOn
+from .covers import covers_for, roots_in
 from .goals import Attempt, Goal
-from .proposals import propose, solved_directly
+from .losses import LossCover
 from .refuting import refutation_at, trial_loss
 from .settled import settled_parts
 from .smt import Decider, Sample, evidence
 from .subdividing import Subdivision
 
 _GAPS_TRIED = 6
+_NO_RULE = (
+    "no counterexample was found, and a proof for every loss needs one table with no options but "
+    "noise and a ridge, with phi kept out of the hypotheses"
+)
 _GRACE = 0.4  # seconds past the limit, for describing what was settled in time
 _SHARE_FOR_SIGNS = 0.7  # of the time left; the rest is for the kernel's check
 
 
 def settle(goal: Goal, seconds: float, progress: Progress) -> Attempt:
     """Having no meaning somewhere in the range is an InputError."""
-    statement, decider, cover = goal.statement, Decider(), None
+    statement, decider = goal.statement, Decider()
     require_ranges(statement)
+    best, cover = Attempt(reason=_NO_RULE), None
     try:
         with time_limited(seconds):
             progress("checking the hypotheses")
-            example = validated(statement, decider, _trial_values(goal))
+            example = validated(statement, decider, fixed := _trial_values(goal))
             if refuted := _suggested_refutation(goal, decider):
                 return refuted
-            if statement.every and _needs_a_loss(statement):
-                return Attempt(
-                    reason="no rule proves this for every loss, and no counterexample was found"
+            for cover, share in covers_for(goal, example.values(), decider, fixed):
+                try:
+                    with time_limited(share * time_left()):
+                        attempt = _attempt(goal, cover, example, progress)
+                except OutOfTime:
+                    attempt = Attempt(reason="no proof was found in the time for it")
+                    time_left()
+                if attempt.theorem or attempt.irrational_failure:
+                    return attempt
+                best = (
+                    attempt if best.reason == _NO_RULE or not isinstance(cover, LossCover) else best
                 )
-            cover = _cover_for(goal, example, decider)
-            progress("covering the range")
-            try:
-                cover.build()
-            except FailsOn as failure:
-                return _refuted_on(goal, failure.cell, decider)
-            if cover.gaps:
-                return _after_gaps(goal, cover)
-            progress("looking for sign certificates")
-            return proved(cover, example)
+            return best
     except OutOfTime:
         return _undecided(cover, f"the time limit of {seconds:g} s was reached")
+
+
+def _attempt(goal: Goal, cover: Cover, example: Sample, progress: Progress) -> Attempt:
+    progress("covering the range")
+    try:
+        cover.build()
+    except FailsOn as failure:
+        return _refuted_on(goal, cover, failure.cell)
+    if cover.gaps:
+        return _after_gaps(goal, cover)
+    progress("looking for sign certificates")
+    try:
+        return proved(cover, example)
+    except Rejected as fault:
+        return Attempt(reason=f"the kernel rejected the proof that was found: {fault}")
 
 
 def require_ranges(statement: FormalStatement) -> None:
@@ -79,7 +93,7 @@ def require_ranges(statement: FormalStatement) -> None:
 
 def validated(statement: FormalStatement, decider: Decider, fixed: Values | None = None) -> Sample:
     """A point of the range, once the statement is known to be meaningful at all of them."""
-    cover = Cover(statement, decider, fixed)
+    cover = Cover(statement, decider, fixed, Space(roots=roots_in(statement)))
     cover.build()
     expect(bool(cover.inside), "the hypotheses contradict each other: no point meets them all")
     for cell in cover.inside:
@@ -96,7 +110,9 @@ def proved(cover: Cover, example: Sample) -> Attempt:
         smtlib = cover.certify_empty_cells()
     if not example.is_rational:
         smtlib.append(evidence(cover.inside[0], "sat"))
-    proof = RangeProof(cover.root.cases(), example.values() if example.is_rational else None)
+    proof = RangeProof(
+        cover.root.cases(), example.values() if example.is_rational else None, cover.space
+    )
     oracle = cover.decider.is_empty if smtlib else None
     return Attempt(check_claim(cover.statement, proof, oracle), smtlib)
 
@@ -115,51 +131,44 @@ def _suggested_refutation(goal: Goal, decider: Decider) -> Attempt | None:
     return refutation_at(goal, {name: goal.counterexample[name] for name in names}, decider)
 
 
-def _needs_a_loss(statement: FormalStatement) -> bool:
-    """Whether phi appears anywhere but as the loss of a guarantee."""
-    loss = statement.problem.loss.walk() if isinstance(statement.problem, FormalProblem) else ()
-    nodes = chain(statement.given.walk(), statement.claim.walk(), loss)
-    return any(node.op == "phi" for node in nodes)
+def _refutation_on(goal: Goal, cover: Cover, cell: Cell) -> tuple[Attempt | None, Sample]:
+    point, parameters = cover.decider.simple_point(cell), goal.statement.parameters
+    values = point.values()
+    at = {name: values[name] for name in parameters}
+    return refutation_at(goal, at, cover.decider, cover.space.points(values)), point
 
 
-def _cover_for(goal: Goal, example: Sample, decider: Decider) -> Cover:
-    statement = goal.statement
-    if not statement.parameters:
-        return SymbolicCover(statement, decider, partial(propose, goal, solve=solved_directly))
-    program = subjects(statement, example.parameters()).program
-    if program and not statement.guarantees and not _has_closed_form(program):
-        return Subdivision(statement, decider)
-    return SymbolicCover(statement, decider, partial(propose, goal))
-
-
-def _has_closed_form(program: Program) -> bool:
-    """At this one point. A curved cone is no obstacle, as long as it holds nothing back."""
-    if shapes_of(program) is None or program.is_polyhedral:
-        return shapes_of(program) is not None
-    try:
-        check_solution(program, exact_proof(program))
-    except Rejected:
-        return False
-    return True
-
-
-def _refuted_on(goal: Goal, cell: Cell, decider: Decider) -> Attempt:
-    point = decider.simple_point(cell)
-    if point.is_rational and (refuted := refutation_at(goal, point.values(), decider)):
+def _refuted_on(goal: Goal, cover: Cover, cell: Cell) -> Attempt:
+    if isinstance(cover, LossCover):
+        for point, phi, minimizer in cover.counterexamples(cell):
+            for loss in dict.fromkeys([goal.phi or phi, phi]):
+                if refuted := refutation_at(
+                    goal._replace(phi=loss), point, cover.decider, {"": minimizer}
+                ):
+                    return refuted
+        return Attempt(
+            reason="convexity alone does not give the claim, but no counterexample was certified"
+        )
+    refuted, sample = _refutation_on(goal, cover, cell)
+    if refuted:
         return refuted
-    if point.is_rational or goal.statement.every or goal.statement.premises:
-        where = f" at {point}" * bool(point.names)
+    if (
+        sample.is_rational
+        or goal.statement.every
+        or goal.statement.premises
+        or cover.space.minimizers
+    ):
+        where = f" at {sample}" * bool(sample.given)
         return Attempt(reason=f"the claim seems to fail{where}, but that could not be certified")
-    return Attempt(smtlib=[evidence(cell, "sat")], irrational_failure=str(point))
+    return Attempt(smtlib=[evidence(cell, "sat")], irrational_failure=str(sample))
 
 
 def _after_gaps(goal: Goal, cover: Cover) -> Attempt:
     """Where no proof was found, the claim may simply be false."""
     for gap in cover.gaps[:_GAPS_TRIED]:
-        point = cover.decider.simple_point(gap.cell)
-        if point.is_rational and (refuted := refutation_at(goal, point.values(), cover.decider)):
+        if refuted := _refutation_on(goal, cover, gap.cell)[0]:
             return refuted
-    attempt = _undecided(cover, f"no proof was found on part of the range: {cover.gaps[0].reason}")
+    attempt = _undecided(cover, f"no proof was found {_place_of(cover)}: {cover.gaps[0].reason}")
     for name in goal.statement.guarantees if goal.statement.parameters else ():
         hints = {"witnesses=": goal.witnesses.get(name), "duals=": goal.duals.get(name)}
         if missing := " and no ".join(key for key, given in hints.items() if not given):
@@ -171,10 +180,21 @@ def _after_gaps(goal: Goal, cover: Cover) -> Attempt:
     return attempt
 
 
+def _place_of(cover: Cover) -> str:
+    parameters = cover.statement.parameters
+    values = cover.decider.simple_point(cover.gaps[0].cell, len(parameters)).values()
+    near = ", ".join(
+        f"{name} = {values[name]}" for name in parameters if values[name].height_bits() < 64
+    )
+    return "on part of the range" + f", such as at {near}" * bool(near)
+
+
 def _undecided(cover: Cover | None, reason: str) -> Attempt:
     attempt = Attempt(reason=reason)
     with suppress(OutOfTime), time_limited(_GRACE):
-        attempt = replace(attempt, settled=settled_parts(cover) if cover else ())
+        attempt = replace(
+            attempt, settled=settled_parts(cover) if cover and cover.space == Space() else ()
+        )
     if isinstance(cover, Subdivision):
         advice = "With this loss, a proof needs a closed range, a minimizer and room to spare."
         return replace(attempt, held=cover.held, advice=advice)

@@ -1,21 +1,25 @@
 """Replaying a point as a certified counterexample."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 
 from verifier.inputs.losses import LOSSES
+from verifier.inputs.trees import tree_of
 from verifier.kernel import (
     Expr,
     FormalStatement,
     Point,
     PointProof,
     Premise,
+    Proof,
     Refutation,
     Rejected,
     Stationary,
     Survey,
     Values,
+    Vector,
     check_claim,
     parse,
     truth_at,
@@ -36,14 +40,19 @@ def trial_loss(goal: Goal) -> Expr | None:
     return (goal.phi or _HINGE) if goal.statement.every else None
 
 
-def refutation_at(goal: Goal, point: Point, decider: Decider) -> Attempt | None:
-    """None unless the point meets the hypotheses and the claim is certified false there."""
+def refutation_at(
+    goal: Goal, point: Point, decider: Decider, minimizers: Mapping[str, Vector] | None = None
+) -> Attempt | None:
+    """None unless the point meets the hypotheses and the claim is certified false there.
+
+    `minimizers` are suggestions, for a claim that fails only at some.
+    """
     statement, phi = goal.statement, trial_loss(goal)
     with suppress(Rejected, OutOfBudget, FailsOn):
         values = {**point, **statement.loss_values(phi)}
         if not statement.applies(values):
             return None
-        for proof in _with_each_minimizer(propose(goal, values, solved_directly)):
+        for proof in _with_each_minimizer(propose(goal, values, solved_directly), minimizers or {}):
             if _refutes(statement, values, proof):
                 covers = [
                     _premise_cover(premise, values, decider) for premise in statement.premises
@@ -62,12 +71,19 @@ def _refutes(statement: FormalStatement, values: Values, proof: PointProof[Expr]
         return False
 
 
-def _with_each_minimizer(proof: PointProof[Expr]) -> Iterator[PointProof[Expr]]:
+def _with_each_minimizer(
+    proof: PointProof[Expr], suggested: Mapping[str, Vector]
+) -> Iterator[PointProof[Expr]]:
     """A claim on w may hold for the first minimizer, and fail for another."""
-    yield proof
-    if isinstance(proof.solution, Stationary) and proof.solution.survey:
-        for other in proof.solution.survey.others:
-            yield replace(proof, solution=replace(proof.solution, point=other, survey=Survey()))
+    options = []
+    for prefix, first in proof.by_prefix.items():
+        others: list[Proof[Expr]] = []
+        if isinstance(first, Stationary) and first.survey:
+            points = [*first.survey.others, list(map(tree_of, suggested.get(prefix, ())))]
+            others = [replace(first, point=point, survey=Survey()) for point in points if point]
+        options.append([first, *others])
+    for chosen in product(*options):
+        yield PointProof.of(dict(zip(proof.by_prefix, chosen, strict=True)), proof.guarantees)
 
 
 def _premise_cover(premise: Premise, values: Values, decider: Decider) -> Cover:

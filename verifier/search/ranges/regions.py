@@ -19,6 +19,7 @@ from verifier.kernel import (
     Piece,
     PointProof,
     Posed,
+    Space,
     Values,
     evaluate,
     expect,
@@ -35,18 +36,20 @@ from verifier.search.shapes import shapes_of
 
 from ..exact.stationary import completed
 from .cover import Cover, FailsOn, SymbolicCover
+from .covers import ROOTS, roots_in
 from .goals import Attempt
 from .merging import Merger, readable
 from .proposals import stored, symbolic_solution
 from .proving import proved, require_ranges, validated
-from .smt import Decider, Fact
+from .smt import Decider, Fact, comparison_of
 
 
 class _Discovery(SymbolicCover):
     """Collects the cells by what the kernel finds on them."""
 
-    def __init__(self, statement: FormalStatement, decider: Decider):
-        super().__init__(statement, decider, partial(_solution, statement))
+    def __init__(self, statement: FormalStatement, decider: Decider, space: Space):
+        super().__init__(statement, decider, partial(_solution, statement), space=space)
+        self.rooted: list[Piece] = []  # cells that only a comparison with a root describes
         self.cells: dict[str, tuple[Findings, list[list[Fact]]]] = {}
 
     def concludes(self, cell: Cell, proof: PointProof[Expr]) -> bool:
@@ -56,7 +59,11 @@ class _Discovery(SymbolicCover):
         is_exact = not any(isinstance(x, Enclosure) for x in numbers)
         require(is_exact, "the search over the minimizers spent its budget")
         answer = str([found.status, found.unique, *map(str, numbers)])
-        self.cells.setdefault(answer, (found, []))[1].append(list(cell.facts.values()))
+        if (facts := _without_roots(cell)) is None:
+            where = all_of(*(comparison_of(fact, cell) for fact in cell.facts.values()))
+            self.rooted.append(_piece([], found)._replace(where=where))
+        else:
+            self.cells.setdefault(answer, (found, []))[1].append(facts)
         return True
 
 
@@ -69,17 +76,25 @@ def find_regions(
     try:
         with time_limited(seconds):
             example = validated(statement, decider)
-            program = subjects(statement, example.parameters()).program
-            is_piecewise = bool(program and shapes_of(program))
-            expect(is_piecewise, "regions need a piecewise linear or quadratic loss")
+            program = subjects(statement, example.values()).programs[""]
+            is_rational = shapes_of(program) is not None and program.is_polyhedral
+            space = Space(roots=roots_in(statement) if is_rational else ROOTS)
             progress("finding the cells")
-            discovery = _Discovery(statement, decider)
+            discovery = _Discovery(statement, decider, space)
             discovery.build()
+            if discovery.gaps and not discovery.inside:
+                reason = discovery.gaps[0].reason
+                expect(
+                    is_rational,
+                    f"regions need a piecewise quadratic loss or a closed form: {reason}",
+                )
             progress("joining cells")
-            if regions := _merged(discovery):
+            if regions := [*_merged(discovery), *discovery.rooted]:
                 statement = replace(statement, claim=All(), regions=regions)
                 progress("proving the regions")
-                cover = SymbolicCover(statement, decider, partial(_solution, statement))
+                cover = SymbolicCover(
+                    statement, decider, partial(_solution, statement), space=space
+                )
                 with suppress(FailsOn):
                     cover.build()
                     if not cover.gaps:
@@ -95,13 +110,25 @@ def _solution(statement: FormalStatement, values: Values) -> PointProof[Expr]:
     assert program is not None
     listed = next((r.minimizer for r in statement.regions if holds(r.where, values)), None)
     near = [evaluate(x, values) for x in listed or ()]
-    return stored(PointProof(symbolic_solution(program, True, near and completed(program, near))))
+    return stored(
+        PointProof(symbolic_solution(program, values, True, near and completed(program, near)))
+    )
+
+
+def _without_roots(cell: Cell) -> list[Fact] | None:
+    """A root's own sign is that of its radicand. No other fact about a root is translated."""
+    radicands = {cell.names[place]: radicand for place, radicand in cell.roots.items()}
+    facts = [
+        (radicands.get(str(polynomial), polynomial), signs)
+        for polynomial, signs in cell.facts.values()
+    ]
+    return None if any(f.degrees()[place] for f, _ in facts for place in cell.roots) else facts
 
 
 def _merged(discovery: _Discovery) -> list[Piece]:
-    domain = Cover(discovery.statement, discovery.decider)
+    domain = Cover(discovery.statement, discovery.decider, space=discovery.space)
     domain.build()
-    inside = [list(cell.facts.values()) for cell in domain.inside]
+    inside = [_without_roots(cell) or [] for cell in domain.inside]
     merger = Merger(discovery.decider, domain.root.cell.names, inside)
     regions = [
         (facts, found)

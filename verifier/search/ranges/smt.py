@@ -17,6 +17,7 @@ from verifier.kernel import (
     Comparison,
     OutOfTime,
     Polynomial,
+    parse,
     time_left,
     working_precision,
 )
@@ -44,12 +45,18 @@ class Sample(Cell):
         super().__init__(names)
         self.point = [x if isinstance(x, fmpq) else x.near for x in point]
         self._given = point
-        self.is_rational = all(isinstance(x, fmpq) for x in point)
+        self._is_exact = all(isinstance(x, fmpq) for x in point)
+        self.squares: list[Polynomial] = []  # those that a sign certificate may need
         self.vanishing: dict[str, Polynomial] = {}
+
+    @property
+    def is_rational(self) -> bool:
+        """Its square roots need not be."""
+        return all(isinstance(x, fmpq) for x in self._given[: len(self.given)])
 
     def sign(self, polynomial: Polynomial) -> int:
         time_left()
-        if self.is_rational:
+        if self._is_exact:
             value = polynomial(*self.point)
             return (value > 0) - (value < 0)
         # Exact algebraic arithmetic could run past the deadline. A wrong 0 only costs a proof.
@@ -68,12 +75,12 @@ class Sample(Cell):
         return frozenset({sign})
 
     def values(self) -> dict[str, fmpq]:
-        return dict(zip(self.names, self.point, strict=True))
+        return dict(zip(self.given, self.point, strict=False))
 
     def __str__(self) -> str:
         shown = (
             f"{name} = {x}" if isinstance(x, fmpq) else f"{name} = about {float(x.near):.9g}"
-            for name, x in zip(self.names, self._given, strict=True)
+            for name, x in zip(self.given, self._given, strict=False)
         )
         return ", ".join(shown)
 
@@ -82,8 +89,15 @@ def negated(fact: Fact) -> Fact:
     return fact[0], ANY_SIGN - fact[1]
 
 
-def comparison_of(fact: Fact) -> Comparison:
-    return Comparison(tree_of(fact[0]), RELATION_OF[fact[1]], tree_of(ZERO))
+def comparison_of(fact: Fact, cell: Cell) -> Comparison:
+    return Comparison(parse(cell.text(fact[0])), RELATION_OF[fact[1]], tree_of(ZERO))
+
+
+def root_equations(cell: Cell) -> list[Fact]:
+    return [
+        (cell.ring.gens()[place] ** 2 - radicand, frozenset({0}))
+        for place, radicand in cell.roots.items()
+    ]
 
 
 def script(names: Sequence[str], facts: Iterable[Fact]) -> str:
@@ -95,7 +109,8 @@ def script(names: Sequence[str], facts: Iterable[Fact]) -> str:
 
 
 def evidence(cell: Cell, status: str) -> str:
-    return f"(set-info :status {status})\n{script(cell.names, cell.facts.values())}(check-sat)\n"
+    assertions = script(cell.names, [*cell.facts.values(), *root_equations(cell)])
+    return f"(set-info :status {status})\n{assertions}(check-sat)\n"
 
 
 class Decider:
@@ -124,7 +139,10 @@ class Decider:
         raise OutOfTime
 
     def sample(self, cell: Cell, also: Sequence[Fact] = ()) -> Sample | None:
-        return self.point(cell.names, [*cell.facts.values(), *also])
+        sample = self.point(cell.names, [*cell.facts.values(), *root_equations(cell), *also])
+        if sample:
+            sample.given, sample.roots = cell.given, cell.roots
+        return sample
 
     def is_empty(self, cell: Cell) -> bool:
         return self.sample(cell) is None
@@ -134,14 +152,14 @@ class Decider:
         needed = list(cell.facts.values())
         for fact in sorted(needed, key=lambda fact: -len(fact[0])):
             fewer = [other for other in needed if other is not fact]
-            needed = needed if self.point(cell.names, fewer) else fewer
+            needed = needed if self.point(cell.names, [*fewer, *root_equations(cell)]) else fewer
         return needed
 
-    def simple_point(self, cell: Cell) -> Sample:
-        """A point of a cell that is not empty, with coordinates as simple as can be found."""
+    def simple_point(self, cell: Cell, count: int | None = None) -> Sample:
+        """A point of a cell that is not empty, with its first `count` coordinates simple."""
         sample, fixed = self.sample(cell), list[Fact]()
         assert sample is not None
-        for k, variable in enumerate(cell.ring.gens()):
+        for k, variable in enumerate(cell.ring.gens()[: len(cell.given)][:count]):
             for value in _simple_values(sample.point[k]):
                 setting = variable - value, frozenset({0})
                 simpler = self.sample(cell, [*fixed, setting])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from verifier.kernel import Cell, Enclosure, Number, Polynomial, RationalFunction, Unsettled
+from verifier.kernel import Cell, Enclosure, LogSum, Number, Polynomial, RationalFunction, Unsettled
 
 from .smt import Fact, Sample, negated
 
@@ -36,6 +36,8 @@ def sides(cell: Cell, fact: Fact) -> tuple[Cell, Cell]:
 def _ends(number: Number, lower_first: bool) -> Iterator[RationalFunction]:
     if isinstance(number, RationalFunction):
         yield number
+    elif isinstance(number, LogSum):
+        yield from _ends(number.algebraic(), lower_first)
     elif isinstance(number, Enclosure):
         for end in (number.lower, number.upper)[:: 1 if lower_first else -1]:
             yield from _ends(end, lower_first)

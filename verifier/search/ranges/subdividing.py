@@ -6,9 +6,7 @@ from flint import fmpq
 
 from verifier.kernel import (
     Cell,
-    Curvature,
     Expr,
-    Gap,
     Holds,
     PointProof,
     Rejected,
@@ -19,9 +17,9 @@ from verifier.kernel import (
 from verifier.search.budget import OutOfBudget
 from verifier.search.solving import Search
 
-from .boxes import Box, bounded, bounding_box, corners, halving, middle, widened
+from .boxes import Box, bounded, bounding_box, corners, halving, middle, on_a_box
 from .cover import Branch, Cover, FailsOn
-from .proposals import stored
+from .proposals import solved_problems, stored
 from .smt import Sample
 
 
@@ -58,10 +56,13 @@ class Subdivision(Cover):
     def _tested(self, cell: Cell, point: list[fmpq]) -> PointProof[Expr] | None:
         """The proof at one point, if the claim holds there."""
         values = {**dict(zip(cell.names, point, strict=True)), **self.fixed}
-        program = subjects(self.statement, values).program
+        programs = subjects(self.statement, values).programs
         try:
-            solution = Search(program, digits=12, quick=True).certify().proof if program else None
-            proof = stored(PointProof(solution))
+            searches = {
+                k: Search(programs[k], digits=12, quick=True)
+                for k in solved_problems(self.statement)
+            }
+            proof = stored(PointProof.of({k: s.certify().proof for k, s in searches.items()}, {}))
             true = truth_at(self.statement, values, proof).holds
         except (Rejected, OutOfBudget):
             return None
@@ -74,14 +75,22 @@ class Subdivision(Cover):
         return proof
 
     def _leaf(self, box: dict[str, tuple[fmpq, fmpq]], proof: PointProof[Expr]) -> Holds | None:
-        with suppress(Rejected):
-            values = {**{name: between(*interval) for name, interval in box.items()}, **self.fixed}
-            boxed = subjects(self.statement, values, boxed=True).program
-            if boxed and isinstance(proof.solution, Curvature | Gap):
-                width = max(high - low for low, high in box.values())
-                proof = PointProof(widened(proof.solution, boxed, width))
-            elif boxed:
-                return None
-            if truth_at(self.statement, values, proof, boxed=True).holds:
-                return Holds(proof, box)
+        values = {**{name: between(*interval) for name, interval in box.items()}, **self.fixed}
+        width = max(high - low for low, high in box.values())
+        for is_cheap in True, False:
+            with suppress(Rejected):
+                boxed, proofs = subjects(self.statement, values, boxed=True).programs, {}
+                for prefix, solution in proof.by_prefix.items():
+                    is_on_optimum = self.statement.claim.names() & self.statement.results_of(
+                        prefix
+                    ) <= {f"{prefix}optimum"}
+                    proofs[prefix] = on_a_box(
+                        solution, boxed[prefix], width, is_cheap and is_on_optimum
+                    )
+                if truth_at(
+                    self.statement, values, leaf := PointProof.of(proofs, {}), boxed=True
+                ).holds:
+                    return Holds(leaf, box)
+            if not any(name.endswith("optimum") for name in self.statement.claim.names()):
+                break
         return None

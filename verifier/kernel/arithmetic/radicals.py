@@ -1,0 +1,158 @@
+"""Exact square roots and logarithms of rational functions, on a cell."""
+
+from collections.abc import Mapping
+from functools import reduce
+from itertools import combinations
+from math import prod
+from typing import cast
+
+from flint import fmpq, fmpz
+
+from ..limits import timed, within
+from ..refusals import Rejected, excerpt
+from .balls import from_ball, to_ball, working_precision
+from .numbers import ONE, ZERO, Enclosure, Number, Operand, Uncertain, rational, signs_of, total
+from .signs import Polynomial, RationalFunction
+
+_CONSTANT_PRECISION = 128
+
+
+class NoClosedForm(Rejected):
+    """A number has no exact form on this cell."""
+
+
+class NeedsRoot(NoClosedForm):
+    """The cell lacks this polynomial's root."""
+
+    def __init__(self, radicand: Polynomial):
+        super().__init__(f"the cell has no square root of {excerpt(radicand)}")
+        self.radicand = radicand
+
+
+def square_root(x: RationalFunction) -> Number:
+    """Of a number that is not negative: a rational function, times some of the cell's roots."""
+    cell, whole = x.cell, x.numerator * x.denominator
+    for size in range(len(cell.roots) + 1):
+        for places in timed(combinations(cell.roots, size)):
+            radicands = prod((cell.roots[place] for place in places), start=cell.ring.constant(1))
+            top, rest = _square_and_rest(whole * radicands)
+            if rest == 1:
+                common = top.gcd(bottom := x.denominator * radicands)
+                ratio = cell.number(top / common) / cell.number(bottom / common)
+                return prod(
+                    (cell.number(cell.ring.gens()[k]) for k in places), start=max(ratio, -ratio)
+                )
+    raise NeedsRoot(_square_and_rest(whole)[1])
+
+
+def _square_and_rest(polynomial: Polynomial) -> tuple[Polynomial, Polynomial]:
+    """a and b with a^2 b equal to it, where b is 1 if it is a square."""
+    (constant, factors), ring = polynomial.factor(), polynomial.context()
+    whole = constant.p * constant.q
+    part = whole.isqrt() if whole >= 0 and whole.is_square() else fmpz(1)
+    square = prod((f ** (k // 2) for f, k in factors), start=ring.constant(fmpq(part, constant.q)))
+    rest = prod(
+        (f for f, k in factors if k % 2), start=ring.constant(whole // part**2 if whole else 1)
+    )
+    return square, rest
+
+
+class LogSum(Uncertain):
+    """rest + the sum of c log(f), over the positive numbers f and coefficients c in `terms`."""
+
+    def __init__(self, rest: Number, terms: Mapping[str, tuple[RationalFunction, Number]]):
+        self.rest, self.terms = rest, terms
+
+    def __str__(self) -> str:
+        return " + ".join([f"({self.rest})", *(f"({c})*log({f})" for f, c in self.terms.values())])
+
+    def __add__(self, other: Operand) -> Number:
+        if isinstance(other, Enclosure):
+            return other + self
+        if not isinstance(other, LogSum):
+            return LogSum(self.rest + other, self.terms)
+        terms = dict(self.terms)
+        for key, (f, c) in other.terms.items():
+            terms[key] = f, terms[key][1] + c if key in terms else c
+        return _simplified(self.rest + other.rest, terms)
+
+    def __mul__(self, other: Operand) -> Number:
+        if isinstance(other, LogSum | Enclosure):
+            raise NoClosedForm("a logarithm can be multiplied only by an algebraic number")
+        return _simplified(
+            self.rest * other, {key: (f, c * other) for key, (f, c) in self.terms.items()}
+        )
+
+    def reciprocal(self) -> Number:
+        raise NoClosedForm("a logarithm in a denominator has no exact form")
+
+    def signs(self) -> frozenset[int]:
+        return signs_of(self.algebraic())
+
+    def algebraic(self) -> Number:
+        """A number without logarithms that has this one's sign, or that encloses it."""
+        (_, unit), *_ = self.terms.values()
+        if signs_of(self.rest) == {0} and 0 not in signs_of(unit):
+            ratios = [as_constant(c / unit) for _, c in self.terms.values()]
+            if all(isinstance(ratio, fmpq) for ratio in ratios):
+                scale = reduce(fmpz.lcm, (rational(ratio).q for ratio in ratios))
+                powers = (
+                    _power(f, int(rational(n) * scale))
+                    for (f, _), n in zip(self.terms.values(), ratios, strict=True)
+                )
+                return unit * (prod(powers) - 1)
+        return total([self.rest, *(_enclosed_logarithm(f) * c for f, c in self.terms.values())])
+
+    def exponential(self) -> Number:
+        doubled = [as_constant(2 * c) for _, c in self.terms.values()]
+        if signs_of(self.rest) != {0} or not all(isinstance(n, fmpq) and n.q == 1 for n in doubled):
+            raise NoClosedForm(f"exp({excerpt(self)}) is no square root of a rational function")
+        pairs = [
+            (f, int(rational(n))) for (f, _), n in zip(self.terms.values(), doubled, strict=True)
+        ]
+        odd = prod((f for f, n in pairs if n % 2), start=cast(Number, ONE))
+        root = square_root(odd) if isinstance(odd, RationalFunction) else ONE
+        return prod((_power(f, n // 2) for f, n in pairs), start=root)
+
+
+def log_of(x: RationalFunction) -> Number:
+    """Of a positive number, as a sum over its factors. Equal sums then have equal terms."""
+    cell, found = x.cell, cast(Number, ZERO)
+    radicands = {cell.names[place]: radicand for place, radicand in cell.roots.items()}
+    for polynomial, side in (x.numerator, 1), (x.denominator, -1):
+        constant, factors = polynomial.factor()
+        for integer, sign in (abs(constant.p), 1), (constant.q, -1):
+            factors += [(cell.ring.constant(p), sign * k) for p, k in integer.factor_smooth()]
+        for factor, power in factors:
+            if str(factor) in radicands:
+                term = log_of(cell.number(radicands[str(factor)])) / 2
+            else:
+                size = cell.number(factor if cell.number(factor) > 0 else -factor)
+                term = LogSum(ZERO, {str(factor): (size, ONE)})
+            found += term * (side * power)
+    return found
+
+
+def as_constant(x: Number) -> Number:
+    """A rational function that is constant, as that rational."""
+    if isinstance(x, RationalFunction) and x.numerator.is_constant() and x.denominator == 1:
+        return x.numerator.leading_coefficient()
+    return x
+
+
+def _simplified(rest: Number, terms: Mapping[str, tuple[RationalFunction, Number]]) -> Number:
+    kept = {key: (f, c) for key, (f, c) in terms.items() if signs_of(c) != {0}}
+    return LogSum(rest, kept) if kept else rest
+
+
+def _power(x: Number, exponent: int) -> Number:
+    within("degree", abs(exponent))
+    return prod([x if exponent > 0 else ONE / x] * abs(exponent), start=cast(Number, ONE))
+
+
+def _enclosed_logarithm(f: Number) -> Number:
+    """1 - 1/f <= log(f) <= f - 1."""
+    if not isinstance(f := as_constant(f), fmpq):
+        return Enclosure(1 - ONE / f, f - 1)
+    with working_precision(_CONSTANT_PRECISION):
+        return from_ball(to_ball(f).log())

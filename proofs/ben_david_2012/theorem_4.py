@@ -39,6 +39,20 @@ theorem = Claim(
     ],
 )
 
+three_points = Claim(
+    "theorem-4/three-points",
+    "The repair, on the paper's own three points",
+    Statement(
+        "best_error >= beta",
+        HYPOTHESES,
+        problem=Problem(THREE_POINTS, "phi"),
+        every=f"calibrated {BOUNDED_BELOW}",
+    ),
+    place="In place of the proof of Theorem 4",
+    says="""Under the hypotheses of Theorem 3's proof, every calibrated convex loss that is bounded
+    below has a minimizer on the three points, and each one errs on at least `beta`.""",
+)
+
 stronger = Claim(
     "theorem-4/stronger",
     "A stronger bound",

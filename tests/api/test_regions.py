@@ -59,5 +59,5 @@ def test_regions_of_random_families_agree_with_point_solves(seed):
 
 
 def test_a_smooth_loss_has_no_regions():
-    with pytest.raises(InputError, match="piecewise linear or quadratic"):
+    with pytest.raises(InputError, match="piecewise quadratic loss or a closed form"):
         Problem(THREE_POINTS, "logistic").at(M="1/2", nu="1/10").regions("0 < beta < 1/2")

@@ -21,7 +21,9 @@ from verifier.kernel.theorem import LEMMAS
 
 @pytest.mark.parametrize("name", STORED)
 def test_each_format_stays_readable(name):
-    assert set() < check(load(PATHS[name])) <= set(LEMMAS)
+    lemmas = check(load(PATHS[name]))
+    assert lemmas <= set(LEMMAS)
+    assert bool(lemmas) == (name != "range-feasible")
 
 
 def test_the_samples_cover_every_kind_and_lemma():

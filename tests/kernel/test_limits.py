@@ -11,6 +11,7 @@ from tests.support.certificates import (
     read,
     read_loss,
     refused,
+    statement_of,
     stationary,
     stored,
 )
@@ -57,7 +58,9 @@ PAST_A_LIMIT = [
         "constraints",
         lambda: lowered(problem("1 +1 1", subject_to="w" + " <= 1" * 1001)),
     ),
-    ("parameters", lambda: Cell([f"p{k}" for k in range(17)])),
+    ("parameters", lambda: statement_of({"given": "", "claim": " < ".join("abcdefghijklmnopq")})),
+    ("unknowns", lambda: Cell([f"p{k}" for k in range(41)])),
+    ("roots", lambda: Cell([], 7)),
     ("rows", lambda: within_table(5_000_001, 1)),
     ("columns", lambda: lowered(table(1, 1001, "1"), {})),
     ("cells", lambda: within_table(50_001, 1000)),

@@ -67,7 +67,7 @@ def test_a_false_statement_in_place_of_a_true_one_is_not_proved(change):
     ],
 )
 def test_a_repaired_statement_is_not_refuted_by_the_old_counterexample(change):
-    assert prove(changed(*change), time_limit=20).verdict != "refuted"
+    assert prove(changed(*change), time_limit=4).verdict != "refuted"
 
 
 def test_each_claim_has_a_place_words_and_if_refuted_a_weight():

@@ -53,6 +53,23 @@ _CLAIMS = {
         {"given": "0 < c < 2 + 1e-40"},  # from 2 on, x stays at 1
         {"claim": "x < c/2"},
     ],
+    "range-every-minimizer": [{"claim": "w > c"}, {"claim": "w >= c, w <= 9*c"}],
+    "range-calibration": [
+        {"every": "convex loss"},
+        {"given": "1/2 <= eta < 1"},
+        {"claim": "w > 0"},
+    ],
+    "range-inherited": [{"given": "1/2 < eta <= 1"}, {"claim": "w > 1e-40"}],  # separable at 1
+    "range-closed-form": [
+        {"claim": "optimum == 2*sqrt(eta*(1 - eta)) + 1e-40"},
+        {"claim": "w == log(eta/(1 - eta))"},
+    ],
+    "range-newton": [{"given": "0 <= r <= 1/5"}, {"claim": "w > 2"}],  # separable at 0
+    "range-feasible": [{"claim": "optimum < 1/2"}, {"claim": "attained == 0"}],
+    "range-named": [
+        {"claim": "H.optimum < A.optimum"},
+        {"claim": "A.risk(a) <= H.risk(a) or a < 1"},
+    ],
     "samples": [
         {"claim": "optimum == 1/5"},
         {"given": "", "points": [{"M": "1/2", "nu": "1/10", "beta": b} for b in ("1/10", "1/5")]},

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
-from verifier.inputs.formulas import Claimed, Value, as_proposition, as_rational
+from verifier.inputs.formulas import Claimed, Condition, Value, as_proposition, as_rational
 from verifier.inputs.losses import loss_tree
-from verifier.kernel import Condition, FormalStatement, Premise, expect
+from verifier.kernel import FormalStatement, Premise, expect
 from verifier.search.budget import Progress, silent
 from verifier.search.ranges.goals import Goal
 

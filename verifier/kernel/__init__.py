@@ -118,7 +118,6 @@ from .programs.proofs import (
 )
 from .programs.rules import Solved, check_solution
 from .programs.scores import score
-from .programs.slacks import Condition
 from .programs.stationarity import minimizers_of, supports_of
 from .refusals import InputError, OutOfTime, Rejected, Undefined, excerpt, expect, require
 from .syntax.evaluation import (

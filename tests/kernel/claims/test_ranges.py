@@ -78,7 +78,7 @@ class TestTrees:
             ("x/x > 0", "x >= 0", tree(holds(), ("x >= 0", OUTSIDE)), "nothing shows"),
             ("1 > 0", "1/x > 0", tree(holds()), "nothing shows"),
             ("x > 0", "x > 0", tree(holds(), ("x > 0, x < 1", OUTSIDE)), "exactly one"),
-            ("x > 0", "x > 0", tree(holds(), ("1 > 0", OUTSIDE)), "polynomials"),
+            ("x > 0", "x > 0", tree(holds(), ("1 > 0", OUTSIDE)), "irreducible"),
             (
                 "x > 0",
                 "x > 0",
@@ -201,7 +201,7 @@ class TestQuantities:
         tie = problem("1 +1 1/2; 1 -1 1/2")
         assert truth("w > 0", tie, stationary("0")) is False
         assert truth("optimum == 1", tie, stationary("0")) is True
-        with refused("there may be others"):
+        with refused("at every minimizer"):
             truth("w == 0", tie, stationary("0"))
 
     @pytest.mark.parametrize("claim", ["best_error >= 0", "worst_error <= 1", "w == w"])
@@ -223,7 +223,9 @@ class TestQuantities:
     def test_an_unbounded_risk_is_below_everything(self, claim, expected):
         assert truth(claim, *UNBOUNDED) is expected
 
-    @pytest.mark.parametrize("claim", ["-optimum < 0", "optimum == optimum", "optimum < log(-1)"])
+    @pytest.mark.parametrize(
+        "claim", ["-optimum < 0", "optimum + 0 == optimum", "optimum < log(-1)"]
+    )
     def test_but_no_arithmetic_is_done_on_it(self, claim):
         with refused("optimum is infinite|logarithm"):
             truth(claim, *UNBOUNDED)

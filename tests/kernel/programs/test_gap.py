@@ -157,7 +157,7 @@ def test_other_rules_respect_the_cones():
     for proof, message in [
         (stationary("3", multipliers="0 0"), "breaks constraint"),
         (stationary("3/2", multipliers="0 0", others=[["3"]]), "not a minimizer"),
-        (stationary("2", multipliers="1 0"), "no multiplier for a curved cone"),
+        (stationary("2", multipliers="1 0"), "slack constraint has a multiplier"),
         (curvature("1", multipliers=["0", "0"]), "only linear inequalities"),
         ({"rule": "unbounded", "start": ["0"], "direction": ["1"]}, "ray is infeasible"),
         ({"rule": "unbounded", "start": ["3"], "direction": ["0"]}, "start is infeasible"),

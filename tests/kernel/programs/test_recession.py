@@ -69,8 +69,11 @@ def test_quasi_complete_separation():
     assert lower <= Fraction(7, 2) <= upper < lower + Fraction("1e-12")
     assert span(found.gap)[1] > 0
     assert found.lemmas == {"recession", "curvature"}
+    assert exactly(findings(instance, escape("1 0")).optimum) == Fraction(7, 2)
+    with refused("do not balance"):
+        findings(problem("1 0 +1 1/2; 0 1 +1 1/3; 0 1 -1 1/6", "exp(-z) + 3"), escape("1 0"))
     with refused("piecewise polynomial"):
-        findings(instance, escape("1 0"))
+        findings(instance, escape("1 0", rest=stationary("0 1")))
     with refused("'escape' is no rule for a minimizer"):
         findings(instance, escape("1 0", rest=escape("0 1")))
 

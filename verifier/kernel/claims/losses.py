@@ -125,7 +125,8 @@ class AnyLoss:
         if self.statement.problem is None:
             return tests
         is_attained = self._unknown(self.unknowns.reached) > 0
-        return [*tests, *(self._unbalanced() if is_attained else self._signs_of_a_minimizer())]
+        further = self._signs_of_no_minimizer() if is_attained else self._signs_of_a_minimizer()
+        return [tests[0], *further, *tests[1:]]
 
     def _unknown(self, name: str) -> Number:
         return cast(Number, self.at[name])
@@ -244,7 +245,16 @@ class AnyLoss:
                 at = {**self.at, **dict(zip(names, chosen, strict=True)), LOSS: self._phi}
                 yield partial(_is_broken, premise, at)
 
-    def _unbalanced(self) -> Iterator[Test]:
+    def _rivals(self) -> list[Vector]:
+        """The predictors whose risk has unknowns: zero, and those that the claim scores."""
+        scored = (self._arguments(call) for call in self.unknowns.calls if call.op == "risk")
+        return [[ZERO] * len(self.point), *scored] if self.values else []
+
+    def _signs_of_no_minimizer(self) -> Iterator[Test]:
+        """Each of these shows that the unknown point is none."""
+        yield from (
+            partial(satisfies, self._risk(self.point) - self._risk(v), ">") for v in self._rivals()
+        )
         forces = [p * g for p, g in zip(self.weights, self.slopes[1:], strict=False)]
         for j, x in enumerate(self.rows.combine(forces)):
             yield partial(
@@ -255,13 +265,10 @@ class AnyLoss:
         """Each of these shows that a minimizer exists after all, or that the direction is none."""
         reached, balance = self._unknown(self.unknowns.reached), self.rows.combine(self.weights)
         yield lambda: not any_is(False, (partial(satisfies, x, "==") for x in balance))
-        if self.values:
-            given = (
-                [ZERO] * len(self.point),
-                *(self._arguments(c) for c in self.unknowns.calls if c.op == "risk"),
+        for rival in self._rivals():
+            yield partial(
+                _both, reached, "==", self._unknown(self.unknowns.infimum) - self._risk(rival), ">="
             )
-            infimum = self._unknown(self.unknowns.infimum)
-            yield from (partial(_both, reached, "==", infimum - self._risk(v), ">=") for v in given)
         if self.kind.is_bounded_below:
             yield partial(satisfies, reached, "<")
             yield from (

@@ -17,7 +17,7 @@ from ..functions.pieces import derivative, value_at
 from ..limits import timed
 from .cones import EQUAL_TO_ZERO, CurvedCone
 from .confinement import Confinement
-from .slacks import Condition, Term
+from .slacks import ConeRun, Term
 
 
 class ActiveSet:
@@ -90,7 +90,7 @@ class ActiveSet:
             if signs_of(slope - left) == signs_of(right - slope) == {1}:
                 self.levels[term.start + k] = term.pieces.breaks[first]
 
-    def _add_condition(self, condition: Condition) -> None:
+    def _add_condition(self, condition: ConeRun) -> None:
         cone, rows, shifts = condition.cone, condition.rows, self.confinement.shifts
         balls = [slack + shifts[i] for slack, i in zip(condition.slacks, rows, strict=True)]
         if cone.is_inside(balls):
@@ -105,7 +105,7 @@ class ActiveSet:
             if cone is not EQUAL_TO_ZERO:
                 self.readers.append(partial(self._read_apex, condition, unknowns))
 
-    def _read_apex(self, condition: Condition, js: list[int], found: Mapping[int, arb]) -> None:
+    def _read_apex(self, condition: ConeRun, js: list[int], found: Mapping[int, arb]) -> None:
         if condition.cone.is_inside_dual([found.get(j, arb.nan()) for j in js]):
             self.levels |= {i: self.program.bounds[i] for i in condition.rows}
 

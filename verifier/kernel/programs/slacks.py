@@ -90,7 +90,7 @@ class Term:
         return value_at(derivative(self.pieces.polynomials[self.pieces.around(z)[side]]), z)
 
 
-class Condition(NamedTuple):
+class ConeRun(NamedTuple):
     """One run of some constraints: its rows, and its slacks and multipliers at the points."""
 
     cone: Cone
@@ -109,7 +109,7 @@ class Slacks:
         point, multipliers = list(map(arb, proof.point)), program.by_row(proof.multipliers)
         self.terms = [Term(start, block, proof, point) for start, block in program.blocks]
         self.matrices = {term.start: term.balls.rows for term in self.terms}
-        self.conditions: list[Condition] = []
+        self.conditions: list[ConeRun] = []
         sums, complementarity = [term.residual() for term in self.terms], list[Number]()
         for start, part in program.constraints:
             rows, slacks = range(start, start + part.rows.height), part.slacks(proof.point)
@@ -119,7 +119,7 @@ class Slacks:
             sums.append((part.rows.combine(duals), [arb(0)] * program.width))
             for run in timed(part.runs):
                 balls = (list(map(to_ball, numbers[run])) for numbers in (slacks, duals))
-                self.conditions.append(Condition(part.cone, rows[run], *balls))
+                self.conditions.append(ConeRun(part.cone, rows[run], *balls))
         residual = [
             to_ball(total(exact[j] for exact, _ in sums)) + sum(balls[j] for _, balls in sums)
             for j in range(program.width)
@@ -134,7 +134,7 @@ class Slacks:
         start = self.program.rows.starts[bisect_right(self.program.rows.starts, i) - 1]
         return self.matrices[start].entries(i - start)
 
-    def through(self, form: Form, condition: Condition) -> Form:
+    def through(self, form: Form, condition: ConeRun) -> Form:
         """A form in a condition's slacks, as one in the variables' moves."""
         composed: dict[int, arb] = {}
         for k, c in form.items():

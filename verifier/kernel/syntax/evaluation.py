@@ -70,7 +70,7 @@ def evaluate(expr: Expr, values: Values) -> Number:
         case "risk" | "error":
             if not callable(score := values.get(f"{expr.token}()")):
                 raise InputError(f"{excerpt(expr.token)}(...) is known only in a claim on a table")
-            return score(args)
+            return score([on_the_cell(x, values) for x in args])
         case "phi" if callable(unknown := values.get(LOSS)):
             return unknown(args)
         case "phi":

@@ -1,0 +1,1 @@
+"""Standard results on surrogate losses, as examples to copy."""

@@ -22,7 +22,7 @@ calibration = Claim(
 )
 
 no_descent = Claim(
-    "calibration/no-descent",
+    "calibration-no-descent",
     "A loss that does not fall to the right of 0",
     Statement(
         "risk(-a) <= risk(a)",
@@ -37,7 +37,7 @@ no_descent = Claim(
 )
 
 kink = Claim(
-    "calibration/kink",
+    "calibration-kink",
     "A loss with a kink at 0",
     Statement("w == 0", "1/2 < eta < 2/3", problem=on_one_point("max(0, 1 - z, 1 - 2*z)")),
     place=PLACE,
@@ -47,7 +47,7 @@ kink = Claim(
 
 def transform(loss, psi):
     return Claim(
-        f"transform/{loss}",
+        f"transform-{loss}",
         f"The transform of the {loss} loss",
         Statement(
             f"risk(0) - optimum == {psi}", "0 <= t < 1", problem=Problem(TILTED, loss, bias=False)

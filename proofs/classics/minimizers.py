@@ -7,7 +7,7 @@ from .setting import on_one_point
 
 def minimizer(loss, claim):
     return Claim(
-        f"minimizer/{loss}",
+        f"minimizer-{loss}",
         f"The minimizer of the {loss.replace('-', ' ')} loss",
         Statement(claim, "0 < eta < 1", problem=on_one_point(loss)),
         place="Zhang 2004",

@@ -19,7 +19,7 @@ WESTON_WATKINS = risk("max(0, 1 - {0} + {1}) + max(0, 1 - {0} + {2})")
 LEE_LIN_WAHBA = risk("max(0, 1 + {1}) + max(0, 1 + {2})")
 
 crammer_singer = Claim(
-    "multiclass/crammer-singer",
+    "multiclass-crammer-singer",
     "Crammer and Singer's loss ties all classes",
     Statement("optimum == 1, a == b, b == c", f"{IN_ORDER} < 1/2", problem=CRAMMER_SINGER),
     place=PLACE,
@@ -27,7 +27,7 @@ crammer_singer = Claim(
 )
 
 weston_watkins = Claim(
-    "multiclass/weston-watkins",
+    "multiclass-weston-watkins",
     "Weston and Watkins's loss ties two",
     [
         Statement("a == b", f"{IN_ORDER} < 1/2, q > 1/3", problem=WESTON_WATKINS),
@@ -39,7 +39,7 @@ weston_watkins = Claim(
 )
 
 lee_lin_wahba = Claim(
-    "multiclass/lee-lin-wahba",
+    "multiclass-lee-lin-wahba",
     "Lee, Lin and Wahba's loss is consistent",
     Statement("a > b, a > c, optimum == 3*(1 - p)", IN_ORDER, problem=LEE_LIN_WAHBA),
     place="Lee, Lin and Wahba 2004",

@@ -14,7 +14,7 @@ LARGEST_MARGIN = "(4*sqrt(31) - 11)/125"
 
 def with_21_features(loss, optimum):
     return Claim(
-        f"noise/{loss}",
+        f"noise-{loss}",
         f"The {loss} loss on 21 features",
         Statement(
             f"abs(optimum - {optimum}) < 1e-18, best_error == 1/2",
@@ -36,7 +36,7 @@ potentials = [
 ]
 
 robust = Claim(
-    "unhinged/robust",
+    "unhinged-robust",
     "Noise does not move the unhinged minimizer",
     Statement(
         "C.w1 == N.w1, C.w2 == N.w2",
@@ -49,7 +49,7 @@ robust = Claim(
 )
 
 inaccurate = Claim(
-    "unhinged/inaccurate",
+    "unhinged-inaccurate",
     "The unhinged minimizer can err on half the mass",
     Statement(
         f"(g <= {LARGEST_MARGIN}, best_error == 1/2) or (g > {LARGEST_MARGIN}, worst_error == 0)",

@@ -14,5 +14,15 @@ PAPER = Paper(
         "The step from one point to a bound on the excess error for every distribution.",
         "That every loss with a kink at 0 fails to be calibrated. One such loss is checked.",
     ],
-    order=["calibration", "transform", "minimizer", "noise", "unhinged", "multiclass", "abstain"],
+    order=[
+        "calibration",
+        "calibration-no-descent",
+        "calibration-kink",
+        *(f"transform-{loss}" for loss in ("hinge", "squared", "exponential", "logistic")),
+        *(f"minimizer-{loss}" for loss in ("hinge", "modified-huber", "logistic", "exponential")),
+        "noise-logistic",
+        "noise-exponential",
+        "unhinged-robust",
+        "unhinged-inaccurate",
+    ],
 )

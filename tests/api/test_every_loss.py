@@ -60,6 +60,30 @@ def test_a_named_loss_inherits_from_its_kind():
     assert not on_one_point("exp(z) + exp(-z)/9").prove("w > 0", "1/2 < eta < 1")
 
 
+def test_a_premise_cannot_name_a_result():
+    statement = Statement(
+        "w < 0",
+        "1/2 < eta < 1",
+        problem=on_one_point("phi"),
+        every=CALIBRATED,
+        premises=[("", "w > 0")],
+    )
+    with pytest.raises(InputError, match="w is a result"):
+        prove(statement)
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "every"),
+    [
+        ("x^2 != log(2)", "", None),
+        ("phi(log(x)) + phi(-log(x)) > 2*phi(0)", "x > 0", CONVEX),
+        ("log(1 + exp(x)) < 0", "x < -99", None),
+    ],
+)
+def test_what_is_false_and_hard_to_refute_is_not_proved(claim, given, every):
+    assert prove(Statement(claim, given, every=every), time_limit=2).verdict != "proved"
+
+
 def test_every_needs_phi():
     with pytest.raises(InputError, match="never uses"):
         prove(Statement("optimum <= 1", "0 < eta < 1", problem=on_one_point("hinge"), every=CONVEX))
@@ -114,6 +138,7 @@ def test_regions_with_roots_logarithms_and_rays():
         ("log(x*y) == log(x) + log(y)", "x > 0, y > 0", True),
         ("x > 1", "x > 0, log(x) > 0", True),
         ("exp(x) >= 1 + x/2", "1 <= x <= 5", True),
+        ("1/log(x) > x/exp(x)", "2 <= x <= 3", True),
         ("exp(x) >= 3*x", "0 <= x <= 5", False),
     ],
 )

@@ -9,6 +9,7 @@ import pytest
 from tests.support.samples import THREE_POINTS
 from verifier import (
     Distribution,
+    ErrorGuarantee,
     InputError,
     Problem,
     Program,
@@ -61,6 +62,11 @@ def test_new_words_yield_to_parameters():
     assert verdict("or > 0 or error <= risk", "or > 0")
     problem = Problem(ONE_ATOM, "max(0, attained - z)", bias=False)
     assert not verdict("attained == 1", "attained > 0", problem=problem)
+
+
+def test_a_guarantee_keeps_the_name_attained():
+    guarantees = {"attained": ErrorGuarantee("hinge", "1/10", 2)}
+    assert verdict("attained == 2/5", problem=Problem(ONE_ATOM, "hinge"), guarantees=guarantees)
 
 
 def test_attained():
@@ -119,8 +125,14 @@ def test_operators_build_the_same_claims():
     assert not verdict((best == beta) & (nu > 0) | (nu > 1), given, problem=HINGE)
     assert verdict(other <= formula("H.risk(0, 1)"), given, problems={"H": HINGE})
     assert nu in [beta, nu]
-    with pytest.raises(TypeError, match="only once it is proved"):
-        bool(0 < nu < 1)
+    for dropped in (
+        lambda: 0 < nu < 1,
+        lambda: nu == beta == 1,
+        lambda: nu == beta or nu > 0,
+        lambda: nu != 1 and nu > 0,
+    ):
+        with pytest.raises(TypeError, match="only once it is proved"):
+            dropped()
 
 
 @pytest.mark.parametrize("seed", range(12))

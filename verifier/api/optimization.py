@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from verifier.inputs.distribution import settings_for
 from verifier.inputs.formulas import Claimed, Value, as_proposition
@@ -14,6 +15,7 @@ from verifier.kernel import (
     Posed,
     Program,
     Rejected,
+    Solved,
     expect,
     time_limited,
 )
@@ -25,6 +27,9 @@ from .closed_form import ClosedForm
 from .regions import Regions, regions_of
 from .solution import Solution, solution_of
 from .verdict import Verdict, verdict_for
+
+if TYPE_CHECKING:
+    from verifier.search.solving import Search
 
 MOST_DIGITS = 1000
 
@@ -54,7 +59,8 @@ class Optimization:
 
         With `exact`, a rational optimum is found however long it is, and never only enclosed.
         """
-        from verifier.search.solving import ROUTES, Search  # scipy is slow to load
+        from verifier.search.context import ROUTES
+        from verifier.search.solving import Search  # scipy is slow to load
 
         expect(1 <= digits <= MOST_DIGITS, f"digits must be between 1 and {MOST_DIGITS}")
         expect(route in ROUTES, f"the route must be one of {', '.join(ROUTES)}")
@@ -65,7 +71,7 @@ class Optimization:
                 program = self._program(problem)
                 search = Search(program, route, digits, budget, progress=progress, runs=runs)
                 search.insists_on_exact = exact
-                solution = solution_of(problem, search.certify().about(program), digits)
+                solution = solution_of(problem, _best_in_time(search, notes).about(program), digits)
                 with suppress(OutOfTime):
                     notes += self._notes_on(program)
         except OutOfBudget as reason:
@@ -127,3 +133,13 @@ class Optimization:
             return problem.lowered({})
         except Rejected as fault:
             raise InputError(str(fault)) from None
+
+
+def _best_in_time(search: "Search", notes: list[str]) -> Solved:
+    try:
+        return search.certify()
+    except OutOfTime:
+        if search.best is None:
+            raise
+        notes.append("The time limit was reached, so this is the best that was certified by then.")
+        return search.best

@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 
+from flint import fmpq
+
 from verifier.inputs.formulas import as_rational
-from verifier.kernel import Enclosure, Number
+from verifier.kernel import Enclosure, Number, rational
 from verifier.printing import latex
 from verifier.printing.numbers import (
-    as_fmpq,
     as_fraction,
     decimal,
     enclosure_text,
     exact,
     fraction_ends,
-    magnitude,
     pinned_decimal,
 )
 
@@ -132,9 +132,12 @@ def rounded_outwards(found: Number, digits: int) -> Number:
 
     The spare unit lets a later FLINT, whose balls may differ in the last bits, accept them too.
     """
-    lower, upper = fraction_ends(found)
-    if lower == upper:
+    if not isinstance(found, Enclosure) or found.lower == found.upper:
         return found
-    unit = Fraction(10) ** (min(0, magnitude(max(-lower, upper))) - digits - 3)
-    wider = lower and (lower // unit - 1) * unit, upper and (upper // unit + 2) * unit
-    return Enclosure(*map(as_fmpq, wider))
+    lower, upper = rational(found.lower), rational(found.upper)
+    size = max(-lower, upper)
+    power = len(str(size.p)) - len(str(size.q))
+    unit = fmpq(10) ** (min(0, power - (size < fmpq(10) ** power)) - digits - 3)
+    return Enclosure(
+        lower and ((lower / unit).floor() - 1) * unit, upper and ((upper / unit).floor() + 2) * unit
+    )

@@ -144,6 +144,8 @@ def _notes(asked: FormalStatement, attempt: Attempt) -> Iterator[str]:
                 f"No minimizer exists there (the status is {found.status}), "
                 "so every claim on its errors or its entries is false."
             )
+    if asked.problem and "attained" in set(asked.parameters) - asked.problem.names():
+        yield "The hypotheses name attained, so here it is a parameter like any other."
     if fixed := {name: x for name, x in asked.settings.items() if name in asked.given.names()}:
         yield (
             f"This is only about the fixed {assigned(fixed).text}, and not its range "

@@ -1,29 +1,38 @@
 """Tables from numpy arrays and data frames, converted exactly and without text."""
 
 from functools import cache, partial
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 from flint import fmpq, fmpz, fmpz_mat
 from numpy.typing import ArrayLike, NDArray
 
 from verifier.kernel import (
+    WIDE,
     ZERO,
     Expr,
     InputError,
     IntegerMatrix,
     Matrix,
+    SparseMatrix,
+    SparseTable,
     Table,
     Values,
     Vector,
     excerpt,
     expect,
     parse_cell,
+    timed,
     within_table,
 )
 
 from .formulas import Formula, as_rational, as_tree
 from .labels import label_signs
 from .tables.cells import read_cell
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _WORD = 61  # FLINT keeps integers of this many bits inline
 _EXACT_IN_A_FLOAT = 2**53
@@ -64,6 +73,54 @@ class _FloatTable(Table):
         return FloatMatrix(points * self._signs[live, None]), list(filter(None, self._weights))
 
 
+class SparseFloatMatrix(SparseMatrix):
+    """A sparse matrix that is exactly these floats."""
+
+    def __init__(self, floats: "csr_array"):
+        distinct, which = np.unique(floats.data, return_inverse=True)
+        exact = [fmpq(*x.as_integer_ratio()) for x in timed(distinct.tolist())]
+        entries, places = list(map(exact.__getitem__, which.tolist())), floats.indices.tolist()
+        spans = timed(pairwise(floats.indptr.tolist()))
+        super().__init__(
+            [dict(zip(places[a:b], entries[a:b], strict=True)) for a, b in spans], floats.shape[1]
+        )
+        self.floats = floats
+
+
+class _SparseFloatTable(SparseTable):
+    """Builds its cells only when a certificate is written."""
+
+    def __init__(self, X: "csr_array", signs: NDArray[np.int_], weights: list[fmpq]):
+        self._X, self._signs, self._weights = X, signs, weights
+        (self.size, self.dimension), self.labels = X.shape, signs.tolist()
+
+    def __getattr__(self, name: str) -> object:
+        if name not in ("listed", "masses"):
+            raise AttributeError(name)
+        cell = cache(partial(as_tree, read=parse_cell))
+        listed = [{j: cell(x) for j, x in row.items()} for row in SparseFloatMatrix(self._X).listed]
+        SparseTable.__init__(
+            self, listed, self.dimension, self.labels, list(map(cell, self._weights))
+        )
+        return getattr(self, name)
+
+    def names(self) -> set[str]:
+        return set()
+
+    def live(self, values: Values) -> list[int]:
+        return [i for i, weight in enumerate(self._weights) if weight]
+
+    def rows(self, bias: bool, values: Values, boxed: bool = False) -> tuple[Matrix, Vector]:
+        from scipy import sparse
+
+        live = self.live(values)
+        points = sparse.hstack(
+            [self._X[live], *[sparse.csr_array(np.ones((len(live), 1)))] * bias], "csr"
+        )
+        signed = sparse.csr_array(sparse.diags_array(self._signs[live].astype(float)) @ points)
+        return SparseFloatMatrix(signed), list(filter(None, self._weights))
+
+
 def table_from_arrays(
     X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None, positive: object
 ) -> tuple[Table, dict[str, int]]:
@@ -71,13 +128,17 @@ def table_from_arrays(
     for name, given in ("X", X), ("y", y), ("sample_weight", sample_weight):
         if isinstance(given, np.ma.MaskedArray) and np.ma.is_masked(given):
             raise InputError(f"{name}{np.argwhere(given.mask)[0].tolist()} is masked")
-    table, labels = _features(X), np.asarray(y)
+    wide = _wide_features(X)
+    table, labels = _features(X) if wide is None else wide, np.asarray(y)
     if labels.dtype.kind in "US":  # numpy would have turned a NaN among words into a word
         labels = np.array(y, dtype=object)
     expect(labels.size == max(labels.shape, default=0), f"y has shape {labels.shape}, not (rows,)")
     signs, classes = _signs(np.ravel(labels), positive)
-    expect(len(signs) == len(table), f"X has {len(table)} rows, but y has {len(signs)} labels")
-    masses = _masses(sample_weight, len(table))
+    count = table.shape[0]
+    expect(len(signs) == count, f"X has {count} rows, but y has {len(signs)} labels")
+    masses = _masses(sample_weight, count)
+    if wide is not None:
+        return _SparseFloatTable(wide, signs, masses), classes
     if table.dtype == np.float64:
         return _FloatTable(table.astype(np.float64, copy=False), signs, masses), classes
     points = [[_cell(x, f"X[{i}, {j}]") for j, x in enumerate(row)] for i, row in enumerate(table)]
@@ -103,6 +164,23 @@ def column_titles(X: ArrayLike) -> list[str]:
     """Those of a data frame."""
     titles = list(getattr(X, "columns", ()))
     return titles if all(isinstance(title, str) for title in titles) else []
+
+
+def _wide_features(X: ArrayLike) -> "csr_array | None":
+    """A wide array of numbers that floats hold exactly, by its nonzeros."""
+    shape, kind = list(getattr(X, "shape", ())), getattr(X, "dtype", np.dtype(object))
+    if len(shape) != 2 or shape[1] <= WIDE or kind.kind not in "biuf" or kind.itemsize > 8:
+        return None
+    from scipy import sparse  # scipy is slow to load
+
+    within_table(shape[0], shape[1], getattr(X, "nnz", None))
+    exact = sparse.csr_array(X, copy=True)
+    exact.sum_duplicates()
+    exact.eliminate_zeros()
+    floats = exact.astype(np.float64)
+    expect(bool(np.isfinite(floats.data).all()), "X holds a number that is not finite")
+    is_exact = kind.kind == "f" or np.abs(floats.data).max(initial=0) < _EXACT_IN_A_FLOAT
+    return floats if is_exact else None
 
 
 def _features(X: ArrayLike) -> NDArray[np.generic]:

@@ -1,10 +1,13 @@
 """Python values as the kernel's trees, and formulas that are built with Python's operators."""
 
+import dis
 import numbers
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
+from types import FrameType
 from typing import TypeAlias, Union, cast
 
 from flint import fmpq
@@ -127,8 +130,8 @@ class Condition:
         return Condition(" or ".join(f"({x.text})" if x.parts[1:] else x.text for x in sides))
 
     def __bool__(self) -> bool:
-        """== and != say whether two formulas are one object, as lists and dicts need."""
-        if self._identity is None:
+        """In an `if` or a list, == and != say whether two formulas are one object."""
+        if self._identity is None or _is_operand_of_and_or(sys._getframe(1)):
             raise TypeError(
                 f"{self.text} is true only once it is proved. Join comparisons with & and |"
             )
@@ -136,6 +139,14 @@ class Condition:
 
     def __repr__(self) -> str:
         return self.text
+
+
+def _is_operand_of_and_or(frame: FrameType) -> bool:
+    """Python's `and`, `or` and chains would silently drop one of two comparisons from a claim."""
+    previous, current = (dis.opname[frame.f_code.co_code[frame.f_lasti - k]] for k in (2, 0))
+    return current.endswith("_OR_POP") or (
+        previous == "COPY" and not current.startswith("CONTAINS")
+    )
 
 
 Claimed: TypeAlias = str | Condition

@@ -70,7 +70,7 @@ from .classification.dual import Bisection, DualProof
 from .classification.guarantee import GuaranteeProof, check_guarantee
 from .classification.problem import PENALTIES, FormalProblem
 from .classification.question import Question, Setting, is_any_loss
-from .classification.table import Table, within_table
+from .classification.table import WIDE, SparseTable, Table, within_table
 from .classification.witness import Jensen, WitnessProof, risk_program
 from .formats.proofs import write_point_proof
 from .formats.strict import Json, load
@@ -119,7 +119,7 @@ from .programs.proofs import (
 from .programs.rules import Solved, check_solution
 from .programs.scores import score
 from .programs.stationarity import minimizers_of, supports_of
-from .refusals import InputError, OutOfTime, Rejected, Undefined, excerpt, expect, require
+from .refusals import InputError, OutOfTime, Rejected, TooLarge, Undefined, excerpt, expect, require
 from .syntax.evaluation import (
     Values,
     evaluate,

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from flint import fmpq
 
-from .refusals import InputError, OutOfTime
+from .refusals import OutOfTime, TooLarge
 
 LIMITS = {
     "digits": 200_000,
@@ -27,8 +27,9 @@ LIMITS = {
     "unknowns": 40,
     "roots": 6,
     "rows": 5_000_000,
-    "columns": 1_000,
+    "columns": 2_000_000,
     "cells": 50_000_000,
+    "nonzeros": 10_000_000,
     "variables": 20_000,
     "terms of a program": 1_000_000,
     "entries of a quadratic form": 5_000,
@@ -44,7 +45,7 @@ _deadline = ContextVar("deadline", default=math.inf)
 
 def within(limit: str, size: int) -> None:
     if size > LIMITS[limit]:
-        raise InputError(f"the limit on {limit} is {LIMITS[limit]:,}, and this input is past it")
+        raise TooLarge(f"the limit on {limit} is {LIMITS[limit]:,}, and this input is past it")
 
 
 def within_digits(bits: int) -> None:

@@ -9,6 +9,10 @@ class Undefined(InputError):
     """A formula has no value at this point."""
 
 
+class TooLarge(InputError):
+    """Something is past one of the limits on size."""
+
+
 class Rejected(Exception):
     """A proof does not establish what it is offered for."""
 

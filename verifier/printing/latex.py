@@ -73,7 +73,8 @@ def chains(proposition: All) -> list[str]:
         if isinstance(part, AnyOf):
             options = [chains(option) for option in part.parts]
             listed = (x[0] if len(x) == 1 else _in_brackets(r",\ ".join(x)) for x in options)
-            typeset.append(r"\ \text{ or }\ ".join(listed))
+            either = r"\ \text{ or }\ ".join(listed)
+            typeset.append(_in_brackets(either) if proposition.parts[1:] else either)
             previous = None
             continue
         left, operator, right = part

@@ -14,6 +14,7 @@ from flint import fmpq
 
 from verifier.kernel import (
     PENALTIES,
+    WIDE,
     All,
     Argument,
     Certificate,
@@ -69,12 +70,17 @@ def digest(table: Table) -> str:
     spelling = {
         c: "".join(c.text.split()) if c.names() else str(evaluate(c, {})) for c in table.cells
     }
-    rows = zip(table.points, table.labels, table.masses, strict=True)
-    hashed = hashlib.sha256()
-    for point, label, mass in rows:
-        hashed.update(
-            f"{';'.join(map(spelling.__getitem__, point))};{label};{spelling[mass]}\n".encode()
+    points = (
+        (map(spelling.__getitem__, point) for point in table.points)
+        if table.dimension <= WIDE
+        else (
+            [str(table.dimension), *(f"{j}:{spelling[x]}" for j, x in atom.items())]
+            for atom in table.nonzeros()
         )
+    )
+    hashed = hashlib.sha256()
+    for point, label, mass in zip(points, table.labels, table.masses, strict=True):
+        hashed.update(f"{';'.join(point)};{label};{spelling[mass]}\n".encode())
     return hashed.hexdigest()[:32]
 
 
@@ -207,7 +213,7 @@ def statement_in_words(statement: FormalStatement) -> list[Sentence]:
         ],
         premises=[_premise(premise, statement.parameters) for premise in statement.premises],
         given=[_quantifier(statement)] if statement.parameters or statement.given.parts else [],
-        claim=[[statement.claim]] if statement.claim.parts else [],
+        claim=[[*_every_minimizer(statement), statement.claim]] if statement.claim.parts else [],
         regions=[*covered, *map(_region, statement.regions)],
     )
 
@@ -264,6 +270,13 @@ def _quantifier(statement: FormalStatement) -> Sentence:
     if not statement.parameters:
         return ["At these values, which meet ", statement.given, ":"]
     return ["For all ", *_listed(statement.parameters), *_clause(" with ", statement.given), ":"]
+
+
+def _every_minimizer(statement: FormalStatement) -> Sentence:
+    entries = (
+        prefix + name for prefix, posed in statement.posed.items() for name in posed.coordinates
+    )
+    return [] if statement.claim.names().isdisjoint(entries) else ["At every optimal point, "]
 
 
 def _clause(words: str, proposition: All) -> Sentence:

@@ -50,6 +50,10 @@ from .solutions import problem_label, proof_in_words
 
 _MOST_CASES = 3  # different minimizers that are written out
 _MOST_FACTS = 4
+_EVERY_MINIMIZER = (
+    "By the lemma stationarity, those weights confine every minimizer to a polyhedron, and the "
+    "certificate checks the claim throughout it."
+)
 
 
 class _Part(NamedTuple):
@@ -80,6 +84,7 @@ def proofs_in_words(
             parts.sort(key=lambda part: sum(signs == {0} for _, signs in part.cell.facts.values()))
             for prefix in statement.posed:
                 paragraphs += _minimizers(statement, prefix, parts, name, document)
+            paragraphs += [_EVERY_MINIMIZER] * bool(proof.space.minimizers)
             paragraphs += _guarantees(claim.statements[k]._goal(), parts, name, document)
     return list(dict.fromkeys(paragraphs))
 
@@ -114,10 +119,10 @@ def _parts(
 def _for_every_loss(statement: FormalStatement, cases: int) -> str:
     known = "its kind" if statement.every else "its convexity, its slope at 0 and its lower bound"
     return (
-        f"By the lemma interpolation, only {known} is used of the loss. The unknowns are a "
-        "minimizer, and the loss's slopes at 0 and at the margins. "
-        f"In each of {counted(cases, 'case')} the claim holds, or those slopes are out of order "
-        "or out of balance."
+        f"By the lemma interpolation, only {known} is used of the loss. The unknowns are its "
+        f"values and slopes at some points{', and a minimizer' * bool(statement.problem)}. "
+        f"In each of {counted(cases, 'case')} the claim holds, or they break one of that lemma's "
+        f"relations{' or a premise' * bool(statement.premises)}."
     )
 
 

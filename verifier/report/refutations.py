@@ -15,6 +15,7 @@ from verifier.kernel import (
     FormalStatement,
     InputError,
     Number,
+    Program,
     Refutation,
     Rejected,
     Setting,
@@ -30,6 +31,7 @@ from verifier.kernel import (
     parse,
     plain,
     proof_at,
+    rank,
     subjects,
 )
 from verifier.printing import latex
@@ -61,7 +63,12 @@ def refutation_in_words(theorem: Settled, name: str, document: Document) -> str:
     )
     caption = f"The counterexample to {name}."
     solutions = proof_at(refutation.proof, values).by_prefix
-    if statement.problem and is_one_predictor(statement.problem) and truth.findings:
+    if (
+        statement.problem
+        and is_one_predictor(statement.problem)
+        and truth.findings
+        and _is_pinned(programs[""])
+    ):
         entries = vector(list(map(number, truth.findings.minimizer or ())))
         sentences.append(f"The constraints leave only the predictor ${entries}$.")
         del solutions[""]
@@ -79,6 +86,12 @@ def refutation_in_words(theorem: Settled, name: str, document: Document) -> str:
     for quantity_name, setting in settings.items():
         sentences.append(_refuting_end(theorem, quantity_name, setting, values, caption, document))
     return " ".join([*sentences, _contradiction(statement, truth)])
+
+
+def _is_pinned(program: Program) -> bool:
+    """Whether the equations among its constraints leave one point."""
+    rows = [list(program.rows.row(i)) for i in program.bounds]
+    return rank([row for row in rows if [-x for x in row] in rows], program.width) == program.width
 
 
 def _refuting_end(
@@ -134,11 +147,14 @@ def _contradiction(statement: FormalStatement, truth: Truth) -> str:
                     + f", but {in_prose(values)}" * bool(values)
                     + "."
                 )
-    if any(
-        not name.endswith("optimum") for name in statement.claim.names() & statement.problem_results
-    ):
-        return "The claim speaks of a minimizer, and none exists."
-    return "The claim is false of an infinite optimum."
+    missing = statement.claim.names() & statement.problem_results - truth.known.keys()
+    reasons = {
+        "The claim is false of an infinite optimum."
+        if name.endswith("optimum")
+        else "The claim speaks of a minimizer, and none exists."
+        for name in missing
+    }
+    return " ".join(sorted(reasons))
 
 
 def _side(which: str, side: Expr, value: Number) -> str:

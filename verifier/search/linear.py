@@ -53,11 +53,8 @@ def outweighing(first: Vector, second: Vector, rows: Sequence[Vector]) -> Vector
 
 def from_float(x: float, tolerance: float = 0.0) -> fmpq:
     """A simple fraction within a relative tolerance of x."""
-    exact = Fraction(x)
-    if tolerance:
-        near = exact.limit_denominator(1000)
-        exact = near if abs(near - exact) <= tolerance * max(1, abs(x)) else exact
-    return fmpq(exact.numerator, exact.denominator)
+    near = Fraction(x).limit_denominator(1000) if tolerance else x
+    return fmpq(*(near if abs(near - x) <= tolerance * max(1, abs(x)) else x).as_integer_ratio())
 
 
 def simplest_between(low: fmpq, high: fmpq) -> fmpq:

@@ -19,6 +19,7 @@ from verifier.kernel import (
     InputError,
     Rejected,
     Table,
+    TooLarge,
     Undefined,
     Values,
     evaluate,
@@ -117,7 +118,7 @@ class TableSearch:
         self.tried += 1
         statement = self.state(draft.table())
         if len({(atom[:-1], y) for atom, y in zip(*draft, strict=True)}) == self.count:
-            with suppress(Rejected, OutOfBudget, Undefined):
+            with suppress(Rejected, OutOfBudget, Undefined, TooLarge):
                 proof = propose(
                     Goal(statement), {}, lambda p: Search(p, digits=12, quick=True).certify()
                 )
@@ -149,6 +150,6 @@ def _nearness(claim: All | AnyOf | Comparison, known: Values) -> float:
         )
     try:
         excess = to_float(evaluate(claim.left, known) - evaluate(claim.right, known))
-    except (InputError, Rejected):
+    except (InputError, Rejected, OverflowError):
         return -math.inf
     return {">": excess, "<": -excess, "=": -abs(excess), "!": abs(excess)}[claim.relation[0]]

@@ -39,6 +39,7 @@ def test_a_root_needs_a_radicand_that_is_not_negative():
     for broken, message in [
         (proof({"root": "x"}, unless("x >= 0")), "may be negative"),
         (proof(unless("x >= 0"), {"root": "x"}, roots=0), "no variable is left"),
+        (proof(unless("x >= 0"), {"root": "0"}), "is 0"),
         (proof(unless("x >= 0")), "no square root"),
         (proof(unless("x >= 0"), {"root": "2*x"}), "no square root"),
     ]:

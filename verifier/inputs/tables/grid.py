@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from verifier.kernel import (
     LIMITS,
+    WIDE,
     InputError,
     excerpt,
     expect,
@@ -45,6 +46,14 @@ class Grid(NamedTuple):
     lines: list[Line]
 
 
+class WideGrid(NamedTuple):
+    """LIBSVM text with too many features to fill in. Each line has its label as its one cell."""
+
+    columns: range
+    lines: list[Line]
+    features: list[dict[int, str]]
+
+
 @contextmanager
 def long_cells() -> Iterator[None]:
     """The csv module has one limit on a cell's length for the whole process."""
@@ -56,13 +65,14 @@ def long_cells() -> Iterator[None]:
             csv.field_size_limit(before)
 
 
-def read_grid(text: str, is_value: Callable[[str], bool]) -> Grid:
+def read_grid(text: str, is_value: Callable[[str], bool]) -> Grid | WideGrid:
     text = text.replace("\N{MINUS SIGN}", "-")
     expect(bool(text.strip()), "the file is empty")
     head = [line for _, line in islice(_without_comments(text[:_HEAD]), 50)]
     matching = list(filter(_LIBSVM_LINE.fullmatch, head))
     if 2 * len(matching) >= len(head) and any(" " in line or "\t" in line for line in matching):
         _within_rows(text, 0)
+        within("cells", text.count(":"))
         return _libsvm([Line(number, line.split()) for number, line in _without_comments(text)])
     separator = max(_SEPARATORS, key=partial(_regularity, text[:_HEAD]))
     _within_rows(text, _first_data(_split(text[:_HEAD], separator), is_value))
@@ -161,10 +171,13 @@ def _with_point(cell: str) -> str:
     return cell.replace(",", ".") if _COMMA_DECIMAL.fullmatch(cell) else cell
 
 
-def _libsvm(lines: list[Line]) -> Grid:
+def _libsvm(lines: list[Line]) -> Grid | WideGrid:
     rows = [_libsvm_features(line) for line in lines]
     indices = {j for row in rows for j in row}
     columns = range(min([1, *indices]), max(indices, default=0) + 1)
+    if len(columns) > WIDE:
+        within_table(len(rows), len(columns), sum(map(len, rows)))
+        return WideGrid(columns, [Line(number, cells[:1]) for number, cells in lines], rows)
     within_table(len(rows), len(columns))
     header = Line(0, [f"x{j}" for j in columns] + ["label"])
     dense = [

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import zip_longest
 from operator import itemgetter
 from os import PathLike
@@ -13,9 +13,11 @@ from flint import fmpq
 
 from verifier.inputs.labels import label_key, label_signs
 from verifier.kernel import (
+    WIDE,
     ZERO,
     Expr,
     InputError,
+    SparseTable,
     Table,
     evaluate,
     excerpt,
@@ -29,7 +31,7 @@ from verifier.kernel import (
 
 from .cells import MISSING, is_value, read_cell
 from .columns import Choices, Columns
-from .grid import Line, read_grid
+from .grid import LIBSVM, Line, WideGrid, read_grid
 from .headers import Layout, find_header
 
 _SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average|all):?", re.IGNORECASE)
@@ -51,6 +53,8 @@ def read_table(path: str | PathLike[str], choices: Choices) -> Reading:
     try:
         text = Path(path).read_text(encoding="utf-8-sig")
         grid = read_grid(text, partial(is_value, parameters=choices.parameters))
+        if isinstance(grid, WideGrid):
+            return _read_wide(grid, choices)
         layout = find_header(grid, [choices.label] if choices.label else [], choices.header)
         return _with_header_warning(layout, choices, grid.form)
     except OSError as error:
@@ -59,6 +63,39 @@ def read_table(path: str | PathLike[str], choices: Choices) -> Reading:
         raise InputError(f"{path}: this is not UTF-8 text. Save it as 'CSV UTF-8'") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def _read_wide(grid: WideGrid, choices: Choices) -> Reading:
+    is_plain = (
+        choices._replace(
+            parameters=None,
+            positive=None,
+            header=None,
+            drop=(*choices.drop,),
+            features=(*choices.features,),
+        )
+        == Choices()
+    )
+    expect(is_plain, f"of LIBSVM text with more than {WIDE:,} features, no columns can be chosen")
+    cell, first, atoms = (
+        cache(partial(read_cell, parameters=choices.parameters)),
+        grid.columns[0],
+        [],
+    )
+    for line, features in timed(zip(grid.lines, grid.features, strict=True)):
+        try:
+            atoms.append({j - first: cell(text) for j, text in features.items()})
+        except InputError as error:
+            raise InputError(f"row {line.number}: {error}") from None
+    labels, count = [line.cells[0] for line in grid.lines], len(atoms)
+    signs = label_signs(labels, choices.positive)
+    table = SparseTable(
+        atoms, len(grid.columns), [signs[y] for y in labels], [parse_cell(f"1/{count}")] * count
+    )
+    positives = ", ".join(excerpt(label) for label, sign in signs.items() if sign > 0) or "none"
+    size = f"{table.dimension} feature(s), from index {first}, with {table.count} entries"
+    description = f"{LIBSVM}; {count} rows, {size}; positive: {positives}; uniform masses"
+    return Reading(table, [f"x{j}" for j in grid.columns], description, [], [], signs)
 
 
 def _with_header_warning(layout: Layout, choices: Choices, form: str) -> Reading:

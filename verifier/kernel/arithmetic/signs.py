@@ -73,7 +73,7 @@ class Cell:
     def with_root(self, radicand: Polynomial) -> "Cell":
         """The next spare variable, which no fact mentions yet, becomes its square root."""
         signs, place = self.signs(radicand), len(self.given) + len(self.roots)
-        require(-1 not in signs, "a radicand may be negative")
+        require(-1 not in signs and not radicand.is_zero(), "a radicand may be negative, or is 0")
         require(place < len(self.names), "no variable is left for a further square root")
         part = self.where(self.ring.gens()[place], signs)
         part.roots = {**self.roots, place: radicand}

@@ -21,8 +21,9 @@ class Facts:
     absent: set[str] = field(default_factory=set)
     infinite: dict[str, Number] = field(default_factory=dict)
 
-    def add(self, prefix: str, problem: Posed, found: Findings) -> None:
-        is_asked = f"{prefix}attained" in self.results and "attained" not in problem.coordinates
+    def add(self, prefix: str, problem: Posed, found: Findings, own: Collection[str]) -> None:
+        """`own` are the names of this problem's results."""
+        is_asked = f"{prefix}attained" in own and "attained" not in problem.coordinates
         if is_asked and found.status != "finite":
             self.values[f"{prefix}attained"] = ONE if found.status == "attained" else ZERO
         names = [prefix + name for name in (*problem.results, *problem.coordinates)]

@@ -45,7 +45,12 @@ def is_interpolable(statement: FormalStatement) -> bool:
         statement.problem,
         not (statement.problems or statement.guarantees or statement.regions),
     )
-    if not is_alone or any(node.op == "phi" for node in statement.given.walk()):
+    premised = {name for premise in statement.premises for part in premise for name in part.names()}
+    if (
+        not is_alone
+        or not premised.isdisjoint(statement.results)
+        or any(node.op == "phi" for node in statement.given.walk())
+    ):
         return False
     if problem is None:
         return statement.every is not None

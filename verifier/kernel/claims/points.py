@@ -1,6 +1,7 @@
 """Whether a statement has a meaning, and whether it is true, at one point or on one cell."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple, TypeVar, cast
@@ -18,6 +19,7 @@ from verifier.kernel.syntax.evaluation import LOSS, Values, evaluate, exact_valu
 from verifier.kernel.syntax.trees import All, Expr
 
 from ..arithmetic.numbers import Vector
+from ..arithmetic.radicals import NoClosedForm
 from ..programs.proofs import Stationary
 from ..programs.rules import Solved
 from ..programs.scores import error_at, objective_at
@@ -79,9 +81,10 @@ def subjects(statement: FormalStatement, values: Values, boxed: bool = False) ->
     """The problem and the guarantees in numbers. An InputError says that they have no meaning."""
     values = {**values, **statement.settings}
     for node in statement.claim.walk():
-        is_known = node.names().isdisjoint(statement.results) and not scores_in(node)
-        if node.op == "inverse" and is_known:
-            evaluate(node, values)
+        is_known = node.op == "inverse" and node.names().isdisjoint(statement.results)
+        if is_known and not any(x.op in ("phi", *SCORES) for x in node.walk()):
+            with suppress(NoClosedForm):  # then it is tested on boxes, where it is used
+                evaluate(node, values)
 
     def named(subject: Subject) -> Subject:
         phi = values.get(LOSS)
@@ -140,7 +143,7 @@ def truth_at(
         facts.values |= scorers(prefix, program)
     for prefix, theorem in solved.items():
         require_meaning(statement.posed[prefix], theorem.findings)
-        facts.add(prefix, statement.posed[prefix], theorem.findings)
+        facts.add(prefix, statement.posed[prefix], theorem.findings, statement.results_of(prefix))
         lemmas |= theorem.lemmas
     found = solved[""].findings if "" in solved else None
     true = facts.hold(statement.claim) and _holds_for_all(statement, facts, solved, unknowns or {})

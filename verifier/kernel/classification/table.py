@@ -1,6 +1,6 @@
 """Labelled points with masses. Their coordinates and masses may be formulas in parameters."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -10,6 +10,10 @@ from verifier.kernel.limits import timed, within, within_total
 from verifier.kernel.refusals import expect
 from verifier.kernel.syntax.evaluation import Values, evaluate, exact_value
 from verifier.kernel.syntax.trees import Expr
+
+from ..arithmetic.matrices import SparseMatrix
+
+WIDE = 1_000  # a table with more features than this is kept, and saved, by its nonzeros
 
 
 class Table:
@@ -24,6 +28,11 @@ class Table:
         expect(set(labels) <= {1, -1}, "a label is neither +1 nor -1")
         within_table(self.size, self.dimension)
         self.points, self.labels, self.masses = points, labels, masses
+
+    @cached_property
+    def count(self) -> int:
+        """Of the cells that it stores."""
+        return self.size * (self.dimension + 2)
 
     @cached_property
     def cells(self) -> list[Expr]:
@@ -45,6 +54,11 @@ class Table:
     def names(self) -> set[str]:
         return {name for cell in self.cells if cell.op != "number" for name in cell.names()}
 
+    def nonzeros(self) -> Iterator[Mapping[int, Expr]]:
+        """Each atom's features, without those that are written as the number 0."""
+        for point in timed(self.points):
+            yield {j: x for j, x in enumerate(point) if x.op != "number" or x.value}
+
     def rows(self, bias: bool, values: Values, boxed: bool = False) -> tuple[Matrix, Vector]:
         """The rows y (x, 1) and the masses, of the atoms whose mass is not 0.
 
@@ -53,21 +67,72 @@ class Table:
         value = {}
         for cell in timed(self.cells):
             value[cell] = (evaluate if boxed or cell in self.roots else exact_value)(cell, values)
-            within_total(self.size * (self.dimension + 2), value[cell])
+            within_total(self.count, value[cell])
         masses = list(map(value.__getitem__, self.masses))
         if not boxed:
             validate_masses(masses)
         signed = {1: value, -1: {cell: -x for cell, x in value.items()}}
+        if self.dimension > WIDE:
+            listed = (
+                atom
+                for atom in zip(self.nonzeros(), self.labels, masses, strict=True)
+                if atom[2] != 0
+            )
+            entries = [
+                {
+                    **{j: signed[y][cell] for j, cell in x.items()},
+                    **({self.dimension: y * ONE} if bias else {}),
+                }
+                for x, y, _ in listed
+            ]
+            return SparseMatrix(entries, self.dimension + bias), [p for p in masses if p != 0]
         intercepts = {1: [ONE] * bias, -1: [-ONE] * bias}
         atoms = timed(zip(self.points, self.labels, masses, strict=True))
         rows = [[*map(signed[y].__getitem__, x), *intercepts[y]] for x, y, p in atoms if p != 0]
         return matrix_of(rows, self.dimension + bias), [p for p in masses if p != 0]
 
 
-def within_table(rows: int, columns: int) -> None:
+class SparseTable(Table):
+    """A wide table, whose atoms list only the features that are not 0."""
+
+    def __init__(
+        self,
+        listed: Sequence[Mapping[int, Expr]],
+        dimension: int,
+        labels: Sequence[int],
+        masses: Sequence[Expr],
+    ):
+        expect(bool(listed), "a distribution needs at least one atom")
+        expect(dimension > WIDE, f"only a table of more than {WIDE:,} features is sparse")
+        expect(set(labels) <= {1, -1}, "a label is neither +1 nor -1")
+        self.size, self.dimension, self.count = len(listed), dimension, sum(map(len, listed))
+        within_table(self.size, dimension, self.count)
+        expect(all(0 <= j < dimension for j in chain(*listed)), "a feature is past the dimension")
+        self.listed, self.labels, self.masses = listed, labels, masses
+
+    @cached_property
+    def points(self) -> Sequence[Sequence[Expr]]:  # type: ignore[override]
+        within("cells", self.size * self.dimension)
+        zero = Expr("number", (), "0")
+        return [[atom.get(j, zero) for j in range(self.dimension)] for atom in timed(self.listed)]
+
+    @cached_property
+    def cells(self) -> list[Expr]:
+        return list(dict.fromkeys(chain(*(atom.values() for atom in self.listed), self.masses)))
+
+    def nonzeros(self) -> Iterator[Mapping[int, Expr]]:
+        for atom in timed(self.listed):
+            yield {j: x for j, x in sorted(atom.items()) if x.op != "number" or x.value}
+
+
+def within_table(rows: int, columns: int, nonzeros: int | None = None) -> None:
+    """`nonzeros` is for a table that stores no others."""
     within("rows", rows)
     within("columns", columns)
-    within("cells", rows * columns)
+    within(
+        "cells" if nonzeros is None and columns <= WIDE else "nonzeros",
+        rows * columns if nonzeros is None else nonzeros,
+    )
 
 
 def validate_masses(masses: Vector) -> None:

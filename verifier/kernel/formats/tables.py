@@ -1,6 +1,6 @@
 """A table as rows of text: the features, the label and the mass."""
 
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 
 from verifier.kernel.classification.table import Table
@@ -8,18 +8,48 @@ from verifier.kernel.limits import timed
 from verifier.kernel.refusals import expect
 from verifier.kernel.syntax.parser import parse_cell
 
-from .strict import listed, typed
+from ..classification.table import WIDE, SparseTable
+from ..syntax.trees import Expr
+from .strict import Json, keyed, listed, pairs_of, sparse, texts_of, typed
 
 _LABELS = {"+1": 1, "-1": -1}
 
 
 def read_atoms(atoms: object) -> Table:
+    if isinstance(atoms, dict):
+        return _read_sparse(atoms)
     rows = listed(atoms, partial(typed, kind=list))
     expect(set(map(type, chain(*rows))) <= {str}, "a cell is not a JSON string")
     expect(all(len(row) > 2 for row in rows), "atoms differ in their features")
     cell = {text: parse_cell(text) for text in timed(dict.fromkeys(chain(*rows)))}
     points = [list(map(cell.__getitem__, row[:-2])) for row in timed(rows)]
     return Table(points, [_LABELS.get(row[-2], 0) for row in rows], [cell[row[-1]] for row in rows])
+
+
+def _read_sparse(value: object) -> Table:
+    table, cell = keyed(value, "dimension features labels masses"), cache(parse_cell)
+
+    def read(text: object) -> Expr:
+        return cell(typed(text, str))
+
+    features, masses = (
+        listed(table["features"], partial(sparse, read=read)),
+        listed(table["masses"], read),
+    )
+    labels = [_LABELS.get(label, 0) for label in listed(table["labels"], partial(typed, kind=str))]
+    expect(len(features) == len(labels) == len(masses), "each atom needs a label and a mass")
+    return SparseTable(features, typed(table["dimension"], int), labels, masses)
+
+
+def write_table(table: Table) -> Json | list[list[str]]:
+    if table.dimension <= WIDE:
+        return write_atoms(table)
+    return {
+        "dimension": table.dimension,
+        "features": list(map(pairs_of, table.nonzeros())),
+        "labels": [f"{label:+}" for label in table.labels],
+        "masses": texts_of(table.masses),
+    }
 
 
 def write_atoms(table: Table) -> list[list[str]]:

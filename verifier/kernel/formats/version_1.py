@@ -50,7 +50,7 @@ from .strict import (
     texts_of,
     typed,
 )
-from .tables import read_atoms, write_atoms
+from .tables import read_atoms, write_table
 
 _QUANTITIES = ("optimum", "gap", "best_error", "worst_error")
 _VERDICTS = {"range": "proved", "counterexample": "refuted", "samples": "undecided"}
@@ -192,7 +192,7 @@ def read_table_problem(value: object) -> FormalProblem:
 
 def write_table_problem(problem: FormalProblem) -> Json:
     return present(
-        atoms=write_atoms(problem.table),
+        atoms=write_table(problem.table),
         loss=problem.loss.text,
         bias=problem.bias,
         **{name: coefficient.text for name, coefficient in problem.penalties.items()},

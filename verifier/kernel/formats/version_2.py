@@ -25,7 +25,7 @@ from .strict import (
     texts_of,
     typed,
 )
-from .tables import read_atoms, write_atoms
+from .tables import read_atoms, write_table
 from .version_1 import Format1, read_point, read_table_problem, write_point, write_table_problem
 
 _OPTIONS = ("l1", "ball", "negative_loss", "flips", "test")
@@ -71,7 +71,7 @@ class Format2(Format1):
             ball=problem.ball and problem.ball.text,
             negative_loss=problem.negative_loss and problem.negative_loss.text,
             flips=texts_of(problem.flips),
-            test=problem.test and write_atoms(problem.test),
+            test=problem.test and write_table(problem.test),
         )
 
 
@@ -86,6 +86,7 @@ def needs_format_2(value: object) -> bool:
     keys = ["loss"] if "bias" in value else ["phi"] if "every" in value else []
     losses = [value[key] for key in keys if isinstance(value.get(key), str)]
     is_new = isinstance(value.get("problem"), dict) and not _KEYS.isdisjoint(value["problem"])
+    is_new = is_new or isinstance(value.get("atoms"), dict)
     is_new = is_new or value.get("rule") in _RULES or any(needs_expanding(parse(x)) for x in losses)
     return is_new or _has_new_claim(value) or needs_format_2(list(value.values()))
 

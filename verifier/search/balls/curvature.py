@@ -10,6 +10,7 @@ from flint import fmpq
 from verifier.kernel import (
     LIMITS,
     ONE,
+    Coordinates,
     Curvature,
     Enclosure,
     Program,
@@ -31,6 +32,7 @@ from .polishing import BallProgram, midpoint, polish
 
 _DOUBLINGS = 5
 _FLOAT_ERROR = fmpq(1, 10**4)
+_FEW_COLUMNS = 40
 _CURVED_ROWS_EACH = 30  # for each column; more rows would only cost time
 
 
@@ -77,7 +79,11 @@ def _most_curved(floats: FloatProgram, u: Floats) -> list[int]:
     curvatures = np.concatenate([p * float_jet(f, rows @ u)[2] for f, rows, p in floats.blocks])
     events = np.array(floats.program.events, dtype=int)
     shuffled = np.random.default_rng(0).random(len(events)) * curvatures[events]
-    return sorted(events[np.argsort(-shuffled)[: _CURVED_ROWS_EACH * len(u)]].tolist())
+    penalized = (b.rows.height for _, b in floats.program.blocks if isinstance(b.rows, Coordinates))
+    count = _CURVED_ROWS_EACH * (
+        len(u) if len(u) < _FEW_COLUMNS else max(1, (len(u) - max(penalized, default=0)) // 5)
+    )
+    return sorted(events[np.argsort(-shuffled)[:count]].tolist())
 
 
 def with_rising_precision(

@@ -2,24 +2,31 @@
 
 from collections.abc import Sequence
 
-from verifier.kernel import ZERO, Number, Stationary, Vector, rational, timed
+import numpy as np
+import scipy.linalg
+from flint import fmpq
+
+from verifier.kernel import ONE, ZERO, Number, Stationary, rational, timed
 from verifier.search.sparse import equation
 
-from ..floats.scaling import to_float
+from ..floats.scaling import near_rational, to_float
 from ..linear import from_float
-from ..shapes import Shape, for_each_row
-from ..sparse import RIGHT, Row, SparseSystem
-from .working_set import WorkingSet
+from ..shapes import Shape, for_each_row, shape_of
+from ..sparse import RIGHT, Row, SparseSystem, TooLong
+from .refining import Refinement
 
 _ROUNDING = 1e-9
 
 
 def stationary_proof(
-    working: WorkingSet, shapes: Sequence[Shape], point: Vector, most_bits: float
+    refined: Refinement, shapes: Sequence[Shape], most_bits: float
 ) -> Stationary[Number]:
     """The unknowns are the variables, and then the force of each row that is held or curved."""
-    program, targets = working.program, working.targets(ZERO)
-    width, levels = program.width, program.rows.times(point)
+    program, working, point = refined.program, refined.working, refined.point
+    targets, width = working.targets(ZERO), program.width
+    _require_short(refined, list(targets), most_bits)
+    levels = refined.penalized.levels(refined.scaled.floats(point))
+    spare = _spare_rows(refined, list(targets))
     defaults = [from_float(to_float(x), _ROUNDING) for x in point]
     balance: list[Row] = [{} for _ in range(width)]
     equations, unknown_of, fixed = list[Row](), dict[int, int](), [ZERO] * program.rows.height
@@ -31,13 +38,17 @@ def stationary_proof(
         )
     )
     for i, shape in enumerate(timed(for_each_row(program, shapes))):
+        if i in spare:
+            fixed[i] = spare[i]
+            continue
         if i in targets:
             equations.append(equation(program.rows, i, targets[i]))
         elif i in program.bounds:
             continue
         else:
             piece = sum(
-                sides.get((i, rational(z)), 1 if levels[i] > z else -1) > 0 for z in shape.breaks
+                sides.get((i, rational(z)), 1 if levels[i] > to_float(z) else -1) > 0
+                for z in shape.breaks
             )
             slope, curvature = (rational(program.weights[i] * x[piece]) for x in shape[1:3])
             if not curvature:
@@ -53,7 +64,7 @@ def stationary_proof(
     for row, constant in zip(balance, program.rows.combine(fixed), strict=True):
         row[RIGHT] = -rational(constant)
     solved = SparseSystem([*equations, *balance], len(defaults), most_bits).solve(defaults)
-    forces = {i: solved[unknown_of[i]] for i in targets}
+    forces = {i: spare[i] if i in spare else solved[unknown_of[i]] for i in targets}
     pulls = {
         i: force / program.weights[i] for i, force in forces.items() if i not in program.bounds
     }
@@ -61,8 +72,49 @@ def stationary_proof(
         if (
             side > 0
             and i not in unknown_of
+            and i not in spare
             and i not in program.bounds
-            and abs(to_float(levels[i] - level)) < 1e-3
+            and abs(levels[i] - to_float(level)) < 1e-3
         ):
             pulls[i] = fixed[i] / program.weights[i]
     return Stationary(solved[:width], pulls, [forces.get(i, ZERO) for i in program.bounds])
+
+
+def _require_short(refined: Refinement, held: list[int], most_bits: float) -> None:
+    """A quick estimate for a table, from the rows that a dense solve would have."""
+    program = refined.program
+    if program.auxiliary:
+        return
+    dense = int(np.isin(refined.penalized.others, held).sum())
+    if any(
+        shape and shape.is_curved for shape in (shape_of(b.function) for _, b in program.blocks[:1])
+    ):
+        dense = len(refined.penalized.others)
+    bits = max(near_rational(x).height_bits() for x in (ONE, *program.rows.entries(0).values()))
+    if max(min(dense, program.width) * (2 * bits + 8), 4 * program.width) > most_bits:
+        raise TooLong
+
+
+def _spare_rows(refined: Refinement, held: list[int]) -> dict[int, fmpq]:
+    """Where far more rows are held than can be independent, the others keep their float forces."""
+    working, width = refined.working, refined.program.width
+    if len(held) <= 2 * width or refined.program.auxiliary:
+        return {}
+    stops, forces = working.stops, refined.stop_forces()
+    room = dict(
+        zip(
+            stops.rows[working.held].tolist(),
+            np.minimum(forces - stops.least, stops.most - forces)[working.held],
+            strict=True,
+        )
+    )
+    rows = refined.rows[held]
+    weighted = (rows.toarray() if hasattr(rows, "toarray") else rows).T * [
+        min(1.0, room[i]) + 1e-12 for i in held
+    ]
+    basic = set(scipy.linalg.qr(weighted, mode="r", pivoting=True)[1][:width].tolist())
+    weights, spare = refined.program.weights, {}
+    for i in (i for k, i in enumerate(held) if k not in basic):
+        pull = float(working.forces[i]) / to_float(weights[i])
+        spare[i] = rational(weights[i]) * fmpq(round(pull * 2**40), 2**40)
+    return spare

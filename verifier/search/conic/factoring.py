@@ -10,6 +10,7 @@ from scipy.sparse.linalg import splu
 
 from ..budget import OutOfBudget
 from ..floats.scaling import Floats
+from ..floats.systems import Penalized, RowSpace, Solver
 
 _DAMPING = 1e-11
 _DENSE_SHARE = 0.1
@@ -41,3 +42,30 @@ def factored(matrix: sparse.csr_array, primal: int) -> Callable[[Floats], Floats
 
 def _inverse_roots(sizes: Floats) -> Floats:
     return 1 / np.sqrt(np.where(sizes > 0, sizes, 1))
+
+
+def row_space_solver(matrix: Penalized, curvatures: Floats, held: list[int]) -> Solver:
+    """For the same system, of a wide table with a penalty. It makes no matrix in the columns."""
+    width, places = matrix.width, np.full(len(curvatures), -1)
+    places[held] = width + np.arange(len(held))
+    diagonal, pinned = matrix.diagonal(curvatures), places[matrix.own] >= 0
+    variables, sizes, at = (
+        matrix.variables[pinned],
+        matrix.sizes[pinned],
+        places[matrix.own][pinned],
+    )
+    kept = np.flatnonzero((places[matrix.others] >= 0) | (curvatures[matrix.others] > 1e-200))
+    rows, of_rows = matrix.rows[kept], places[matrix.others][kept]
+    is_held, stiff = of_rows >= 0, diagonal.copy()
+    stiff[variables] = np.inf  # a variable that is held at a kink takes no part
+    space = RowSpace(rows, stiff, np.where(is_held, 0, 1 / curvatures[matrix.others][kept]))
+
+    def solve(residual: Floats) -> Floats:
+        known, step = np.zeros(width), np.zeros(len(residual))
+        known[variables] = residual[at] / sizes
+        u, y = space.solve(residual[:width], np.where(is_held, residual[of_rows], 0) - rows @ known)
+        step[:width], step[of_rows[is_held]] = u + known, y[is_held]
+        step[at] = (residual[:width] + diagonal * known - rows.T @ y)[variables] / sizes
+        return step
+
+    return solve

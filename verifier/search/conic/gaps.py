@@ -1,6 +1,6 @@
 """Proofs by the gap rule, from a refined solution: exactly feasible, and balanced where needed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, pairwise
@@ -10,8 +10,10 @@ from flint import arb, ctx, fmpq, fmpq_mat
 
 from verifier.kernel import (
     ONE,
+    WIDE,
     ZERO,
     Block,
+    Coordinates,
     Gap,
     Program,
     Rejected,
@@ -42,19 +44,27 @@ from .refining import Refinement
 _ROWS_FOR_EACH_VARIABLE = 30  # that confine the minimizers; more would only cost time
 _ADJUSTABLE = 1e-12  # the curvature or the room from which a force can take up a residual
 _WORK_ON_CUTS = 500_000  # rows, over all of them
+_LARGE = 400_000  # entries
+_MOST_FLAT_ENTRIES = 2_000_000
 _LADDER = [side * fmpq(2) ** k for side in (1, -1) for k in range(-10, 11)]
 
 
 def gap_theorem(floats: FloatProgram, guess: Guess, digits: int) -> Solved:
-    """The minimizers are confined to about the root of the gap, so that has twice the digits."""
-    margin, failure = fmpq(1, 10 ** (2 * digits + 14)), Exception()
+    """The minimizers are confined to about the root of the gap, so that has twice the digits.
+
+    A large program gets them only in its optimum.
+    """
+    is_large = (
+        floats.program.width > WIDE or floats.program.width * floats.program.rows.height > _LARGE
+    )
+    margin, failure = fmpq(1, 10 ** (digits + 14 + digits * (not is_large))), Exception()
     precision = 2 * margin.height_bits() + 80
     with working_precision(precision):
         # Inequalities that together force an equality leave nothing to spare.
         for spares in True, False:
             refined = Refinement(floats, guess, margin)
             refined.working.spares_inequalities = spares
-            refined.run(margin / 10**16)
+            refined.run(margin / 10 ** (6 if is_large else 16))
             try:
                 solved = _checked(refined, _proof(refined, precision))
                 gap = solved.findings.gap
@@ -123,7 +133,7 @@ def _proof(refined: Refinement, precision: int) -> Gap:
         multipliers |= dict.fromkeys(cone if boundary.unknowns[0] <= 0 else (), ZERO)
     point, reach = _feasible_point(refined), fmpq(1, int(margin.q.isqrt()))
     radius = fmpq(10**4 * max(abs(x).ceil() for x in (ONE, *point)))
-    confined = sorted({*_most_curved(refined), *pulls})
+    confined = sorted({*_most_curved(refined), *_some_kinks(refined, pulls)})
     probes = sorted(set(_probes(program, reach)))
     return Gap(
         point,
@@ -167,13 +177,24 @@ def _feasible_point(refined: Refinement) -> list[fmpq]:
 
 
 def _most_curved(refined: Refinement) -> list[int]:
-    count, curved = _ROWS_FOR_EACH_VARIABLE * refined.program.width, refined.curvatures
-    chosen = []
-    for start, block in refined.program.blocks:
+    """All that are single variables, and some of the others for each variable that is left."""
+    curved, own = refined.curvatures, refined.penalized.own
+    chosen = own[curved[own] > 0].tolist()
+    count = _ROWS_FOR_EACH_VARIABLE * max(1, refined.program.width - len(chosen))
+    for start, block in (
+        x for x in refined.program.blocks if not isinstance(x[1].rows, Coordinates)
+    ):
         shuffled = np.random.default_rng(0).random(block.rows.height)
         scores = shuffled * curved[start : start + block.rows.height]
         chosen += [start + k for k in np.argsort(-scores)[:count].tolist() if scores[k] > 0]
     return chosen
+
+
+def _some_kinks(refined: Refinement, pulls: Iterable[int]) -> list[int]:
+    """Where a ridge confines the weights, a few rows are enough for the bias."""
+    own = refined.penalized.own
+    has_ridge = np.count_nonzero(refined.curvatures[own]) >= refined.program.width - 1 and len(own)
+    return list(pulls)[: _ROWS_FOR_EACH_VARIABLE if has_ridge else None]
 
 
 def _probes(program: Program, reach: fmpq) -> Iterator[fmpq]:
@@ -186,13 +207,20 @@ def _probes(program: Program, reach: fmpq) -> Iterator[fmpq]:
 
 
 def _flat_directions(program: Program) -> list[list[fmpq]]:
-    """In echelon form. With irrational rows, none is looked for."""
+    """In echelon form. There are none here if the rows are irrational, or too few."""
+    if (program.width - program.rows.height) * program.width > _MOST_FLAT_ENTRIES:
+        return []
     parts = [p for p in program.parts if not (isinstance(p, Block) and p.costs_nothing)]
     try:
         rows = [equation(p.rows, k, ZERO) for p in parts for k in range(p.rows.height)]
     except Rejected:
         return []
-    basis = SparseSystem(rows, program.width).null_space(program.width)
+    system = SparseSystem(rows, program.width)
+    basis = (
+        system.null_space(program.width)
+        if len(system.free) * program.width < _MOST_FLAT_ENTRIES
+        else []
+    )
     return fmpq_mat(basis).rref()[0].tolist() if basis else []
 
 

@@ -12,9 +12,10 @@ from ..balls.polishing import midpoint
 from ..floats.guesses import Guess
 from ..floats.risk import FloatProgram
 from ..floats.scaling import Floats
+from ..floats.systems import Penalized, Solver
 from ..linear import from_float
 from .boundaries import Entries, boundary_of
-from .factoring import factored
+from .factoring import factored, row_space_solver
 from .working_set import WorkingSet
 
 _MOST_STEPS = 80
@@ -34,10 +35,7 @@ class Refinement:
             start: (jet_of(block.function), list(map(to_ball, block.weights)))
             for start, block in self.program.blocks
         }
-        is_sparse = sparse.issparse(floats.matrices[0])
-        self.rows = (
-            sparse.vstack(floats.matrices, "csr") if is_sparse else np.vstack(floats.matrices)
-        )
+        self.floats, self.penalized = floats, Penalized(floats)
         self.bounds = {i: to_ball(bound) for i, bound in self.program.bounds.items()}
 
     @cached_property
@@ -59,9 +57,7 @@ class Refinement:
                 sizes, is_stale = [], True
                 continue
             sizes.append(size)
-            solve = (
-                factored(self._jacobian(), self.program.width) if is_stale or not solve else solve
-            )
+            solve = self._solver() if is_stale or not solve else solve
             step = solve(np.array([float(-x / size) for x in residual]))
             if not np.isfinite(step).all():
                 return
@@ -113,6 +109,18 @@ class Refinement:
                 self.forces[i] = -weight * slope.mid()
                 self.curvatures[i] = float(weight * second) if second.is_finite() else 0
 
+    @cached_property
+    def rows(self) -> Floats | sparse.csr_array:
+        matrices = self.floats.matrices
+        return (
+            sparse.vstack(matrices, "csr") if sparse.issparse(matrices[0]) else np.vstack(matrices)
+        )
+
+    def _solver(self) -> Solver:
+        if self.penalized.is_wide and not self.program.constraints:
+            return row_space_solver(self.penalized, self.curvatures, list(self.targets))
+        return factored(self._jacobian(), self.program.width)
+
     def _jacobian(self) -> sparse.csr_array:
         height, entries = len(self.levels), Entries()
         for k, i in enumerate(self.targets, height):
@@ -141,7 +149,7 @@ class Refinement:
         moves, changes = step[:width], iter(step[width:].tolist())
         rates = np.zeros(len(self.levels))
         rates[list(self.targets)] = step[width : width + len(self.targets)]
-        offset_rates = float(size) * (self.rows @ moves)[working.stops.rows]
+        offset_rates = float(size) * self.penalized.levels(moves)[working.stops.rows]
         force_rates = float(size) * rates[working.stops.rows]
         length = float(size) * np.abs(step).max()
         share, first = (

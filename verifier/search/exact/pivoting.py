@@ -13,7 +13,7 @@ from verifier.search.budget import OutOfBudget
 from verifier.search.linear import combination, independent, projected, solve_any, transposed
 from verifier.search.shapes import Objective, Start
 
-_MOST_STEPS = 200_000
+MOST_STEPS = 200_000
 
 
 class Outcome(NamedTuple):
@@ -25,11 +25,13 @@ class Outcome(NamedTuple):
     ray: Vector | None = None
 
 
-def pivot_to_minimum(objective: Objective, start: Start | None = None) -> Outcome:
+def pivot_to_minimum(
+    objective: Objective, start: Start | None = None, most_steps: int = MOST_STEPS
+) -> Outcome:
     state = _State(objective, start or Start([ZERO] * objective.rows.width))
     if start and (outcome := state.optimal_with_guessed_slopes(start)):
         return outcome
-    for _ in range(_MOST_STEPS):
+    for _ in range(most_steps):
         time_left()
         gradient = state.gradient(state.slopes())
         direction = state.descent(gradient)
@@ -39,7 +41,7 @@ def pivot_to_minimum(objective: Objective, start: Start | None = None) -> Outcom
                 return Outcome(state.point, state.levels, slopes)
         elif not state.advance(direction, dot(gradient, direction)):
             return Outcome(state.point, state.levels, [], direction)
-    raise OutOfBudget(f"the exact solver stopped after {_MOST_STEPS:,} steps")
+    raise OutOfBudget(f"the exact solver stopped after {most_steps:,} steps")
 
 
 class _State:

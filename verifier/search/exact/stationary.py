@@ -26,7 +26,7 @@ from verifier.search.shapes import Objective, Shape, Start, for_each_row, shapes
 
 from .extremes import survey_proof
 from .feasibility import solve_inequalities
-from .pivoting import Outcome, pivot_to_minimum
+from .pivoting import MOST_STEPS, Outcome, pivot_to_minimum
 
 
 class HalfSpace(NamedTuple):
@@ -59,13 +59,15 @@ def feasible_point(program: Program) -> Vector | Infeasible[Number]:
     return Infeasible(list(multipliers.values())) if point is None else point
 
 
-def exact_proof(program: Program, start: Start | None = None) -> Proof[Number]:
+def exact_proof(
+    program: Program, start: Start | None = None, most_steps: int = MOST_STEPS
+) -> Proof[Number]:
     """As if there were no curved cones. Its numbers may be rational functions."""
     feasible = feasible_point(program)
     if isinstance(feasible, Infeasible):
         return feasible
     # From a feasible start, the multipliers do not pick up the penalty's arbitrary size.
-    outcome, shapes = _minimize_within_constraints(program, start or Start(feasible))
+    outcome, shapes = _minimize_within_constraints(program, start or Start(feasible), most_steps)
     if outcome.ray:
         return Unbounded(feasible, outcome.ray)
     pulls = {
@@ -92,14 +94,18 @@ def with_survey(
     return replace(proof, survey=survey_proof(minimizers_of(program, proof)[0], budget))
 
 
-def _minimize_within_constraints(program: Program, start: Start) -> tuple[Outcome, list[Shape]]:
+def _minimize_within_constraints(
+    program: Program, start: Start, most_steps: int
+) -> tuple[Outcome, list[Shape]]:
     """Constraints become penalties, which are exact once they are steep enough."""
     penalty, spaces, of_blocks = fmpq(16), half_spaces(program), shapes_of(program)
     if of_blocks is None:
         raise OutOfBudget("the loss is not piecewise linear or quadratic")
     while True:
         shapes = for_each_row(program, of_blocks, penalty)
-        outcome = pivot_to_minimum(Objective(program.rows, program.weights, shapes), start)
+        outcome = pivot_to_minimum(
+            Objective(program.rows, program.weights, shapes), start, most_steps
+        )
         if outcome.ray and all(dot(s.normal, outcome.ray) >= 0 for s in spaces):
             return outcome, shapes
         if not outcome.ray and all(dot(s.normal, outcome.point) >= s.bound for s in spaces):

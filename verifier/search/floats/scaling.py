@@ -7,9 +7,9 @@ from typing import TypeAlias
 import numpy as np
 from flint import arb, fmpq
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, eye_array
 
-from verifier.inputs.arrays import FloatMatrix
+from verifier.inputs.arrays import FloatMatrix, SparseFloatMatrix
 from verifier.kernel import (
     ONE,
     ZERO,
@@ -30,6 +30,7 @@ from verifier.kernel import (
 from verifier.search.linear import from_float
 
 Floats: TypeAlias = NDArray[np.float64]
+_WIDEST_EXAMINED = 100
 _FAR_FROM_ORIGIN = 1000  # a column this many times its spread from 0 is centred
 
 
@@ -51,6 +52,10 @@ def near_rationals(vector: Vector) -> list[fmpq]:
 
 
 def to_sparse(rows: Matrix) -> csr_array:
+    if isinstance(rows, SparseFloatMatrix):
+        return rows.floats
+    if isinstance(rows, Coordinates):
+        return csr_array(eye_array(rows.height, rows.width))
     entries = list(map(rows.entries, timed(range(rows.height))))
     starts, columns = np.cumsum([0, *map(len, entries)]), np.array(list(chain(*entries)), dtype=int)
     values = to_floats([x for row in entries for x in row.values()])
@@ -59,6 +64,8 @@ def to_sparse(rows: Matrix) -> csr_array:
 
 def fits_rounding(rows: Matrix) -> bool:
     """Whether columns that floats find dependent are not exactly so, on a sample of the rows."""
+    if rows.width > _WIDEST_EXAMINED:
+        return False
     some = range(0, rows.height, max(1, rows.height // (5 * rows.width)))
     sample = [near_rationals(rows.row(i)) for i in some]
     matrix = Scaled(ListedMatrix(sample, rows.width)).matrix
@@ -98,7 +105,14 @@ class Scaled:
         """The predictor v that has these coordinates."""
         return self.unscaled([from_float(x, tolerance) for x in u.tolist()])
 
+    def floats(self, v: Sequence[fmpq]) -> Floats:
+        """The coordinates u of a predictor."""
+        shifted = [*v[:-1], v[-1] + rational(dot(self.centre, v))]
+        return to_floats([x * scale for x, scale in zip(shifted, self.scales, strict=True)])
+
     def unscaled(self, u: Sequence[fmpq]) -> list[fmpq]:
+        if isinstance(self.rows, SparseMatrix):
+            return list(u)
         v = [x / scale for x, scale in zip(u, self.scales, strict=True)]
         v[-1] -= rational(dot(self.centre, v))
         return v
@@ -110,6 +124,8 @@ class Scaled:
         ]
 
     def scaled_balls(self, row: Sequence[arb]) -> list[arb]:
+        if isinstance(self.rows, SparseMatrix):
+            return list(row)
         return [
             (x - c * row[-1]) / s for x, c, s in zip(row, self.centre, self.scales, strict=True)
         ]

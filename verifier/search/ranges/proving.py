@@ -72,7 +72,10 @@ def _attempt(goal: Goal, cover: Cover, example: Sample, progress: Progress) -> A
     try:
         cover.build()
     except FailsOn as failure:
-        return _refuted_on(goal, cover, failure.cell)
+        with suppress(Rejected):
+            if not cover.decider.is_empty(failure.cell):
+                return _refuted_on(goal, cover, failure.cell)
+        return Attempt(reason="the claim seems to fail somewhere, but that could not be certified")
     if cover.gaps:
         return _after_gaps(goal, cover)
     progress("looking for sign certificates")
@@ -86,6 +89,9 @@ def require_ranges(statement: FormalStatement) -> None:
     """A misspelt result would otherwise become a parameter, and give a false counterexample."""
     if isinstance(problem := statement.problem, FormalProblem):
         require_coordinates(problem, statement.claim.names() - statement.results)
+    premised = {name for premise in statement.premises for part in premise for name in part.names()}
+    for name in sorted(premised & statement.results):
+        raise InputError(f"{name} is a result, and can stand only in the claim")
     loose = sorted(set(statement.parameters) - statement.given.names()) if statement.results else []
     mistake = "neither a result nor a parameter that is set or given a range"
     expect(not loose, f"{', '.join(loose)}: {mistake}")

@@ -10,6 +10,7 @@ from verifier.kernel import (
     Holds,
     PointProof,
     Rejected,
+    TooLarge,
     between,
     subjects,
     truth_at,
@@ -64,7 +65,7 @@ class Subdivision(Cover):
             }
             proof = stored(PointProof.of({k: s.certify().proof for k, s in searches.items()}, {}))
             true = truth_at(self.statement, values, proof).holds
-        except (Rejected, OutOfBudget):
+        except (Rejected, OutOfBudget, TooLarge):
             return None
         if not true:
             single = Cell(cell.names)
@@ -78,7 +79,7 @@ class Subdivision(Cover):
         values = {**{name: between(*interval) for name, interval in box.items()}, **self.fixed}
         width = max(high - low for low, high in box.values())
         for is_cheap in True, False:
-            with suppress(Rejected):
+            with suppress(Rejected, TooLarge):
                 boxed, proofs = subjects(self.statement, values, boxed=True).programs, {}
                 for prefix, solution in proof.by_prefix.items():
                     is_on_optimum = self.statement.claim.names() & self.statement.results_of(

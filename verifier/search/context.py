@@ -1,0 +1,159 @@
+"""One program with the options of its search, and the float work that strategies share."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from verifier.kernel import (
+    NONNEGATIVE,
+    Number,
+    Program,
+    Proof,
+    Solved,
+    Stationary,
+    Survey,
+    Vector,
+    check_solution,
+)
+from verifier.search.balls.faces import may_have_kinks
+from verifier.search.exact.stationary import with_survey
+from verifier.search.floats.guesses import Guess
+from verifier.search.floats.risk import FloatProgram, newton
+from verifier.search.floats.runs import SolverRun
+from verifier.search.floats.scaling import Floats
+from verifier.search.floats.vertices import direct_guess
+from verifier.search.shapes import Shape, shapes_of
+
+from .budget import OutOfBudget, Progress, silent
+from .floats.interior import interior_guess
+
+ROUTES = ("auto", "cvxpy", "direct")
+_MOST_ROWS, _MOST_ENTRIES = 2000, 20_000  # past either, `auto` leaves cvxpy out
+_TINY = 60  # entries up to which no float start is needed
+_ACCURATE = ("CLARABEL", "ECOS", "SCS")
+_HOPELESS = ("infeasible", "unbounded")
+FLOAT_FAILURES = (ArithmeticError, np.linalg.LinAlgError)
+
+
+@dataclass
+class Context:
+    """`best` is the best theorem so far, which a time limit may make the answer."""
+
+    program: Program
+    route: str = "direct"
+    digits: int = 20
+    budget: int | None = None
+    near: Vector | None = None  # a point known to be close to a minimizer
+    quick: bool = False  # try the strategy for many rows first, however few there are
+    solvers: Sequence[str] | None = None  # those of cvxpy to run, if not all
+    progress: Progress = silent
+    insists_on_exact: bool = False  # however long the rational optimum is
+    runs: list[SolverRun] = field(default_factory=list)  # what those solvers returned
+    best: Solved | None = None
+
+    @property
+    def is_general(self) -> bool:
+        """Whether it needs more than the strategies for tables with linear inequalities."""
+        return not self.program.cones <= {NONNEGATIVE}
+
+    @property
+    def uses_cvxpy(self) -> bool:
+        rows = self.program.rows.parts[0].height
+        is_small = rows <= _MOST_ROWS and rows * self.program.width <= _MOST_ENTRIES
+        return self.route == "cvxpy" or (
+            self.route == "auto" and is_small and not self.program.auxiliary
+        )
+
+    @property
+    def is_tiny(self) -> bool:
+        return self.program.rows.parts[0].height * self.program.width <= _TINY
+
+    @cached_property
+    def shapes(self) -> list[Shape] | None:
+        return shapes_of(self.program)
+
+    @cached_property
+    def floats(self) -> FloatProgram:
+        return FloatProgram(self.program)
+
+    @cached_property
+    def solver_guess(self) -> Guess | None:
+        from .floats import solvers  # cvxpy takes a second to load
+
+        self.progress("running the float solvers")
+        with suppress(*FLOAT_FAILURES):
+            results = list(solvers.solver_runs(self.floats, self.solvers))
+            self.runs += [run for run, _ in results]
+            ranked = sorted(results, key=lambda result: result[0].status != "optimal")
+            return next((guess for _, guess in ranked if guess), None)
+        return None
+
+    def accurate_guesses(self) -> Iterator[Guess]:
+        """From interior-point solvers, whose answers show which constraints matter."""
+        if self.own_guess:
+            yield self.own_guess
+        from .floats import solvers  # cvxpy takes a second to load
+
+        for name in _ACCURATE:
+            if name not in self._accurate:
+                self.progress(f"running {name.title()}")
+                results = list(solvers.solver_runs(self.floats, [name], is_tight=True))
+                self.runs += [run for run, _ in results] * (not self.uses_cvxpy)
+                self._accurate[name] = [guess for _, guess in results if guess]
+            yield from self._accurate[name]
+            if not self._accurate[name] and self.runs and self.runs[-1].status in _HOPELESS:
+                return
+
+    @cached_property
+    def own_guess(self) -> Guess | None:
+        if not self.program.constraints:
+            self.progress("solving in floating point")
+            with suppress(OutOfBudget, *FLOAT_FAILURES):
+                return interior_guess(self.floats)
+        return None
+
+    @cached_property
+    def _accurate(self) -> dict[str, list[Guess]]:
+        return {}
+
+    @cached_property
+    def piecewise_guess(self) -> Guess | None:
+        if self.is_general:
+            return next(self.accurate_guesses(), None)
+        if not self.uses_cvxpy and (self.is_tiny or self.near):
+            return None
+        if self.uses_cvxpy or self.program.constraints or not self.shapes:
+            return self.solver_guess
+        self.progress("solving in floating point")
+        with suppress(*FLOAT_FAILURES):
+            return direct_guess(self.floats, self.shapes)
+        return None
+
+    @property
+    def is_smooth(self) -> bool:
+        functions = (block.function for _, block in self.program.blocks)
+        return not self.program.constraints and not any(map(may_have_kinks, functions))
+
+    @cached_property
+    def newton_point(self) -> Floats | None:
+        if self.is_smooth and not self.near:
+            self.progress("running Newton's method")
+            with suppress(*FLOAT_FAILURES):
+                u, converged = newton(self.floats, np.zeros(self.program.width))
+                return u if converged else None
+        return None
+
+    def surveyed(self, proof: Proof[Number]) -> Solved:
+        """The theorem of this proof, extended to all minimizers."""
+        self.progress("checking the certificate")
+        if not isinstance(proof, Stationary):
+            return check_solution(self.program, proof)
+        solved = check_solution(self.program, replace(proof, survey=Survey()))
+        if solved.findings.unique is True:
+            return solved
+        self.best = solved
+        self.progress("searching the set of minimizers")
+        return check_solution(self.program, with_survey(self.program, proof, self.budget))

@@ -1,5 +1,6 @@
 """Tables from numpy arrays and data frames, converted exactly and without text."""
 
+from collections.abc import Sequence
 from functools import cache, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -44,6 +45,9 @@ class FloatMatrix(IntegerMatrix):
     def __init__(self, floats: NDArray[np.float64]):
         self.floats = floats
         super().__init__(*_integers(floats))
+
+    def select(self, indices: Sequence[int]) -> Matrix:
+        return FloatMatrix(self.floats[list(indices)]) if indices else super().select(indices)
 
 
 class _FloatTable(Table):

@@ -15,7 +15,8 @@ Rounding: TypeAlias = Callable[[Fraction], int]
 
 
 def as_fraction(number: Number) -> Fraction:
-    return Fraction(int(rational(number).p), int(rational(number).q))
+    exact = rational(number)
+    return Fraction(int(exact.p), int(exact.q))
 
 
 def as_fmpq(number: Fraction) -> fmpq:

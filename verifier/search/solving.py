@@ -63,7 +63,7 @@ class Search(Context):
         with np.errstate(all="ignore"):
             if self.uses_cvxpy:  # the solvers' own answers are reported, even where none is needed
                 _ = self.solver_guess
-            for strategy in self._strategies():
+            for strategy in dict.fromkeys(self._strategies()):
                 try:
                     solved = strategy(self)
                 except (Rejected, OutOfBudget, *FLOAT_FAILURES) as failure:
@@ -92,16 +92,30 @@ class Search(Context):
         if self.shapes is not None and width > WIDE + 1:
             return _exact_or_enclosed, _duality_gap
         if self.shapes is not None:
-            quick = (_float_vertex,) * (width <= _WIDEST) + (_few_pivots,) * (width <= _NARROW)
+            is_started = (
+                self.uses_cvxpy or self.is_tiny or bool(self.near) or self.shapes[0].is_curved
+            )
+            quick = (_float_vertex,) * (width <= _WIDEST) + (_few_pivots,) * (
+                is_started and width <= _NARROW
+            )
             return *quick, _exact_or_enclosed, _pivoting, _duality_gap
         if width > WIDE + 1:
-            return _float_escape, _duality_gap
+            return (_duality_gap, _float_escape)[:: 1 if self.program.blocks[1:] else -1]
         # Only the gap rule shows the exact zeros that a kinked penalty gives.
         penalties = (b.function for _, b in self.program.blocks if isinstance(b.rows, Coordinates))
         first = _duality_gap if any(map(may_have_kinks, penalties)) else _corrected_newton
         wide = (_float_escape, _duality_gap) * (width > _WIDEST)
-        rays = _unbounded_ray, _float_escape, _escape_ray
-        return *wide, first, *rays, _plateau, _multiprecision_newton, _duality_gap
+        escape = _escape_ray if self.is_tiny or self.program.constraints else _float_escape
+        return (
+            *wide,
+            first,
+            _unbounded_ray,
+            escape,
+            _plateau,
+            _multiprecision_newton,
+            _duality_gap,
+            _escape_ray,
+        )
 
 
 def _float_vertex(search: Context) -> Solved | None:
@@ -156,7 +170,7 @@ def _escape_ray(search: Context) -> Solved | None:
 
 
 def _float_escape(search: Context) -> Solved | None:
-    if search.is_tiny or search.program.constraints:
+    if search.program.constraints:
         return None
     search.progress("looking for a direction that separates")
     direction = separating_direction(search.floats)
@@ -226,6 +240,8 @@ def _working_set_solution(search: Context) -> Solved | None:
         _EXACT_BITS * (1 if is_curved else 5) / (1 if search.program.auxiliary else 2)
     )
     most_bits = math.inf if search.insists_on_exact else most_bits
+    if 4 * search.program.width > most_bits and not search.program.auxiliary:
+        raise TooLong
     with working_precision(256):
         refined = Refinement(search.floats, guess, ZERO)
         for is_last in False, True:

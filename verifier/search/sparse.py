@@ -104,7 +104,8 @@ class SparseSystem:
 
     def _after_separate_pivots(self) -> list[Row]:
         """Pivots that do not meet each other's unknowns are all eliminated by one product."""
-        rows = sorted((row for row in self.rows.values() if row.keys() - {RIGHT}), key=len)
+        rows = [row for row in self.rows.values() if row.keys() - {RIGHT}]
+        rows.sort(key=lambda row: len(row) * min(len(self.places[j]) for j in row if j != RIGHT))
         chosen, met, others = dict[int, Row](), set[int](), []
         for row in timed(rows):
             j = self._rarest(row) if chosen.keys().isdisjoint(row) else None

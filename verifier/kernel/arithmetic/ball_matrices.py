@@ -8,7 +8,9 @@ from flint import arb, arb_mat
 
 from ..limits import timed
 from .balls import to_ball
-from .matrices import Matrix, SparseMatrix
+from .matrices import Coordinates, Matrix, SparseMatrix
+
+_ONE = arb(1)
 
 
 class BallMatrix:
@@ -51,5 +53,18 @@ class _SparseBalls(BallMatrix):
         return sums
 
 
+class _CoordinateBalls(BallMatrix):
+    def entries(self, i: int) -> dict[int, arb]:
+        return {i: _ONE}
+
+    def times(self, v: Sequence[arb]) -> list[arb]:
+        return list(v[: self.exact.height])
+
+    def combine(self, weights: Sequence[arb]) -> list[arb]:
+        return [*weights, *[arb(0)] * (self.exact.width - self.exact.height)]
+
+
 def in_balls(exact: Matrix) -> BallMatrix:
+    if isinstance(exact, Coordinates):
+        return _CoordinateBalls(exact)
     return _SparseBalls(exact) if isinstance(exact, SparseMatrix) else BallMatrix(exact)

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from flint import arb, ctx, fmpz
+from flint import arb, ctx, fmpq, fmpz
 
 from verifier.kernel.limits import within_digits
 from verifier.kernel.refusals import require
@@ -22,6 +22,8 @@ def working_precision(bits: int) -> Iterator[None]:
 
 
 def to_ball(x: Number) -> arb:
+    if isinstance(x, fmpq):
+        return arb(x)
     if isinstance(x, Enclosure):
         return to_ball(x.lower).union(to_ball(x.upper))
     return arb(rational(x))

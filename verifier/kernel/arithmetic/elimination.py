@@ -54,11 +54,12 @@ def _occurrences(equations: Sequence[Equation]) -> defaultdict[int, set[int]]:
 def _by_substitution(equations: Sequence[Equation], known: Mapping[int, arb]) -> dict[int, arb]:
     """Solves each equation that has one unknown left, for as long as there is one."""
     found, places = dict(known), _occurrences(equations)
-    unknowns = [len(equation.form.keys() - found.keys()) for equation in equations]
+    unknowns = [sum(j not in found for j in equation.form) for equation in equations]
     ready = [k for k, count in enumerate(unknowns) if count == 1]
     while ready:
         solved: dict[int, arb] = {}
-        for form, value in (equations[k].given(found) for k in timed(ready)):
+        listed = (equations[k] for k in timed(ready))
+        for form, value in (e.given(found) if len(e.form) > 1 else e for e in listed):
             for j, ball in ((j, value / c) for j, c in form.items()):
                 if ball.is_finite() and (j not in solved or ball.rad() < solved[j].rad()):
                     solved[j] = ball

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import accumulate, chain
 from operator import mul
 from typing import TypeGuard
@@ -136,7 +137,11 @@ class Coordinates(SparseMatrix):
     """The first rows of the identity matrix."""
 
     def __init__(self, height: int, width: int):
-        super().__init__([{j: ONE} for j in range(height)], width)
+        self.height, self.width = height, width
+
+    @cached_property
+    def listed(self) -> Sequence[Mapping[int, Number]]:  # type: ignore[override]
+        return [{j: ONE} for j in range(self.height)]
 
     def times(self, vector: Vector) -> list[Number]:
         return list(vector[: self.height])

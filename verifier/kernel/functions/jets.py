@@ -1,10 +1,10 @@
 """Balls around a loss's value, subgradients and second derivative, over a ball of margins."""
 
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from typing import TypeAlias, assert_never
 
-from flint import arb
+from flint import arb, fmpq
 
 from verifier.kernel.arithmetic.balls import to_ball
 
@@ -20,8 +20,12 @@ def jet_of(loss: Convex) -> Jet:
     """Constants are rounded to balls now, at the current precision."""
     match loss:
         case Affine():
-            slope, intercept = map(to_ball, loss)
-            return lambda z: (slope * z + intercept, slope, _ZERO)
+            rate, height = map(to_ball, loss)
+            return lambda z: (rate * z + height, rate, _ZERO)
+        case Sum(((weight, Power(Affine(slope, intercept), 2)),)) if (
+            isinstance(intercept, fmpq) and not intercept
+        ):
+            return partial(_parabola, 2 * to_ball(weight * slope * slope))
         case Sum(terms):
             return _sum([(to_ball(weight), jet_of(term)) for weight, term in terms])
         case Max(terms):
@@ -37,6 +41,12 @@ def jet_of(loss: Convex) -> Jet:
             ball = to_ball(knee)
             return _chain(lambda u: _huber(u, ball), inner)
     assert_never(loss)
+
+
+def _parabola(second: arb, z: arb) -> tuple[arb, arb, arb]:
+    """A ridge has a row for each of very many variables, so it gets this short way."""
+    slope = second * z
+    return slope * z / 2, slope, second
 
 
 def _sum(terms: list[tuple[arb, Jet]]) -> Jet:

@@ -6,7 +6,6 @@ the row's level could show that.
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from itertools import chain
 
 from flint import arb
 
@@ -45,8 +44,12 @@ class ActiveSet:
         """Whether the forms that are constant on the minimizers fix each visible variable."""
         confined = set(self.slacks.proof.confined)
         rows = [*self.levels, *filter(confined.__contains__, self.curved)]
-        forms = chain(map(self.slacks.row, rows), self.rays)
-        fixed = enclose([Equation(form, arb(0)) for form in forms], self.confinement.pinned)
+        forms, zero = [*map(self.slacks.row, rows), *self.rays], arb(0)
+        single = {j: zero for form in forms if len(form) == 1 for j, c in form.items() if c != 0}
+        fixed = enclose(
+            [Equation(form, zero) for form in forms if len(form) > 1],
+            self.confinement.pinned | single,
+        )
         return fixed.keys() >= set(range(self.program.visible))
 
     def exact_variables(self) -> dict[int, Number]:
@@ -54,7 +57,7 @@ class ActiveSet:
         rows = [(self.program.rows.entries(i), level) for i, level in self.levels.items()]
         known: dict[int, Number] = {}
         for entries, level in timed(sorted(rows, key=lambda row: len(row[0]))):
-            unknown = entries.keys() - known.keys()
+            unknown = [j for j in entries if j not in known]
             if len(unknown) == 1 and 0 not in signs_of(entries[j := unknown.pop()]):
                 others = total(x * known[k] for k, x in entries.items() if k != j)
                 known[j] = (level - others) / entries[j]
@@ -114,6 +117,4 @@ class ActiveSet:
         for unknown, column in enumerate(timed(self.columns)):
             for j, c in column.items():
                 forms[j][unknown] = c
-        return [
-            Equation(form, -sum((f[j] for f in forces), arb(0))) for j, form in enumerate(forms)
-        ]
+        return [Equation(x, -sum((f[j] for f in forces), arb(0))) for j, x in enumerate(forms) if x]

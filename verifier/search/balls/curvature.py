@@ -58,16 +58,18 @@ def corrected_once(floats: FloatProgram, u: Floats, digits: int) -> Solved | Non
     program, scaled = floats.program, floats.scaled
     radius, flat = _radius(scaled, digits), list(map(rationals, flat_directions(program)))
     inverse = np.linalg.pinv(floats.derivatives(u)[1], hermitian=True)
-    v, precision, curved = scaled.exact(u), 4 * digits + 48, _most_curved(floats, u)
+    # The rule measures all variables alike, so scales that differ much cost digits.
+    spread = max(0, 2 * len(str((max(scaled.scales) / min(scaled.scales)).ceil())) - 4)
+    v, precision, curved = scaled.exact(u), 4 * (digits + spread) + 48, _most_curved(floats, u)
     with working_precision(precision):
         balls = BallProgram(program)
-        for attempt in range(digits // 8 + 1):
+        for attempt in range((digits + spread) // 8 + 1):
             gradient = rationals(scaled.scaled_row(list(map(midpoint, balls.gradient(v)))))
             size = max(map(abs, gradient)) or ONE
             step = inverse @ [float(g / size) for g in gradient]
             correction = scaled.unscaled([size * from_float(x) for x in step.tolist()])
             v = rationals(moved(v, correction, -1))
-            if 13 * (attempt + 2) > digits + 5:  # each step gains about 13 digits
+            if 13 * (attempt + 2) > digits + spread + 5:  # each step gains about 13 digits
                 with suppress(Rejected):
                     solved = check_solution(program, Curvature(v, radius, precision, flat, curved))
                     return None if isinstance(solved.findings.worst_error, Enclosure) else solved

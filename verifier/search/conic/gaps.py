@@ -46,6 +46,7 @@ _ADJUSTABLE = 1e-12  # the curvature or the room from which a force can take up 
 _WORK_ON_CUTS = 500_000  # rows, over all of them
 _LARGE = 400_000  # entries
 _MOST_FLAT_ENTRIES = 2_000_000
+_GUARD_BITS = 80
 _LADDER = [side * fmpq(2) ** k for side in (1, -1) for k in range(-10, 11)]
 
 
@@ -58,7 +59,7 @@ def gap_theorem(floats: FloatProgram, guess: Guess, digits: int) -> Solved:
         floats.program.width > WIDE or floats.program.width * floats.program.rows.height > _LARGE
     )
     margin, failure = fmpq(1, 10 ** (digits + 14 + digits * (not is_large))), Exception()
-    precision = 2 * margin.height_bits() + 80
+    precision = 2 * margin.height_bits() + _GUARD_BITS
     with working_precision(precision):
         # Inequalities that together force an equality leave nothing to spare.
         for spares in True, False:
@@ -149,7 +150,7 @@ def _proof(refined: Refinement, precision: int) -> Gap:
 
 
 def _rounded(x: arb) -> fmpq:
-    with working_precision(ctx.prec - 80):
+    with working_precision(ctx.prec - _GUARD_BITS):
         return midpoint(+x)
 
 
@@ -169,11 +170,13 @@ def _pull(refined: Refinement, i: int) -> fmpq:
 
 def _feasible_point(refined: Refinement) -> list[fmpq]:
     """The margin covers the small move that makes each equation hold exactly."""
-    program, point = refined.program, [_rounded(arb(x)) for x in refined.point]
+    program = refined.program
+    with working_precision(ctx.prec - _GUARD_BITS):
+        point = [midpoint(arb(x)) for x in refined.point]
     held = (i for i in refined.targets if i in program.bounds and i not in refined.working.apexes)
     exact = [i for i in held if refined.targets[i] == near_rational(program.bounds[i])]
     equations = (equation(program.rows, i, program.bounds[i]) for i in exact)
-    return SparseSystem(equations, program.width).solve(point)
+    return SparseSystem(equations, program.width).solve(point) if exact else point
 
 
 def _most_curved(refined: Refinement) -> list[int]:

@@ -39,7 +39,7 @@ KINDS = (_repeated, _collinear, _one_hot, _tied, _badly_scaled, _plain)
 
 
 def awkward(seed, most_rows=1000):
-    """X, y, a loss and a ridge. A fifth have more columns than rows, and some are nearly separable."""
+    """X, y, a loss and a ridge. A fifth are wide, and some are nearly separable."""
     random = np.random.default_rng(seed)
     rows, columns = (
         int(np.exp(random.uniform(np.log(10), np.log(most_rows)))),

@@ -1,6 +1,7 @@
 """Exact linear algebra for the search, on rationals or on rational functions."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 
 from flint import fmpq, fmpq_mat
@@ -10,6 +11,13 @@ from verifier.kernel import ONE, ZERO, Vector, dot, moved, null_space, rational,
 
 def solve_any(matrix: Sequence[Vector], right: Vector, width: int) -> Vector | None:
     """Some x with matrix x = right, if there is one."""
+    if len(matrix) == width > 8 and _are_rational([*matrix, right]):
+        with suppress(ZeroDivisionError):  # Dixon's method is far quicker, if there is one solution
+            return (
+                fmpq_mat(list(map(rationals, matrix)))
+                .solve(fmpq_mat([rationals(right)]).transpose())
+                .entries()
+            )
     augmented = [[*row, -b] for row, b in zip(matrix, right, strict=True)]
     for *x, scale in reversed(null_space(augmented, width + 1)):
         if scale != 0:
@@ -17,11 +25,25 @@ def solve_any(matrix: Sequence[Vector], right: Vector, width: int) -> Vector | N
     return None
 
 
+def products(left: Sequence[Vector], right: Sequence[Vector]) -> Sequence[Vector]:
+    """Of each vector on the left with each one on the right."""
+    if len(left) > 8 and _are_rational([*left, *right]):
+        first, second = (fmpq_mat(list(map(rationals, vectors))) for vectors in (left, right))
+        return (first * second.transpose()).tolist()
+    return [[dot(a, b) for b in right] for a in left]
+
+
+def _are_rational(vectors: Sequence[Vector]) -> bool:
+    return all(isinstance(x, fmpq) for vector in vectors for x in vector)
+
+
 def transposed(matrix: Sequence[Vector], width: int) -> list[Vector]:
     return [[row[j] for row in matrix] for j in range(width)]
 
 
 def combination(weights: Vector, vectors: Sequence[Vector], width: int) -> Vector:
+    if len(vectors) > 8 and _are_rational([weights, *vectors]):
+        return (fmpq_mat([rationals(weights)]) * fmpq_mat(list(map(rationals, vectors)))).entries()
     summed: Vector = [ZERO] * width
     for weight, vector in zip(weights, vectors, strict=True):
         summed = moved(summed, vector, weight)

@@ -26,6 +26,7 @@ from verifier.kernel import (
     Solved,
     Stationary,
     Sum,
+    TooLarge,
     Vector,
     check_solution,
     dot,
@@ -66,7 +67,7 @@ class Search(Context):
             for strategy in dict.fromkeys(self._strategies()):
                 try:
                     solved = strategy(self)
-                except (Rejected, OutOfBudget, *FLOAT_FAILURES) as failure:
+                except (Rejected, OutOfBudget, TooLarge, *FLOAT_FAILURES) as failure:
                     solved, reasons = None, [*reasons, str(failure)]
                 if solved and solved.findings.status != "finite":
                     return solved
@@ -128,7 +129,7 @@ def _float_vertex(search: Context) -> Solved | None:
 def _few_pivots(search: Context) -> Solved:
     """From a good start there are few, unless many rows are tied."""
     steps = (
-        20 * search.program.width + 100
+        5 * search.program.width + 50
         if search.uses_cvxpy or search.is_tiny
         else search.program.width
     )

@@ -91,7 +91,7 @@ def _require_short(refined: Refinement, held: list[int], most_bits: float) -> No
     ):
         dense = len(refined.penalized.others)
     bits = max(near_rational(x).height_bits() for x in (ONE, *program.rows.entries(0).values()))
-    if min(dense, program.width) * (2 * bits + 8) > most_bits:
+    if min(dense, program.width) * (2 * bits + 8) * max(1, program.width / 200) > most_bits:
         raise TooLong
 
 

@@ -13,6 +13,8 @@ from verifier.search.budget import OutOfBudget
 from verifier.search.linear import combination, independent, projected, solve_any, transposed
 from verifier.search.shapes import Objective, Start
 
+from ..linear import products
+
 MOST_STEPS = 200_000
 
 
@@ -119,7 +121,7 @@ class _State:
             return None
         if self.is_curved:
             columns = map(self.hessian_times, basis)
-            hessian = [[dot(column, d) for d in basis] for column in columns]
+            hessian = products(list(columns), basis)
             newton = solve_any(hessian, [-rate for rate in rates], len(basis))
             if newton is not None:
                 return combination(newton, basis, self.width)

@@ -60,7 +60,9 @@ class RowSpace:
             self.inner = positive_solver(gram(rows.T, self.inverse) + np.diag(softness))
         border = rows[:, self.free]
         self.border = sparse.csr_array(border).toarray()
-        self.responses = np.array(list(map(self.inner, self.border.T))).reshape(-1, len(softness)).T
+        self.responses = (
+            np.array(list(map(self.inner, self.border.T))).reshape(self.border.T.shape).T
+        )
         self.outer = positive_solver(self.border.T @ self.responses) if len(self.free) else None
 
     def solve(self, a: Floats, b: Floats) -> tuple[Floats, Floats]:

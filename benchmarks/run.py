@@ -1,11 +1,12 @@
 """Measures verifier beside its peers, and prints Markdown tables.
 
-    python benchmarks/run.py [peers] [programs] [scaling] [startup]
+    python benchmarks/run.py [peers] [shapes] [programs] [scaling] [startup]
 
 Every job has a process of its own, and one thread.
 """
 
 import json
+import math
 import os
 import shutil
 import statistics
@@ -24,6 +25,15 @@ CONTESTS = [
     ("Hinge, 100,000 x 20", "hinge", 100_000, "clarabel", "cvxpy + Clarabel"),
     ("Hinge, 10,000 x 20", "hinge", 10_000, "qsopt_ex", "QSopt_ex"),
 ]
+SHAPED = {
+    "dense:hinge": "Hinge, 2,500 x 200",
+    "dense:logistic": "Logistic, 2,500 x 200",
+    "wide:hinge": "Hinge, 60 x 1,000",
+    "rare:hinge": "Hinge, 5,000 x 15, a rare class",
+    "quasi_separated:logistic": "Logistic, 2,000 x 60, quasi-separated, no ridge",
+    "text:hinge": "Hinge, sparse 2,000 x 50,000",
+    "text:logistic": "Logistic, sparse 2,000 x 50,000",
+}
 
 
 @cache
@@ -51,6 +61,9 @@ def header(*titles: str) -> None:
 
 
 def contest(work: str, name: str, ours: dict[str, float], peer: dict[str, float]) -> None:
+    if math.isnan(peer["optimum"]):
+        row(work, shown(ours), name, "fails", "")
+        return
     if abs(ours["optimum"] - peer["optimum"]) > 1e-5:
         sys.exit(f"{work}: {name} found {peer['optimum']}, and verifier {ours['optimum']}")
     row(work, shown(ours), name, shown(peer), f"{peer['seconds'] / ours['seconds']:.2g}")
@@ -67,6 +80,15 @@ def peers() -> None:
             contest(f"{work}, {form}", name, *runs)
     runs = (measured(job, "hinge", 200, 0) for job in ("certified_sweep", "ecos_sweep"))
     contest("Sweep, 200 x 200", "cvxpy + ECOS", *runs)
+
+
+def shapes() -> None:
+    header("Work", "verifier", "Peer", "Peer's figures", "Peer's time / ours")
+    for key, work in SHAPED.items():
+        ours = measured("certified_shape", key, 0, 0)
+        contest(work, "cvxpy + Clarabel", ours, measured("clarabel_shape", key, 0, 0))
+        if key == "text:logistic":
+            contest(work, "scikit-learn", ours, measured("scikit_learn_shape", key, 0, 0))
 
 
 def programs() -> None:
@@ -110,7 +132,7 @@ def startup() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (peers, programs, scaling, startup)}
+    parts = {part.__name__: part for part in (peers, shapes, programs, scaling, startup)}
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(__doc__)
     for name in sys.argv[1:] or parts:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import re
 import resource
 import subprocess
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
+from tables import SHAPES
 
 FEATURES = 20
 Job: TypeAlias = Callable[[], float]  # returns an optimum, so that the two sides can be compared
@@ -142,6 +144,53 @@ def clarabel_model(kind: str, size: int, decimals: int) -> Job:
     return lambda: problem.solve("CLARABEL")
 
 
+def certified_shape(shape_and_loss: str, size: int, decimals: int) -> Job:
+    import verifier.search.solving  # noqa: F401
+    from verifier import Distribution, Problem
+
+    shape, loss = shape_and_loss.split(":")
+    X, y, ridge = SHAPES[shape]()
+
+    def job() -> float:
+        solution = Problem(Distribution.from_arrays(X, y), loss, ridge=ridge).solve()
+        assert solution.optimum is not None
+        assert solution.best_error == solution.worst_error
+        return float(solution.optimum)
+
+    return job
+
+
+def clarabel_shape(shape_and_loss: str, size: int, decimals: int) -> Job:
+    import cvxpy as cp
+
+    shape, loss = shape_and_loss.split(":")
+    X, y, ridge = SHAPES[shape]()
+
+    def job() -> float:
+        w = cp.Variable(X.shape[1])
+        margins = cp.multiply(y, X @ w + cp.Variable())
+        losses = cp.logistic(-margins) if loss == "logistic" else cp.pos(1 - margins)
+        total, scale = cp.sum(losses) + len(y) * ridge / 2 * cp.sum_squares(w), len(y) ** -0.5
+        with contextlib.suppress(cp.SolverError):
+            return float(cp.Problem(cp.Minimize(scale * total)).solve("CLARABEL")) * scale
+        return math.nan
+
+    return job
+
+
+def scikit_learn_shape(shape_and_loss: str, size: int, decimals: int) -> Job:
+    from sklearn.linear_model import LogisticRegression
+
+    X, y, ridge = SHAPES[shape_and_loss.removesuffix(":logistic")]()
+
+    def job() -> float:
+        model = LogisticRegression(C=1 / (ridge * len(y)), tol=1e-10, max_iter=1000).fit(X, y)
+        risk = np.logaddexp(0, -y * model.decision_function(X)).mean()
+        return float(risk + ridge / 2 * (model.coef_**2).sum())
+
+    return job
+
+
 def measure(name: str, loss: str, size: int, decimals: int) -> dict[str, float]:
     jobs = (
         certified,
@@ -152,6 +201,9 @@ def measure(name: str, loss: str, size: int, decimals: int) -> dict[str, float]:
         ecos_sweep,
         certified_model,
         clarabel_model,
+        certified_shape,
+        clarabel_shape,
+        scikit_learn_shape,
     )
     job = next(job for job in jobs if job.__name__ == name)(loss, size, decimals)
     start = time.perf_counter()

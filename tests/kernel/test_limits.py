@@ -16,11 +16,12 @@ from tests.support.certificates import (
     stored,
 )
 from verifier.kernel.arithmetic.signs import Cell
-from verifier.kernel.classification.table import within_table
+from verifier.kernel.classification.table import SparseTable, within_table
 from verifier.kernel.formats.strict import load
 from verifier.kernel.functions.pieces import pieces_of
 from verifier.kernel.limits import LIMITS, within_digits, within_total
 from verifier.kernel.syntax.parser import parse
+from verifier.kernel.syntax.trees import Expr
 
 HUGE = "1e10000^19"
 
@@ -62,7 +63,8 @@ PAST_A_LIMIT = [
     ("unknowns", lambda: Cell([f"p{k}" for k in range(41)])),
     ("roots", lambda: Cell([], 7)),
     ("rows", lambda: within_table(5_000_001, 1)),
-    ("columns", lambda: lowered(table(1, 1001, "1"), {})),
+    ("columns", lambda: SparseTable([{}], 2_000_001, [1], [Expr("number", (), "1")])),
+    ("nonzeros", lambda: within_table(10_001, 50_000, 10_000_001)),
     ("cells", lambda: within_table(50_001, 1000)),
     ("digits in a table", lambda: lowered(table(20, 1000, HUGE), {})),
     ("digits in a table", lambda: findings(table(6000, 1, "1"), stationary(HUGE))),

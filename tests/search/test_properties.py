@@ -12,7 +12,7 @@ from tests.support.oracles import LINES, exact_answer, mp, risk_of, smooth_minim
 from tests.support.samples import random_atoms
 from verifier import Distribution, Problem
 from verifier.inputs.losses import LOSSES
-from verifier.search import solving
+from verifier.search import context
 from verifier.search.floats import solvers
 from verifier.search.floats.guesses import Guess
 from verifier.search.floats.runs import SolverRun
@@ -99,15 +99,18 @@ def test_float_solvers_that_return_garbage_change_no_answer(monkeypatch, loss, g
         size = {"huge": 1e30, "nan": np.nan}.get(garbage, 1)
         return Guess(size * random.normal(size=width), np.ones(count), -random.random(count))
 
-    def lying(floats, names):
+    def lying(floats, names, is_tight=False):
         claimed = SolverRun("LIAR", "optimal", 0.0, 0.0, "0")
         yield claimed, None if garbage == "nothing" else guess(*floats.scaled.matrix.shape)
 
     monkeypatch.setattr(solvers, "solver_runs", lying)
     monkeypatch.setattr(
-        solving, "direct_guess", lambda floats, shapes: guess(*floats.scaled.matrix.shape)
+        context, "direct_guess", lambda floats, shapes: guess(*floats.scaled.matrix.shape)
     )
-    monkeypatch.setattr(solving, "newton", lambda risk, u: (random.normal(size=len(u)), True))
+    monkeypatch.setattr(
+        context, "interior_guess", lambda floats: guess(*floats.scaled.matrix.shape)
+    )
+    monkeypatch.setattr(context, "newton", lambda risk, u: (random.normal(size=len(u)), True))
     for problem, expected in zip(problems, honest, strict=True):
         for route in ("cvxpy", "direct"):
             assert_same(problem.solve(route=route), expected)

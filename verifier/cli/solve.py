@@ -39,7 +39,7 @@ def solve(
         Option(metavar="N", min=0, help="Branches for each error (default: up to 2,000)."),
     ] = None,
     route: Annotated[
-        str, Option(help="The float phase: cvxpy, direct, or auto (cvxpy up to 2,000 rows).")
+        str, Option(help="The float phase: cvxpy, direct, or auto (cvxpy for small tables).")
     ] = "auto",
     exact: Annotated[
         bool, Option("--exact", help="Find a rational optimum however long it is.")

@@ -18,7 +18,6 @@ from verifier.kernel import (
     Vector,
     check_solution,
 )
-from verifier.search.balls.faces import may_have_kinks
 from verifier.search.exact.stationary import with_survey
 from verifier.search.floats.guesses import Guess
 from verifier.search.floats.risk import FloatProgram, newton
@@ -29,6 +28,7 @@ from verifier.search.shapes import Shape, shapes_of
 
 from .budget import OutOfBudget, Progress, silent
 from .floats.interior import interior_guess
+from .shapes import may_have_kinks
 
 ROUTES = ("auto", "cvxpy", "direct")
 _MOST_ROWS, _MOST_ENTRIES = 2000, 20_000  # past either, `auto` leaves cvxpy out
@@ -93,7 +93,7 @@ class Context:
 
     def accurate_guesses(self) -> Iterator[Guess]:
         """From interior-point solvers, whose answers show which constraints matter."""
-        if self.own_guess:
+        if self.own_guess and self.own_guess.is_finite:
             yield self.own_guess
         from .floats import solvers  # cvxpy takes a second to load
 
@@ -102,7 +102,7 @@ class Context:
                 self.progress(f"running {name.title()}")
                 results = list(solvers.solver_runs(self.floats, [name], is_tight=True))
                 self.runs += [run for run, _ in results] * (not self.uses_cvxpy)
-                self._accurate[name] = [guess for _, guess in results if guess]
+                self._accurate[name] = [guess for _, guess in results if guess and guess.is_finite]
             yield from self._accurate[name]
             if not self._accurate[name] and self.runs and self.runs[-1].status in _HOPELESS:
                 return

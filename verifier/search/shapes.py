@@ -11,12 +11,15 @@ from verifier.kernel import (
     NONNEGATIVE,
     ONE,
     ZERO,
+    Affine,
     Block,
     Convex,
     Matrix,
+    Max,
     NoExactForm,
     Number,
     Program,
+    Sum,
     Vector,
     matrix_of,
     pieces_of,
@@ -104,3 +107,14 @@ class Start:
 
     point: Vector
     kinks: Mapping[int, tuple[int, Number]] = field(default_factory=dict)
+
+
+def may_have_kinks(loss: Convex) -> bool:
+    match loss:
+        case Affine():
+            return False
+        case Max():
+            return True
+        case Sum(terms):
+            return any(may_have_kinks(term) for _, term in terms)
+    return may_have_kinks(loss.inner)

@@ -34,7 +34,6 @@ from verifier.kernel import (
 )
 
 from .balls.curvature import corrected_once, with_rising_precision
-from .balls.faces import may_have_kinks
 from .budget import OutOfBudget
 from .conic.exact import stationary_proof
 from .conic.gaps import gap_theorem
@@ -48,7 +47,7 @@ from .floats.scaling import Scaled
 from .floats.separation import separating_direction
 from .floats.vertices import vertex_proof
 from .linear import outweighing
-from .shapes import Start, for_each_row
+from .shapes import Start, for_each_row, may_have_kinks
 from .sparse import TooLong
 
 _EXACT_BITS = 20_000  # about the length of an exact solution, past which it is only enclosed

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
-from verifier.kernel.arithmetic.matrices import null_space
+from verifier.kernel.arithmetic.matrices import Coordinates, null_space
 from verifier.kernel.arithmetic.numbers import ZERO, Number, Vector, between, dot, total
 from verifier.kernel.functions.pieces import Interval
 from verifier.kernel.limits import timed, within
@@ -47,13 +47,21 @@ class Polyhedron:
         return self.program.rows.times(self.point)
 
     def _free_directions(self) -> list[Vector]:
-        rows = self.program.rows
-        fixed = [j for j, interval in enumerate(self.bounds) if _is_a_point(*interval)]
-        for some in (fixed[: 4 * rows.width], fixed):  # a few rows often leave no direction
-            directions = null_space(list(map(rows.row, some)), rows.width)
-            if not directions or len(some) == len(fixed):
+        rows, fixed, held = self.program.rows, list[int](), set[int]()
+        for start, part in zip(rows.starts, rows.parts, strict=True):
+            points = [i for i in range(part.height) if _is_a_point(*self.bounds[start + i])]
+            if isinstance(part, Coordinates):  # each holds one variable, and needs no elimination
+                held.update(points)
+            else:
+                fixed += [start + i for i in points]
+        free = [j for j in range(rows.width) if j not in held]
+        within("cells", len(free) * rows.width)
+        for some in (fixed[: 4 * len(free)], fixed):  # a few rows often leave no direction
+            basis = null_space([[row[j] for j in free] for row in map(rows.row, some)], len(free))
+            if not basis or len(some) == len(fixed):
                 break
-        return directions
+        spread = (dict(zip(free, direction, strict=True)) for direction in basis)
+        return [[entries.get(j, ZERO) for j in range(rows.width)] for entries in spread]
 
     def open_events(self) -> set[int]:
         """Events that neither the bounds nor the equalities keep on one side of zero."""

@@ -6,11 +6,7 @@ from scipy.optimize import lsq_linear
 
 from verifier.kernel import (
     ZERO,
-    Affine,
-    Convex,
     Jet,
-    Max,
-    Sum,
     Vector,
     dot,
     moved,
@@ -21,18 +17,8 @@ from verifier.kernel import (
 from verifier.search.floats.scaling import to_floats
 from verifier.search.linear import combination, from_float, rationals, simplest_between
 
+from ..shapes import may_have_kinks
 from .polishing import BallProgram, Face, midpoint
-
-
-def may_have_kinks(loss: Convex) -> bool:
-    match loss:
-        case Affine():
-            return False
-        case Max():
-            return True
-        case Sum(terms):
-            return any(may_have_kinks(term) for _, term in terms)
-    return may_have_kinks(loss.inner)
 
 
 def face_near(risk: BallProgram, v: Vector, near: fmpq) -> Face:

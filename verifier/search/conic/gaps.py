@@ -31,13 +31,13 @@ from verifier.kernel import (
 )
 from verifier.search.sparse import equation
 
-from ..balls.faces import may_have_kinks
 from ..balls.polishing import midpoint
 from ..budget import OutOfBudget
 from ..floats.guesses import Guess
 from ..floats.risk import FloatProgram
 from ..floats.scaling import near_rational, near_rationals
 from ..linear import simplest_between
+from ..shapes import may_have_kinks
 from ..sparse import RIGHT, Row, SparseSystem
 from .refining import Refinement
 

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from verifier.kernel import EQUAL_TO_ZERO, Block, Cone, Convex, Program, exact_pieces, jet_of, timed
 
-from ..balls.faces import kink_near, may_have_kinks
+from ..balls.faces import kink_near
 from ..floats.guesses import Guess
 from ..floats.scaling import Floats, near_rational, near_rationals, to_floats
 from ..linear import from_float
+from ..shapes import may_have_kinks
 from .boundaries import Boundary, boundary_of, depth, inward
 
 _NEAR_A_KINK = fmpq(1, 10**4)

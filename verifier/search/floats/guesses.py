@@ -22,9 +22,13 @@ class Guess(NamedTuple):
     levels: Floats
     slopes: Floats
 
+    @property
+    def is_finite(self) -> bool:
+        return all(np.isfinite(part).all() for part in self)
+
 
 def start_from(guess: Guess, scaled: Scaled, shapes: list[Shape]) -> Start | None:
-    if not all(np.isfinite(part).all() for part in guess):
+    if not guess.is_finite:
         return None
     found = []
     for shape, members in _by_shape(shapes):

@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 
 from verifier.kernel import time_left
 
-from ..balls.faces import may_have_kinks
 from ..budget import OutOfBudget
-from ..shapes import Shape, shape_of
+from ..shapes import Shape, may_have_kinks, shape_of
 from .guesses import Guess
 from .risk import FloatProgram, float_jet
 from .scaling import Floats, to_floats

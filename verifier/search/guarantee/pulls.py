@@ -7,10 +7,11 @@ from typing import NamedTuple
 from flint import arb, ctx, fmpq
 
 from verifier.kernel import ONE, ZERO, Convex, jet_of, rational
-from verifier.search.balls.faces import may_have_kinks
 from verifier.search.balls.polishing import midpoint
 from verifier.search.linear import rationals, simplest_between
 from verifier.search.shapes import Shape
+
+from ..shapes import may_have_kinks
 
 _GOLDEN = 0.3819660112501051
 _MOST_SPANS = 20_000

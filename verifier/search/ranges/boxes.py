@@ -30,7 +30,7 @@ from verifier.kernel import (
 )
 from verifier.search.linear import simplest_between
 
-from ..balls.faces import may_have_kinks
+from ..shapes import may_have_kinks
 from .smt import Fact
 
 Box: TypeAlias = dict[str, tuple[fmpq | None, fmpq | None]]

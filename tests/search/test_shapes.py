@@ -2,12 +2,15 @@
 
 import numpy as np
 import pytest
+from flint import fmpz, fmpz_mat
 from scipy import sparse
 
 from tests.support.awkward import awkward
 from tests.support.certificates import check
 from verifier import Distribution, InputError, Problem
+from verifier.kernel.arithmetic.matrices import IntegerMatrix
 from verifier.kernel.programs.minimizers import Polyhedron
+from verifier.search.floats.scaling import Scaled
 
 PLACES = [3, 700, 1500, 1999]
 NARROW = np.array([[1, 0, 2, 0], [0, 1, 0, -1], [1, 1, 0, 0], [0, 0, -1, 3], [2, 0, 0, 1.5]])
@@ -112,3 +115,10 @@ def test_free_directions_past_the_limit_are_not_allocated():
     program = Problem(table, "hinge")._formal().lowered({})
     with pytest.raises(InputError, match="limit on cells"):
         Polyhedron(program, [(None, None)] * 2, [], [])
+
+
+@pytest.mark.parametrize("largest", [5, 2**61, 2**62, 2**64, 10**30])
+def test_integers_of_any_length_round_to_their_floats(largest):
+    entries = [[largest, -1, 0], [3, -largest, 1]]
+    scaled = Scaled(IntegerMatrix(fmpz_mat(entries), fmpz(1)))
+    assert (scaled.matrix * list(map(float, scaled.scales)) == np.array(entries, float)).all()

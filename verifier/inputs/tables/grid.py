@@ -154,7 +154,11 @@ def _regularity(text: str, separator: str) -> float:
 
 def _has_decimal_commas(lines: list[Line]) -> bool:
     commas = [
-        (n, c) for n, cells in lines for c in cells if "," in c and _COMMA_DECIMAL.fullmatch(c)
+        (n, c)
+        for n, cells in lines
+        if "," in "".join(cells)
+        for c in cells
+        if _COMMA_DECIMAL.fullmatch(c)
     ]
     if not commas:
         return False

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from itertools import zip_longest
 from operator import itemgetter
 from os import PathLike
 from pathlib import Path
@@ -125,7 +124,8 @@ class _Reader:
     def __init__(self, layout: Layout, choices: Choices):
         self.layout, self.lines, self.choices = layout, layout.lines, choices
         rows = [*filter(None, [layout.header]), *self.lines]
-        used = [j for j, column in enumerate(zip_longest(*(x.cells for x in rows))) if any(column)]
+        widest = max(len(x.cells) for x in rows)
+        used = [j for j in range(widest) if any(j < len(x.cells) and x.cells[j] for x in rows)]
         for number, cells in rows:
             if len(cells) <= used[-1]:
                 raise InputError(
@@ -136,12 +136,9 @@ class _Reader:
         self.cells: dict[str, Expr] = {}  # equal cells are read, and take memory, once
 
     def read(self, form: str) -> Reading:
-        columns, known = self.columns, self.cells.get
+        columns = self.columns
         self._refuse_summary_row()
-        points = [
-            [known(line.cells[j]) or self._cell(line, j) for j in columns.features]
-            for line in timed(self.lines)
-        ]
+        points = list(map(self._point, timed(self.lines)))
         signs = self._signs()
         self._refuse_atom_as_header(signs)
         table = Table(points, [signs[x.cells[columns.label]] for x in self.lines], self._masses())
@@ -150,6 +147,13 @@ class _Reader:
         return Reading(
             table, titles, self._description(form, signs), warnings, self._flips(), signs
         )
+
+    def _point(self, line: Line) -> list[Expr]:
+        features = self.columns.features
+        try:
+            return list(map(self.cells.__getitem__, map(line.cells.__getitem__, features)))
+        except KeyError:
+            return [self.cells.get(line.cells[j]) or self._cell(line, j) for j in features]
 
     def _column(self, j: int) -> list[str]:
         return [line.cells[j] for line in self.lines]

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpz_mat
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, eye_array
 
@@ -30,6 +30,7 @@ from verifier.kernel import (
 from verifier.search.linear import from_float
 
 Floats: TypeAlias = NDArray[np.float64]
+_WIDEST_PACKED = 60
 _WIDEST_EXAMINED = 100
 _FAR_FROM_ORIGIN = 1000  # a column this many times its spread from 0 is centred
 
@@ -71,6 +72,19 @@ def fits_rounding(rows: Matrix) -> bool:
     matrix = Scaled(ListedMatrix(sample, rows.width)).matrix
     apparent = np.linalg.matrix_rank(matrix, rtol=1e-13)
     return bool(apparent < min(matrix.shape) and apparent < rank(sample, rows.width))
+
+
+def _rounded(integers: fmpz_mat) -> Floats:
+    """Short entries leave FLINT as one integer a row, which is quicker than one by one."""
+    height, width = integers.nrows(), integers.ncols()
+    if width <= _WIDEST_PACKED and max((integers.transpose() * integers).entries()) < 2**124:
+        places = [1 << 64 * j for j in range(width)]
+        offset, packed = sum(places) << 62, integers * fmpz_mat(width, 1, places)
+        raw = b"".join(
+            (int(x) + offset).to_bytes(8 * width, "little") for x in timed(packed.entries())
+        )
+        return (np.frombuffer(raw, "<i8") - (1 << 62)).astype(float).reshape(height, width)
+    return np.array(list(map(int, timed(integers.entries()))), dtype=float).reshape(height, width)
 
 
 class Scaled:
@@ -145,8 +159,7 @@ class Scaled:
     def _from_integers(self, rows: IntegerMatrix) -> bool:
         """Rounds first, which is quick. False where that overflows, or loses a far feature."""
         try:
-            numerators = np.array(list(map(int, timed(rows.numerators.entries()))), dtype=float)
-            self._from_floats(numerators.reshape(-1, rows.width) / int(rows.denominator))
+            self._from_floats(_rounded(rows.numerators) / int(rows.denominator))
         except OverflowError:
             return False
         return not any(self.centre)

@@ -122,3 +122,10 @@ def test_integers_of_any_length_round_to_their_floats(largest):
     entries = [[largest, -1, 0], [3, -largest, 1]]
     scaled = Scaled(IntegerMatrix(fmpz_mat(entries), fmpz(1)))
     assert (scaled.matrix * list(map(float, scaled.scales)) == np.array(entries, float)).all()
+
+
+def test_scales_that_floats_cannot_follow():
+    X, y, loss, ridge = awkward(400)
+    solution = Problem(Distribution.from_arrays(X, y), loss, ridge=ridge).solve(route="direct")
+    assert (loss, solution.status, solution.worst_error) == ("squared-hinge", "attained", 0)
+    assert check(solution.certificate)

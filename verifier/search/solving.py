@@ -35,7 +35,7 @@ from verifier.kernel import (
 
 from .balls.curvature import corrected_once, with_rising_precision
 from .budget import OutOfBudget
-from .conic.exact import stationary_proof
+from .conic.exact import exact_newton_proof, stationary_proof
 from .conic.gaps import gap_theorem
 from .conic.refining import Refinement
 from .context import FLOAT_FAILURES, Context
@@ -53,6 +53,7 @@ from .sparse import TooLong
 _EXACT_BITS = 20_000  # about the length of an exact solution, past which it is only enclosed
 _WIDEST = 300  # columns up to which a strategy may work with a dense matrix in them
 _NARROW = 40  # and those up to which the exact solver is quick, if its start is good
+_NEWTON_STEPS = 100
 _Strategy: TypeAlias = Callable[[Context], Solved | None]
 
 
@@ -98,7 +99,7 @@ class Search(Context):
             quick = (_float_vertex,) * (width <= _WIDEST) + (_few_pivots,) * (
                 is_started and width <= _NARROW
             )
-            return *quick, _exact_or_enclosed, _pivoting, _duality_gap
+            return *quick, _exact_or_enclosed, _exact_newton, _pivoting, _duality_gap
         if width > WIDE + 1:
             return (_duality_gap, _float_escape)[:: 1 if self.program.blocks[1:] else -1]
         # Only the gap rule shows the exact zeros that a kinked penalty gives.
@@ -258,6 +259,16 @@ def _exact_or_enclosed(search: Context) -> Solved | None:
         return _working_set_solution(search)
     except TooLong:
         return _duality_gap(search)
+
+
+def _exact_newton(search: Context) -> Solved | None:
+    shapes = search.shapes
+    kinks = (shape.kink(k) for shape in shapes or () for k in range(len(shape.breaks)))
+    if not shapes or search.program.constraints or any(left != right for left, right in kinks):
+        return None
+    search.progress("solving exactly")
+    point = [ZERO] * search.program.width
+    return search.surveyed(exact_newton_proof(search.program, shapes, point, _NEWTON_STEPS))
 
 
 def _linear_pivoting(search: Context) -> Solved | None:

@@ -1,16 +1,17 @@
 """The exact solution of a piecewise linear or quadratic program, on a known working set."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 import scipy.linalg
 from flint import fmpq
 
-from verifier.kernel import ONE, ZERO, Number, Stationary, rational, timed
+from verifier.kernel import ONE, ZERO, Number, Program, Stationary, Vector, rational, timed
 from verifier.search.sparse import equation
 
 from ..floats.scaling import near_rational, to_float
-from ..linear import from_float
+from ..linear import from_float, rationals
 from ..shapes import Shape, for_each_row, shape_of
 from ..sparse import RIGHT, Row, SparseSystem, TooLong
 from .refining import Refinement
@@ -21,15 +22,13 @@ _ROUNDING = 1e-9
 def stationary_proof(
     refined: Refinement, shapes: Sequence[Shape], most_bits: float
 ) -> Stationary[Number]:
-    """The unknowns are the variables, and then the force of each row that is held or curved."""
     program, working, point = refined.program, refined.working, refined.point
     targets, width = working.targets(ZERO), program.width
     _require_short(refined, list(targets), most_bits)
     levels = refined.penalized.levels(refined.scaled.floats(point))
     spare = _spare_rows(refined, list(targets))
-    defaults = [from_float(to_float(x), _ROUNDING) for x in point]
-    balance: list[Row] = [{} for _ in range(width)]
-    equations, unknown_of, fixed = list[Row](), dict[int, int](), [ZERO] * program.rows.height
+    system = _Stationarity(program, [from_float(to_float(x), _ROUNDING) for x in point])
+    unknown_of, fixed = system.unknown_of, system.fixed
     sides = dict(
         zip(
             zip(working.stops.rows.tolist(), working.stops.levels, strict=True),
@@ -38,32 +37,18 @@ def stationary_proof(
         )
     )
     for i, shape in enumerate(timed(for_each_row(program, shapes))):
+        force = from_float(float(working.forces[i]), _ROUNDING) if i in working.forces else ZERO
         if i in spare:
             fixed[i] = spare[i]
-            continue
-        if i in targets:
-            equations.append(equation(program.rows, i, targets[i]))
-        elif i in program.bounds:
-            continue
-        else:
+        elif i in targets:
+            system.add_unknown(i, equation(program.rows, i, targets[i]), force)
+        elif i not in program.bounds:
             piece = sum(
                 sides.get((i, rational(z)), 1 if levels[i] > to_float(z) else -1) > 0
                 for z in shape.breaks
             )
-            slope, curvature = (rational(program.weights[i] * x[piece]) for x in shape[1:3])
-            if not curvature:
-                fixed[i] = -slope
-                continue
-            equations.append(
-                equation(program.rows, i, -slope / curvature) | {len(defaults): 1 / curvature}
-            )
-        for j, x in program.rows.entries(i).items():
-            balance[j][len(defaults)] = rational(x)
-        unknown_of[i] = len(defaults)
-        defaults.append(from_float(float(working.forces.get(i, 0)), _ROUNDING))
-    for row, constant in zip(balance, program.rows.combine(fixed), strict=True):
-        row[RIGHT] = -rational(constant)
-    solved = SparseSystem([*equations, *balance], len(defaults), most_bits).solve(defaults)
+            system.add_piece(i, shape, piece, force)
+    solved = system.solved(most_bits)
     forces = {i: spare[i] if i in spare else solved[unknown_of[i]] for i in targets}
     pulls = {
         i: force / program.weights[i] for i, force in forces.items() if i not in program.bounds
@@ -78,6 +63,63 @@ def stationary_proof(
         ):
             pulls[i] = fixed[i] / program.weights[i]
     return Stationary(solved[:width], pulls, [forces.get(i, ZERO) for i in program.bounds])
+
+
+def exact_newton_proof(
+    program: Program, shapes: Sequence[Shape], point: Vector, most_steps: int
+) -> Stationary[Number]:
+    """For losses without kinks: minimizes over the pieces that the last point lay on, in turn.
+
+    Floats cannot tell those pieces where the features' scales differ by many digits.
+    """
+    width, each = program.width, for_each_row(program, shapes)
+    pieces, fewest = [-1] * len(each), len(each) + 1
+    for _ in range(most_steps):
+        placed = zip(each, program.rows.times(point), strict=True)
+        found = [sum(level > z for z in shape.breaks) for shape, level in placed]
+        wrong = [i for i, piece in enumerate(found) if piece != pieces[i]]
+        if not wrong:
+            break
+        # Moving all rows at once can cycle, so without progress only the last one moves.
+        for i in wrong if len(wrong) < fewest else wrong[-1:]:
+            pieces[i] = found[i]
+        fewest = min(fewest, len(wrong))
+        system = _Stationarity(program, rationals(point))
+        for i, (shape, piece) in enumerate(zip(each, pieces, strict=True)):
+            system.add_piece(i, shape, piece, ZERO)
+        point = system.solved(math.inf)[:width]
+    return Stationary(point, {}, [])
+
+
+class _Stationarity:
+    """The unknowns are the variables, and then the force of each row that is held or curved."""
+
+    def __init__(self, program: Program, point: Sequence[fmpq]):
+        self.program, self.defaults = program, list(point)
+        self.equations, self.unknown_of = list[Row](), dict[int, int]()
+        self.balance: list[Row] = [{} for _ in range(program.width)]
+        self.fixed = [ZERO] * program.rows.height
+
+    def add_unknown(self, i: int, row: Row, force: fmpq) -> None:
+        self.equations.append(row)
+        for j, x in self.program.rows.entries(i).items():
+            self.balance[j][len(self.defaults)] = rational(x)
+        self.unknown_of[i] = len(self.defaults)
+        self.defaults.append(force)
+
+    def add_piece(self, i: int, shape: Shape, piece: int, force: fmpq) -> None:
+        slope, curvature = (rational(self.program.weights[i] * x[piece]) for x in shape[1:3])
+        if curvature:
+            row = equation(self.program.rows, i, -slope / curvature)
+            self.add_unknown(i, row | {len(self.defaults): 1 / curvature}, force)
+        else:
+            self.fixed[i] = -slope
+
+    def solved(self, most_bits: float) -> list[fmpq]:
+        for row, constant in zip(self.balance, self.program.rows.combine(self.fixed), strict=True):
+            row[RIGHT] = -rational(constant)
+        system = SparseSystem([*self.equations, *self.balance], len(self.defaults), most_bits)
+        return system.solve(self.defaults)
 
 
 def _require_short(refined: Refinement, held: list[int], most_bits: float) -> None:

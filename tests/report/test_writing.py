@@ -92,3 +92,18 @@ def test_a_claim_without_a_name_is_not_skipped_in_silence(run, paper):
     Path("mine/claims.py").write_text(PAPER + 'true = Claim("again", "", that("optimum >= 0"))')
     done = run("verify mine --out out --jobs 1")
     assert (done.status, "give true a top-level name" in done.err) == (2, True)
+
+
+def test_each_case_of_a_proof_has_all_its_conditions(run):
+    """The zero predictor is the minimizer only where both 1/2 <= eta and eta <= 1/2."""
+    Path("cases").mkdir()
+    Path("cases/claims.py").write_text(
+        "from verifier import Claim, Distribution, Problem, Statement\n"
+        "point = Distribution([(1, 1, 'eta'), (1, -1, '1 - eta')])\n"
+        "problem = Problem(point, 'modified-huber', bias=False)\n"
+        "c = Claim('c', 'Title', Statement('w == 2*eta - 1', '0 < eta < 1', problem=problem))\n"
+    )
+    run("verify cases --out out --jobs 1")
+    text = Path("out/cases/claims/c.tex").read_text().replace(" ", "")
+    assert r"Supposethat$\eta=\frac{1}{2}$.Take" in text
+    assert r"Supposethat$\eta<\frac{1}{2}$,orthat$\eta>\frac{1}{2}$.Take" in text

@@ -48,6 +48,7 @@ from .layout import Document, inline, tabular
 from .sheets import number, vector
 from .solutions import problem_label, proof_in_words
 
+_MOST_ALTERNATIVES = 3
 _MOST_CASES = 3  # different minimizers that are written out
 _MOST_FACTS = 4
 _EVERY_MINIMIZER = (
@@ -148,16 +149,7 @@ def _minimizers(
         words = proof_in_words(
             problem, values, program, solution, f"The minimizer in {name}.", document
         )
-        shared = [
-            c
-            for c in part.conditions
-            if all(c.text in [d.text for d in p.conditions] for p in same)
-        ]
-        case = (
-            f"Suppose that {_comparisons(shared, part.cell)}. "
-            if len(distinct) > 1 and shared
-            else ""
-        )
+        case = _supposition([part, *same]) if len(distinct) > 1 else ""
         facts = _comparisons(part.facts[-2 * _MOST_FACTS :], part.cell)
         given = f" The signs that this uses follow from the hypotheses, which give {facts}." * bool(
             facts
@@ -179,18 +171,27 @@ def is_one_predictor(problem: Posed) -> bool:
     )
 
 
+def _supposition(parts: list[_Part]) -> str:
+    """Where one proof serves. What its cases share would claim it for points outside them all."""
+    cases = list(dict.fromkeys(_comparisons(part.conditions, part.cell) for part in parts))
+    if len(cases) > _MOST_ALTERNATIVES or not all(cases):
+        return f"This serves {len(parts)} of the certificate's cases. "
+    return f"Suppose that {', or that '.join(cases)}. "
+
+
 def _comparisons(tests: Sequence[Comparison], cell: Cell) -> str:
-    typeset = {}  # a later fact about the same polynomial is the stronger one
+    typeset, known = {}, dict[str, frozenset[int]]()  # facts about one polynomial are joined
     for left, relation, right in tests:
         difference = evaluate(left, cell.parameters()) - evaluate(right, cell.parameters())
         assert isinstance(difference, RationalFunction)
-        signs = RELATIONS[relation]
+        key = str(difference)
+        signs = known[key] = known.get(key, RELATIONS[relation]) & RELATIONS[relation]
         fact = (
             comparison_of((difference.numerator, signs), cell)
             if cell.roots
             else readable((difference.numerator, signs))
         )
-        (typeset[str(difference)],) = latex.chains(all_of(fact))
+        (typeset[key],) = latex.chains(all_of(fact))
     return inline(*typeset.values())
 
 

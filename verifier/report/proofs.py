@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import filterfalse
 from typing import NamedTuple
 
 from verifier.inputs.losses import LOSSES, loss_name
@@ -149,7 +150,7 @@ def _minimizers(
         words = proof_in_words(
             problem, values, program, solution, f"The minimizer in {name}.", document
         )
-        case = _supposition([part, *same]) if len(distinct) > 1 else ""
+        case = _supposition([part, *same], statement.parameters) if len(distinct) > 1 else ""
         facts = _comparisons(part.facts[-2 * _MOST_FACTS :], part.cell)
         given = f" The signs that this uses follow from the hypotheses, which give {facts}." * bool(
             facts
@@ -171,9 +172,16 @@ def is_one_predictor(problem: Posed) -> bool:
     )
 
 
-def _supposition(parts: list[_Part]) -> str:
+def _supposition(parts: list[_Part], parameters: Sequence[str]) -> str:
     """Where one proof serves. What its cases share would claim it for points outside them all."""
-    cases = list(dict.fromkeys(_comparisons(part.conditions, part.cell) for part in parts))
+
+    def is_on_a_minimizer(test: Comparison) -> bool:
+        """Such a split serves the claim, and does not restrict the parameters."""
+        names = (test.left.names() | test.right.names()) - set(parameters)
+        return any(name.startswith("entry") for name in names)
+
+    each = ((list(filterfalse(is_on_a_minimizer, p.conditions)), p.cell) for p in parts)
+    cases = list(dict.fromkeys(_comparisons(tests, cell) for tests, cell in each))
     if len(cases) > _MOST_ALTERNATIVES or not all(cases):
         return f"This serves {len(parts)} of the certificate's cases. "
     return f"Suppose that {', or that '.join(cases)}. "

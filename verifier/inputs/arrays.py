@@ -50,7 +50,19 @@ class FloatMatrix(IntegerMatrix):
         return FloatMatrix(self.floats[list(indices)]) if indices else super().select(indices)
 
 
-class _FloatTable(Table):
+class _NumericTable(Table):
+    """Has no parameters, so it answers these without building its cells."""
+
+    _weights: list[fmpq]
+
+    def names(self) -> set[str]:
+        return set()
+
+    def live(self, values: Values) -> list[int]:
+        return [i for i, weight in enumerate(self._weights) if weight]
+
+
+class _FloatTable(_NumericTable):
     """Builds its cells only when a certificate is written."""
 
     def __init__(self, X: NDArray[np.float64], signs: NDArray[np.int_], weights: list[fmpq]):
@@ -64,12 +76,6 @@ class _FloatTable(Table):
         points = [list(map(cell, x)) for x in self._X.tolist()]
         Table.__init__(self, points, self._signs.tolist(), list(map(cell, self._weights)))
         return getattr(self, name)
-
-    def names(self) -> set[str]:
-        return set()
-
-    def live(self, values: Values) -> list[int]:
-        return [i for i, weight in enumerate(self._weights) if weight]
 
     def rows(self, bias: bool, values: Values, boxed: bool = False) -> tuple[Matrix, Vector]:
         live = np.flatnonzero(list(map(bool, self._weights)))
@@ -91,7 +97,7 @@ class SparseFloatMatrix(SparseMatrix):
         self.floats = floats
 
 
-class _SparseFloatTable(SparseTable):
+class _SparseFloatTable(_NumericTable, SparseTable):
     """Builds its cells only when a certificate is written."""
 
     def __init__(self, X: "csr_array", signs: NDArray[np.int_], weights: list[fmpq]):
@@ -107,12 +113,6 @@ class _SparseFloatTable(SparseTable):
             self, listed, self.dimension, self.labels, list(map(cell, self._weights))
         )
         return getattr(self, name)
-
-    def names(self) -> set[str]:
-        return set()
-
-    def live(self, values: Values) -> list[int]:
-        return [i for i, weight in enumerate(self._weights) if weight]
 
     def rows(self, bias: bool, values: Values, boxed: bool = False) -> tuple[Matrix, Vector]:
         from scipy import sparse

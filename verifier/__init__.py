@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from .api.certificates import check as check
     from .api.derivation import minimize as minimize
     from .api.derivation import solve_for as solve_for
+    from .api.exporting import export as export
     from .api.finding import find as find
     from .api.guarantee import Dual as Dual
     from .api.guarantee import ErrorGuarantee as ErrorGuarantee
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "api.certificates": "check",
     "api.derivation": "minimize solve_for",
+    "api.exporting": "export",
     "api.finding": "find",
     "api.guarantee": "guarantee ErrorGuarantee Witness Dual",
     "api.problem": "Problem",

@@ -1,6 +1,6 @@
 """Saving a certificate, and checking one with the kernel alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,6 +22,7 @@ from verifier.kernel import (
 from verifier.printing.files import write_json
 from verifier.printing.statements import certificate_in_words, digest
 
+from .exporting import modules_of
 from .quantity import UndecidedError
 
 if TYPE_CHECKING:
@@ -30,15 +31,20 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Check:
-    """True just if the certificate is valid. `statement` then says in words what it establishes."""
+    """True just if the certificate is valid. `statement` then says in words what it establishes.
+
+    `coq` is "accepted", "rejected" or "not covered" if Coq was asked, and a rejection is false too.
+    """
 
     valid: bool
     reason: str | None = None
     assumes: tuple[str, ...] = ()
     statement: tuple[str, ...] = ()
+    coq: str | None = None
+    coq_reason: str | None = None
 
     def __bool__(self) -> bool:
-        return self.valid
+        return self.valid and self.coq != "rejected"
 
 
 def check(
@@ -46,8 +52,15 @@ def check(
     *,
     table: "Distribution | None" = None,
     time_limit: float = 300,
+    coq: bool = False,
 ) -> Check:
     """A certificate, or the path of one. With `table`, it must also be about those atoms."""
+    if coq:
+        from verifier.coq.checking import Coq
+
+        ((status, reason),) = Coq().judge(list(modules_of([certificate], time_limit)), time_limit)
+        by_the_kernel = check(certificate, table=table, time_limit=time_limit)
+        return replace(by_the_kernel, coq=status, coq_reason=reason)
     try:
         with time_limited(time_limit):
             path = Path(certificate) if isinstance(certificate, str | PathLike) else None

@@ -2,46 +2,41 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from verifier.api import certificates
+from verifier.api.exporting import modules_of
 from verifier.kernel import Json, OutOfTime, expect
 
 from . import options as o
-from .output import FAILURE, SUCCESS, print_json, say
+from .output import FAILURE, SUCCESS, coq_tally, print_json, say, stages
+
+if TYPE_CHECKING:
+    from verifier.coq.checking import Judgement
 
 
 def check(
     reading: o.Reading,
-    paths: Annotated[
-        list[Path], Argument(metavar="CERTIFICATE...", help="Files, or folders of .json files.")
-    ],
+    paths: o.Certificates,
     table: Annotated[
         Path | None, Option(metavar="FILE", help="Each must be about the atoms of this file.")
     ] = None,
-    time_limit: Annotated[
-        float, Option(metavar="SECONDS", min=0.001, max=1e8, help="For each certificate.")
-    ] = 300,
+    time_limit: o.LimitForEach = 300,
+    coq: Annotated[bool, Option("--coq", help="Also have Coq check each one.")] = False,
+    jobs: o.Jobs = -1,
     as_json: o.AsJson = False,
 ) -> int:
-    for path in paths:
-        expect(path.is_file() or path.is_dir(), f"{path}: no such file or folder")
-    files = [
-        f
-        for path in paths
-        for f in (sorted(path.rglob("*.json")) if path.is_dir() else [path])
-        if f.is_file()
-    ]
-    expect(bool(files), "no certificates were found")
+    files = o.certificate_files(paths)
     expect(table is not None or reading == o.Reading(), "options on columns need --table")
     atoms, results = reading.distribution(table, None) if table else None, list[Json]()
-    for file in files:
+    judged = _by_coq(files, time_limit, jobs) if coq else [None] * len(files)
+    for file, judgement in zip(files, judged, strict=True):
         with _alarm(time_limit):
             result = certificates.check(file, table=atoms, time_limit=time_limit)
         words = [
@@ -49,17 +44,36 @@ def check(
             *[f"It relies on: {', '.join(result.assumes)}."] * bool(result.assumes),
         ]
         words += [f"Its atoms are those of {table}."] * bool(result and table)
-        results.append({"path": str(file), **asdict(result), "statement": words})
+        entry = {"valid": result.valid, "reason": result.reason, "assumes": result.assumes}
+        results.append({"path": str(file), **entry, "statement": words})
+        if judgement:
+            results[-1] |= {"coq": judgement.status, "coq_reason": judgement.reason}
         if not as_json:
             say(f"{file}: valid" if result else f"{file}: INVALID: {result.reason}")
             for line in words:
                 say(f"  {line}")
+            if judgement:
+                say(f"  Coq: {judgement.status}{f': {judgement.reason}' * bool(judgement.reason)}")
     valid = sum(bool(entry["valid"]) for entry in results)
+    by_coq = Counter(judgement.status for judgement in judged if judgement)
+    passes = valid == len(results) and not by_coq["rejected"]
     if as_json:
-        print_json({"valid": valid == len(results), "certificates": results})
+        print_json({"valid": passes, "certificates": results})
     elif len(results) > 1:
         say(f"{valid} of {len(results)} certificates are valid.")
-    return SUCCESS if valid == len(results) else FAILURE
+        if coq:
+            say(coq_tally(by_coq))
+    return SUCCESS if passes else FAILURE
+
+
+def _by_coq(files: list[Path], time_limit: float, jobs: int) -> "Sequence[Judgement | None]":
+    from verifier.coq.checking import Coq
+
+    expect(jobs >= 1 or jobs == -1, "jobs must be at least 1, or -1 for every core")
+    checker = Coq()
+    with stages() as progress:
+        progress("translating for Coq")
+        return checker.judge(list(modules_of(files, time_limit)), time_limit, jobs, progress)
 
 
 @contextmanager

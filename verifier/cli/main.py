@@ -14,6 +14,7 @@ _COMMANDS = {
     "verify": ("verify", "Run claims and write their report."),
     "solve": ("solve", "Certify the minimizers of one problem."),
     "check": ("check", "Re-check certificates with the kernel alone."),
+    "export": ("export", "Write certificates as theorems that Coq checks."),
     "prove": ("prove", "Prove or refute a claim over a range of parameters."),
     "regions": ("prove", "Find the piecewise closed form over a range of parameters."),
     "find": ("find", "Search for a small table on which a claim holds."),

@@ -60,6 +60,12 @@ Latex = Annotated[Path | None, Option("--latex", metavar="OUT", help="Save the t
 TimeLimit = Annotated[
     float, Option("--time-limit", metavar="SECONDS", help="Then the answer is undecided.")
 ]
+Certificates = Annotated[
+    list[Path], Argument(metavar="CERTIFICATE...", help="Files, or folders of .json files.")
+]
+LimitForEach = Annotated[
+    float, Option(metavar="SECONDS", min=0.001, max=1e8, help="For each certificate.")
+]
 Jobs = Annotated[
     int, Option("--jobs", metavar="N", help="Processes to use; -1 is one for each core.")
 ]
@@ -263,3 +269,14 @@ def check_plot(plot: Path | None) -> None:
         from verifier.report.canvas import figure_format
 
         figure_format(plot)
+
+
+def certificate_files(paths: list[Path]) -> list[Path]:
+    for path in paths:
+        expect(path.is_file() or path.is_dir(), f"{path}: no such file or folder")
+    found = (
+        f for path in paths for f in (sorted(path.rglob("*.json")) if path.is_dir() else [path])
+    )
+    files = [f for f in found if f.is_file()]
+    expect(bool(files), "no certificates were found")
+    return files

@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from contextvars import ContextVar
 from typing import TextIO
@@ -115,3 +115,8 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
                 warn(f"{title}: {done} of {total}")
 
         yield log
+
+
+def coq_tally(counts: Mapping[str, int]) -> str:
+    kinds = ("accepted", "rejected", "not covered")
+    return f"Coq: {', '.join(f'{counts.get(kind, 0)} {kind}' for kind in kinds)}."

@@ -29,6 +29,7 @@ from .arithmetic.numbers import (
     dot,
     ends,
     rational,
+    satisfies,
     signs_of,
     total,
 )
@@ -42,9 +43,10 @@ from .certificate import (
     check_certificate,
     problem_of,
 )
-from .claims.losses import AnyLoss, Test, Unknowns, is_interpolable
+from .claims.losses import AnyLoss, Test, Unknowns, is_interpolable, own_names
 from .claims.points import (
     PointProof,
+    Subjects,
     Truth,
     proof_at,
     require_meaning,
@@ -64,14 +66,23 @@ from .claims.ranges import (
     split_cell,
     with_root,
 )
-from .claims.statement import RESULTS, FormalStatement, Piece, Posed, Premise, has_bias, is_plain
+from .claims.statement import (
+    EVERY,
+    RESULTS,
+    FormalStatement,
+    Piece,
+    Posed,
+    Premise,
+    has_bias,
+    is_plain,
+)
 from .claims.verdicts import Argument, Point, RangeProof, Refutation, Samples, Settled, check_claim
 from .classification.dual import Bisection, DualProof
 from .classification.guarantee import GuaranteeProof, check_guarantee
 from .classification.problem import PENALTIES, FormalProblem
 from .classification.question import Question, Setting, is_any_loss
 from .classification.table import WIDE, SparseTable, Table, within_table
-from .classification.witness import Jensen, WitnessProof, risk_program
+from .classification.witness import Jensen, WitnessProof, check_witness, risk_program
 from .formats.proofs import write_point_proof
 from .formats.strict import Json, load
 from .formats.tables import write_atoms
@@ -89,7 +100,19 @@ from .functions.convex import (
     is_nonnegative,
 )
 from .functions.jets import Jet, jet_of
-from .functions.pieces import NoExactForm, Pieces, derivative, exact_pieces, pieces_of, value_at
+from .functions.pieces import (
+    Coefficients,
+    NoExactForm,
+    Pieces,
+    derivative,
+    exact_pieces,
+    inside,
+    pieces_of,
+    polynomial_product,
+    polynomial_sum,
+    roots_of,
+    value_at,
+)
 from .functions.tails import asymptote, is_bounded_below
 from .limits import LIMITS, time_left, time_limited, timed, within
 from .models.lowering import DOMAINS
@@ -117,12 +140,15 @@ from .programs.proofs import (
     converted,
 )
 from .programs.rules import Solved, check_solution
-from .programs.scores import score
-from .programs.stationarity import minimizers_of, supports_of
+from .programs.scores import error_at, score
+from .programs.stationarity import Support, minimizers_of, supports_of
 from .refusals import InputError, OutOfTime, Rejected, TooLarge, Undefined, excerpt, expect, require
 from .syntax.evaluation import (
+    LOSS,
+    Function,
     Values,
     evaluate,
+    exact_value,
     holds,
     logarithm,
     on_the_cell,

@@ -107,7 +107,7 @@ def _trimmed(polynomial: Coefficients) -> Coefficients:
     return polynomial
 
 
-def _inside(low: Number | None, high: Number | None) -> Number:
+def inside(low: Number | None, high: Number | None) -> Number:
     if low is None or high is None:
         return low + 1 if low is not None else high - 1 if high is not None else ZERO
     return (low + high) / 2
@@ -119,7 +119,7 @@ def _piecewise(cuts: Iterable[Number], near: Callable[[Number], Coefficients]) -
     within("breakpoints", len(ordered))
     starts = [cut for k, cut in enumerate(ordered) if k == 0 or cut != ordered[k - 1]]
     spans = zip([None, *starts], [*starts, None], strict=True)
-    found = [near(_inside(low, high)) for low, high in spans]
+    found = [near(inside(low, high)) for low, high in spans]
     changes = [k for k in range(len(starts)) if found[k] != found[k + 1]]
     return Pieces([starts[k] for k in changes], [found[0], *(found[k + 1] for k in changes)])
 
@@ -138,7 +138,7 @@ def _difference(a: Pieces, b: Pieces) -> Pieces:
 
 def _greater(a: Pieces, b: Pieces) -> Pieces:
     gap = _difference(a, b)
-    crossings = [root for polynomial in gap.polynomials for root in _roots(polynomial)]
+    crossings = [root for polynomial in gap.polynomials for root in roots_of(polynomial)]
 
     def winner(z: Number) -> Coefficients:
         return _near(a if value_at(_near(gap, z), z) > 0 else b, z)
@@ -146,7 +146,7 @@ def _greater(a: Pieces, b: Pieces) -> Pieces:
     return _piecewise(a.breaks + b.breaks + crossings, winner)
 
 
-def _roots(polynomial: Coefficients) -> list[Number]:
+def roots_of(polynomial: Coefficients) -> list[Number]:
     if len(polynomial) <= 2:
         return [-polynomial[0] / polynomial[1]] if polynomial[1:] else []
     if len(polynomial) > 3:

@@ -61,6 +61,7 @@ class Lowering:
         self.varying = set(variables)
         self.scale = ONE  # about the size of a form that is squared, to condition its cone
         self.bounds: dict[tuple[str, str, int], Linear] = {}
+        self.costs: dict[str, list[Expr]] = {}  # the term behind each row of each named block
         self.signs: dict[tuple[Expr, int], bool] = {}
         for name, formula in definitions.items():
             if self.varies(formula):
@@ -80,6 +81,7 @@ class Lowering:
                 self._add_log_sum_exp(weight, term)
             elif weight > 0 and (composed := self._composed(term)):
                 self.builder.cost(weight, *composed)
+                self.costs.setdefault(composed.name, []).append(term)
             else:
                 self.builder.linear.append((weight, self._term(term, 1, weight)))
 

@@ -60,6 +60,9 @@ class Model:
         return names - {*self.variables, *self.definitions}
 
     def lowered(self, values: Values, boxed: bool = False) -> Program:
+        return self.lowering(values).builder.program(len(self.variables), self.maximizes)
+
+    def lowering(self, values: Values) -> Lowering:
         lowering = Lowering(self.variables, self.definitions, {**values, **self.settings})
         try:
             lowering.add_objective(self.objective, -1 if self.maximizes else 1)
@@ -67,4 +70,4 @@ class Model:
                 lowering.add_constraint(comparison)
         except RecursionError:
             raise InputError("the definitions are past the limit on nesting") from None
-        return lowering.builder.program(len(self.variables), self.maximizes)
+        return lowering

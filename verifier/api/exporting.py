@@ -1,0 +1,44 @@
+"""Certificates as Coq theorems."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from verifier.kernel import InputError, Json, Rejected, load, read_certificate
+
+if TYPE_CHECKING:
+    from verifier.coq.project import Module
+
+Saved: TypeAlias = Json | str | PathLike[str]
+
+
+def export(
+    certificates: Saved | Iterable[Saved], out: str | PathLike[str], *, time_limit: float = 300
+) -> list[str | None]:
+    """Writes a Coq project. Gives None for each certificate that is in it, or why it is not."""
+    from verifier.coq.project import write_project
+
+    listed = (
+        [certificates] if isinstance(certificates, dict | str | PathLike) else list(certificates)
+    )
+    modules = list(modules_of(listed, time_limit))
+    if any(module.source for module in modules):
+        write_project(Path(out), modules)
+    return [module.reason or None for module in modules]
+
+
+def modules_of(certificates: Sequence[Saved], time_limit: float) -> Iterator["Module"]:
+    from verifier.coq.project import Module, module_name, translated
+
+    taken = set[str]()
+    for certificate in certificates:
+        path = Path(certificate) if isinstance(certificate, str | PathLike) else None
+        name = module_name(path.stem if path else str(len(taken) + 1), taken)
+        taken.add(name.lower())
+        try:
+            read = read_certificate(load(path) if path else certificate)
+        except (Rejected, InputError, RecursionError) as fault:
+            yield Module(name, reason=f"it is no certificate: {fault}")
+        else:
+            yield translated(read, name, path.name if path else "a certificate", time_limit)

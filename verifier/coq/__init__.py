@@ -1,0 +1,1 @@
+"""Certificates as Coq theorems. Only the statements are trusted: Coq checks each proof."""

@@ -1,0 +1,69 @@
+"""Which replay settles a problem, given the rule of its proof."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from verifier.kernel import (
+    Infeasible,
+    Model,
+    NoExactForm,
+    Number,
+    Posed,
+    Program,
+    Proof,
+    Stationary,
+    Unbounded,
+)
+
+from .endless import unbounded
+from .layouts import Layout, lowering_of_table, of_table
+from .leaf import Leaf
+from .models import Lowered
+from .outcomes import Outcome
+from .script import SETTLED
+from .stationary import Exact
+from .terms import NotCovered, listed, number
+
+
+class Solved(NamedTuple):
+    """`state` proves the library's words for the status. `outcome` is for a finite optimum."""
+
+    status: str
+    state: str
+    outcome: Outcome | None = None
+
+
+def solved(
+    problem: Posed, prefix: str, program: Program, proof: Proof[Number], leaf: Leaf
+) -> Solved:
+    lowering: Callable[[str], str]
+    if isinstance(problem, Model):
+        lowered = Lowered(problem, prefix, leaf)
+        layout, lowering = lowered.layout, lowered.lowering
+    else:
+        layout = of_table(problem, prefix, program, leaf)
+        lowering = partial(lowering_of_table, layout, leaf=leaf)
+    if isinstance(proof, Unbounded):
+        try:
+            return Solved("unbounded", unbounded(problem, layout, proof, leaf))
+        except NoExactForm:
+            raise NotCovered("its ray is not along quadratic pieces") from None
+    if isinstance(proof, Infeasible):
+        lowers = lowering(
+            leaf.script.define("constraints", f"{layout.constraints} : list linear_fact")
+        )
+        sums = listed(f"By {k} {number(x)}" for k, x in enumerate(proof.multipliers))
+        return Solved(
+            "infeasible", leaf.script.have("Infeasible", "infeasibility", lowers, sums, SETTLED)
+        )
+    outcome = attained(layout, lowering, proof, leaf)
+    return Solved("attained", outcome.state, outcome)
+
+
+def attained(
+    layout: Layout, lowering: Callable[[str], str], proof: Proof[Number], leaf: Leaf
+) -> Outcome:
+    if isinstance(proof, Stationary):
+        return Exact(layout, lowering, proof, leaf)
+    raise NotCovered(f"the rule {type(proof).__name__.lower()} has no replay")

@@ -120,15 +120,15 @@ class Replay:
                     with steps.subgoal() as inner:
                         self._refute_in(state, then, inner)
             case Result(prefix, noun, then, is_negated):
-                token, meaning, state = (
+                token, meaning, known = (
                     name(prefix + noun),
                     steps.fresh("Is"),
                     self._solved(prefix).state,
                 )
-                exists = f"{noun}_exists {own('sample', prefix)} {state}"
+                exists = f"{noun}_exists {own('sample', prefix)} {known}"
                 if noun == "optimum":
                     problem = own("problem", prefix)
-                    exists = f"ltac:(by_state {problem} {state}) : has_optimum {problem}"
+                    exists = f"ltac:(by_state {problem} {known}) : has_optimum {problem}"
                     exists = f"as_a_maximum ({exists})" if is_negated else exists
                 steps.add(
                     f"destruct ({exists}) as [{token} {meaning}]", f"specialize (Claim _ {meaning})"

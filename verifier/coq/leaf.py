@@ -1,9 +1,11 @@
 """One cell, or one point, on which a claim is being proved."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from verifier.kernel import Expr, Values, softplus_argument
+from flint import fmpq
+
+from verifier.kernel import Expr, Findings, Values, between, ends, softplus_argument
 
 from .losses import AnyLoss, Loss, is_algebraic
 from .script import Script
@@ -14,14 +16,33 @@ from .terms import NotCovered, function, substituted
 class Leaf:
     """Facts go to `script`, ahead of the claim. `phi` is the loss of a counterexample.
 
-    `free` are the names that have neither a value nor a box.
+    `free` are the names that have neither a value nor a box. `needs` is what a solution's
+    certificate states or, for a claim, the digits of its longest number.
     """
 
     values: Values
     script: Script
     free: frozenset[str] = frozenset()
     phi: Expr | None = None
+    needs: Findings | int = 0
     losses: dict[str, Loss] = field(default_factory=dict)
+
+    def wanted(self, found: Findings) -> Findings:
+        """How tight Coq's own enclosures must be: as stated or, if that is false, as found."""
+        if isinstance(self.needs, Findings):
+            stated, shown = (
+                [x.optimum, x.best_error, x.worst_error, *(x.minimizer or ())]
+                for x in (self.needs, found)
+            )
+            pairs = (
+                (ends(x), ends(y))
+                for x, y in zip(stated, shown, strict=False)
+                if x is not None and y is not None
+            )
+            return self.needs if all(a <= c and d <= b for (a, b), (c, d) in pairs) else found
+        slack = between(-(tiny := fmpq(1, 10 ** (self.needs + 6))), tiny)
+        optimum = None if found.optimum is None else found.optimum + slack
+        return replace(found, optimum=optimum, minimizer=[x + slack for x in found.minimizer or ()])
 
     def loss(self, formula: Expr) -> Loss:
         formula = substituted(formula, {}, self.phi)

@@ -6,21 +6,41 @@ from itertools import pairwise
 
 from verifier.kernel import (
     ZERO,
+    Affine,
     Bisection,
+    Convex,
+    Exp,
     Expr,
     NoExactForm,
     Number,
+    Power,
+    Softplus,
+    Sum,
     Support,
     Values,
+    asymptote,
+    convex,
     derivative,
     inside,
+    is_nonnegative,
+    rational,
     signs_of,
     value_at,
 )
 
 from .pieces import Cut, cut_up
 from .script import SETTLED, Script
-from .terms import MARGIN, NotCovered, function, listed, number, optional, vector
+from .terms import (
+    MARGIN,
+    NotCovered,
+    function,
+    listed,
+    number,
+    optional,
+    substituted,
+    symbol,
+    vector,
+)
 
 _TRANSCENDENTAL = ("exp", "log", "sqrt", "norm2")
 
@@ -45,6 +65,8 @@ class Loss:
     @cached_property
     def bounded_below(self) -> str:
         if not is_algebraic(self.formula):
+            if not is_nonnegative(self.function):
+                raise NotCovered("a smooth loss is not bounded below by its form")
             return self.script.have("Bounded", "nonnegative_bounds_below", self.nonnegative)
         self.place(lowest := self._lowest_point())
         pull = f"is_pull_sound {self.convex} {self.follows} 0 {number(lowest)} {SETTLED}"
@@ -58,12 +80,34 @@ class Loss:
     @cached_property
     def calibrated(self) -> str:
         if not is_algebraic(self.formula):
-            self.script.libraries.add("Numerics")
-            return self.script.show("Calibrated", f"calibrated {self.text}", "calibration")
+            falls = "ltac:(numerically 200%positive)"
+            return self.script.have("Calibrated", "calibrated_by_slope", self.slope, falls)
         pieces = self.cut.pieces
         slope = value_at(derivative(pieces.polynomials[pieces.around(ZERO)[0]]), ZERO)
         return self.script.have(
             "Calibrated", "calibrated_by_pieces", self.follows, number(slope), SETTLED
+        )
+
+    @cached_property
+    def strictly_convex(self) -> str | None:
+        if not _is_strict(self.function):
+            return None
+        return self.script.show("Strict", f"strictly_convex {self.text}", "strict_convexity")
+
+    @cached_property
+    def slope(self) -> str:
+        varying = (node for node in self.formula.walk() if MARGIN.token in node.names())
+        if any(node.op in ("max", "min", "abs", "huber") for node in varying):
+            raise NotCovered("a loss is neither smooth by its form nor piecewise quadratic")
+        self.script.libraries.add("Numerics")
+        return self.script.have("Slope", f"ltac:(differentiate {self.text})")
+
+    @cached_property
+    def function(self) -> Convex:
+        """As the kernel has it, where z is the margin and no parameter."""
+        own = {"z": symbol("z.0"), MARGIN.token: symbol("z")}
+        return convex(
+            substituted(self.formula, own), {**self.values, "z.0": self.values.get("z", ZERO)}
         )
 
     @cached_property
@@ -111,8 +155,22 @@ class Loss:
 
     def covers(self, mu: Number, base: Number, tilt: Number, bisection: Bisection | None) -> str:
         """A proof of one inequality of the guarantee's dual."""
-        numbers = map(number, (mu, base, tilt))
-        return self.script.have("Covers", "covers_by_pieces", self.follows, *numbers, SETTLED)
+        numbers = list(map(number, (mu, base, tilt)))
+        if bisection is None:
+            return self.script.have("Covers", "covers_by_pieces", self.follows, *numbers, SETTLED)
+        lines = [asymptote(self.function, side) for side in (-1, 1)]
+        sinks = [line is not None and line.slope == 0 for line in lines]
+        limits = (line.intercept for line, does in zip(lines, sinks, strict=True) if line and does)
+        if any(sinks) and not (
+            is_nonnegative(self.function) and all(signs_of(x) == {0} for x in limits)
+        ):
+            raise NotCovered("a smooth loss tends to a limit other than 0")
+        bits = f"{max(x.height_bits() for x in map(rational, (mu, base, tilt))) + 30}%positive"
+        tail, middle = f"ltac:(in_the_tail {bits})", f"ltac:(bisect {bits})"
+        numbers += [number(bisection.cutoff), *(str(does).lower() for does in sinks)]
+        return self.script.have(
+            "Covers", "covers_by_slopes", self.slope, *numbers, tail, middle, middle, tail
+        )
 
     def _support(self, support: Support) -> str:
         low, high = support.interval
@@ -144,3 +202,12 @@ class AnyLoss(Loss):
 def is_point(support: Support) -> bool:
     low, high = support.interval
     return low is not None and high is not None and low == high
+
+
+def _is_strict(function: Convex) -> bool:
+    match function:
+        case Sum(terms):
+            return any(signs_of(weight) == {1} and _is_strict(term) for weight, term in terms)
+        case Exp(Affine(slope, _)) | Softplus(Affine(slope, _)) | Power(Affine(slope, _), 2):
+            return 0 not in signs_of(slope)
+    return False

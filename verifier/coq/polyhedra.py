@@ -26,6 +26,7 @@ class Span:
 
     def __init__(self, rows: Iterable[tuple[int, Vector]], width: int):
         self.basis: list[tuple[int, Vector, Multiples]] = []
+        self.keys: list[int] = []  # of the given rows that it rests on
         waiting = list(rows)
         # A row whose entries all have open signs may get a pivot once others are in.
         while waiting and len(self.basis) < width:
@@ -52,6 +53,7 @@ class Span:
         if pivots:
             pivot = min(pivots, key=lambda j: not isinstance(rest[j], fmpq))
             self.basis.append((pivot, rest, summed({key: ONE}, used, -ONE)))
+            self.keys.append(key)
         return bool(pivots) or all(signs_of(x) == {0} for x in rest)
 
 

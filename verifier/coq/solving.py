@@ -5,8 +5,11 @@ from functools import partial
 from typing import NamedTuple
 
 from verifier.kernel import (
+    Curvature,
+    Gap,
     Infeasible,
     Model,
+    Newton,
     NoExactForm,
     Number,
     Posed,
@@ -22,6 +25,7 @@ from .leaf import Leaf
 from .models import Lowered
 from .outcomes import Outcome
 from .script import SETTLED
+from .smooth import smooth
 from .stationary import Exact
 from .terms import NotCovered, listed, number
 
@@ -66,4 +70,6 @@ def attained(
 ) -> Outcome:
     if isinstance(proof, Stationary):
         return Exact(layout, lowering, proof, leaf)
+    if isinstance(proof, Curvature | Newton | Gap):
+        return smooth(layout, proof, leaf)
     raise NotCovered(f"the rule {type(proof).__name__.lower()} has no replay")

@@ -12,11 +12,13 @@ from verifier.kernel import (
     Cell,
     Certificate,
     ClaimCertificate,
+    Findings,
     FormalStatement,
     GuaranteeCertificate,
     Holds,
     Number,
     Outside,
+    Point,
     PointProof,
     RangeProof,
     Refutation,
@@ -66,10 +68,12 @@ def theorem_of(certificate: Certificate, stem: str) -> Theorem:
     script, example, title = Script(), "", f"{stem}_holds"
     match certificate:
         case SolutionCertificate():
-            claim = _at_a_point(of_solution(certificate), PointProof(certificate.proof), script)
+            claim = _at_a_point(
+                of_solution(certificate), PointProof(certificate.proof), certificate.stated, script
+            )
         case GuaranteeCertificate():
             claim = _at_a_point(
-                of_guarantee(certificate), PointProof(None, {"EG": certificate.proof}), script
+                of_guarantee(certificate), PointProof(None, {"EG": certificate.proof}), 0, script
             )
         case ClaimCertificate(statement, RangeProof() as proof):
             claim, example = (
@@ -103,6 +107,11 @@ def _introduce(translated: Translated, script: Script) -> None:
     )
 
 
+def _digits(statement: FormalStatement, point: Point | None = None) -> int:
+    numbers = [*(x.value for x in statement.claim.walk()), *(point or {}).values()]
+    return max((len(str(x.q)) for x in numbers), default=0)
+
+
 def _values(tokens: Iterable[str]) -> str:
     return reals(map(name, tokens))
 
@@ -115,10 +124,12 @@ def _prove(translated: Translated, proof: PointProof[Number], leaf: Leaf) -> Non
     leaf.script.lines += steps.lines
 
 
-def _at_a_point(translated: Translated, proof: PointProof[Number], script: Script) -> str:
+def _at_a_point(
+    translated: Translated, proof: PointProof[Number], needs: Findings | int, script: Script
+) -> str:
     claim = translated.text()
     _introduce(translated, script)
-    _prove(translated, proof, Leaf(translated.statement.settings, script))
+    _prove(translated, proof, Leaf(translated.statement.settings, script, needs=needs))
     return claim
 
 
@@ -127,7 +138,12 @@ def _over_a_range(translated: Translated, proof: RangeProof, script: Script) -> 
     if proof.space.losses or proof.space.minimizers:
         raise NotCovered("its cells range over a loss's slopes, or over many minimizers")
     _introduce(translated, script)
-    _cover(translated, proof.cases, Cell(statement.parameters), Leaf(statement.settings, script))
+    _cover(
+        translated,
+        proof.cases,
+        Cell(statement.parameters),
+        Leaf(statement.settings, script, needs=_digits(statement)),
+    )
     return claim
 
 
@@ -141,7 +157,9 @@ def _cover(translated: Translated, cases: Cases, cell: Cell, fixed: Leaf) -> Non
         script.add(f"split_on ({proposition(step[0])})")
         with script.subgoal() as inner:
             _cover(translated, step[1], rest, replace(fixed, script=inner))
-    leaf = Leaf({**cell.parameters(), **fixed.values}, script, frozenset(cell.names), fixed.phi)
+    leaf = Leaf(
+        {**cell.parameters(), **fixed.values}, script, frozenset(cell.names), fixed.phi, fixed.needs
+    )
     match cases.leaf:
         case Outside():
             script.add(
@@ -180,7 +198,12 @@ def _example(statement: FormalStatement, proof: RangeProof) -> str:
 def _refuted(translated: Translated, refutation: Refutation, script: Script) -> str:
     claim, statement, phi = translated.text(is_refuted=True), translated.statement, refutation.phi
     numbers = {**refutation.point, **statement.settings}
-    leaf = Leaf({**numbers, **({LOSS: phi} if phi else {})}, script, phi=phi)
+    leaf = Leaf(
+        {**numbers, **({LOSS: phi} if phi else {})},
+        script,
+        phi=phi,
+        needs=_digits(statement, refutation.point),
+    )
     script.add("intros Claim", "range_over (@nil R)")
     for token, x in numbers.items():
         script.add(f"pose ({name(token)} := {number(x)})")

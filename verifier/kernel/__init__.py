@@ -4,7 +4,7 @@ This is its front door. Other layers import from here, and from no file behind i
 """
 
 from .arithmetic.ball_matrices import in_balls
-from .arithmetic.balls import to_ball, working_precision
+from .arithmetic.balls import from_ball, to_ball, working_precision
 from .arithmetic.matrices import (
     Coordinates,
     IntegerMatrix,
@@ -97,6 +97,7 @@ from .functions.convex import (
     Power,
     Softplus,
     Sum,
+    convex,
     is_nonnegative,
 )
 from .functions.jets import Jet, jet_of

@@ -87,24 +87,24 @@ Proof.
 Qed.
 
 Definition sample_rows : list atom -> list (R * list R) := map (fun a => (mass a, row_of a)).
+Lemma risk_is_total f D v : total f (sample_rows D) v = risk f D v.
+Proof. unfold total, sample_rows. rewrite sum_map. apply sum_same. intros a _. now rewrite margin_is_level. Qed.
 Lemma under_risk {f ss} (S : each (supports f) ss) D picks : weights_fit ss (sample_rows D) picks ->
   under n cs gap (risk f D) (of_rows ss (sample_rows D) picks).
-Proof.
-  intros W. refine (under_same _ _ _ _ (under_total S _ _ W)). intros v _. unfold total, sample_rows.
-  rewrite sum_map. apply sum_same. intros a _. now rewrite margin_is_level.
-Qed.
+Proof. intros W. refine (under_same _ _ _ _ (under_total S _ _ W)). intros v _. apply risk_is_total. Qed.
 
 Definition unit_rows (d : nat) : list (R * list R) := map (fun j => (1, unit j)) (seq 0 d).
+Lemma penalty_is_total f d v : (d <= length v)%nat -> total f (unit_rows d) v = penalty f d v.
+Proof.
+  unfold total, unit_rows, penalty. rewrite sum_map.
+  rewrite (sum_same _ (fun j => f (entry j v))) by (intros; rewrite dot_unit; ring).
+  revert v. induction d as [|d IH]; intros [|x v] Long; simpl in *; try easy.
+  rewrite <- seq_shift, sum_map, <- IH by lia. reflexivity.
+Qed.
 Lemma under_penalty {f ss} (S : each (supports f) ss) d picks :
   Nat.min d n = d /\ weights_fit ss (unit_rows d) picks ->
   under n cs gap (penalty f d) (of_rows ss (unit_rows d) picks).
-Proof.
-  intros [D W]. refine (under_same _ _ _ _ (under_total S _ _ W)). intros v L.
-  assert (Long : (d <= length v)%nat) by lia. unfold total, unit_rows, penalty. rewrite sum_map.
-  rewrite (sum_same _ (fun j => f (entry j v))) by (intros; rewrite dot_unit; ring).
-  clear - Long. revert v Long. induction d as [|d IH]; intros [|x v] Long; simpl in *; try easy.
-  rewrite <- seq_shift, sum_map, <- IH by lia. reflexivity.
-Qed.
+Proof. intros [D W]. refine (under_same _ _ _ _ (under_total S _ _ W)). intros v L. apply penalty_is_total. lia. Qed.
 
 (** A constraint with a multiplier holds with equality where there is no gap. *)
 Fixpoint of_constraints (fs : list linear_fact) (multipliers : list (option R)) : minorant :=

@@ -139,7 +139,7 @@ Proof. by_cases; lra. Qed.
 Lemma quotient_nonnegative x y : 0 <= x -> 0 <= / y -> 0 <= x / y.
 Proof. apply Rmult_le_pos. Qed.
 
-(** How a comparison of constants is proved. Smooth.v widens it to exp, ln and sqrt. *)
+(** How a comparison of constants is proved. Numerics.v widens it to exp, ln and sqrt. *)
 Ltac of_constants := settle.
 
 Ltac nonnegative :=

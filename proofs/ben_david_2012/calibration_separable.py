@@ -2,6 +2,7 @@
 
 from verifier import Claim, Distribution, Dual, ErrorGuarantee, Statement, Witness
 
+from . import in_coq
 from .setting import CALIBRATED
 
 SEPARABLE = Distribution([(-1, -1, "3/10"), ("3/5", -1, "1/10"), (1, +1, "3/5")])
@@ -44,6 +45,7 @@ repair = Claim(
     mean of `a*u` is 0 for some choice of slopes, so by (2) almost every `a` is 0. The tangent
     inequalities between the values `f` at `z` and `f0` at 0 give (1), so `a > 0` wherever `z <= 0`.
     Such margins therefore have no mass.""",
+    coq=in_coq.SEPARABLE,
 )
 
 only_if = Claim(
@@ -65,4 +67,5 @@ only_if = Claim(
     argument="""By (1), the slopes of this loss on the two sides of 0 differ by 1, so it is not
     calibrated. By (2), it makes no error on data that are separable with any margin. It is
     nonincreasing and its slopes at 0 are negative, so the repair covers data without a margin.""",
+    coq=in_coq.KINK,
 )

@@ -2,6 +2,7 @@
 
 from verifier import Claim, Distribution, Problem, Statement, parameters
 
+from . import in_coq
 from .setting import nu
 
 (h,) = parameters("h")
@@ -43,6 +44,7 @@ supremum = Claim(
     says="For every positive bound on the margin error, and every `B >= 0`, the supremum is 1.",
     argument="""Take `h == 2/nu` above. By (1) the minimizer errs on `1 - nu`, and `nu` may be as
     small as one likes.""",
+    coq=in_coq.TWO_CONSTANTS,
 )
 
 repair = Claim(
@@ -55,4 +57,5 @@ repair = Claim(
     argument="""By (1), a minimizer's error is at most its hinge risk, and that is at most the
     reference's hinge risk. By (2), only the mass with margin `u < 1`, which is at most `nu`, adds
     to that. By (3), each unit of it adds at most `B + 1`.""",
+    coq=in_coq.ANY_CLASS,
 )

@@ -2,6 +2,7 @@
 
 from verifier import Claim, Distribution, Problem, Statement, parameters
 
+from . import in_coq
 from .equation_6 import CLEAN_IS_FREE, NOISY_IS_BOUNDED
 
 (eps,) = parameters("eps")
@@ -35,4 +36,5 @@ repair = Claim(
     on the unit ball is at most `(B + 1)*nu`.""",
     argument="""Its margins `u` lie between `-B` and `B`, and are at least 1 outside a mass `nu`.
     Apply (1) and (2).""",
+    coq=in_coq.RISK_IN_THE_BALL,
 )

@@ -2,6 +2,7 @@
 
 from verifier import Claim, ErrorGuarantee, Statement, parameters
 
+from . import in_coq
 from .samples import HALF_BALANCED
 
 s, c, m, E, F = parameters("s c m E F")
@@ -53,6 +54,7 @@ example = Claim(
     `x2/eps`, whose error is `m*(1 + s*E*(2 - 1/c))`. If `m <= nu` at `c == 1`, the first
     inequality of (5) ends the proof. If not, `m` falls continuously to 0 as `c` grows, so some `c`
     has `m == nu`, and the second one does.""",
+    coq=in_coq.EXPONENTIAL,
     remark="""Equation (4), which the paper cites here, would give the exponent `(B - 1)/4` and not
     `B`. The bound is true all the same, but it relies on the bias.""",
 )

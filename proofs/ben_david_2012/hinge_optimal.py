@@ -2,6 +2,7 @@
 
 from verifier import Claim, ErrorGuarantee, Statement
 
+from . import in_coq
 from .samples import HALF_BALANCED, HINGE_DUALS, NEARLY_BALANCED
 from .setting import ALL_NU_AND_B, BOUNDED_BELOW
 
@@ -33,4 +34,5 @@ exactly = Claim(
     place="Beyond the main message",
     says="Under the same hypotheses, `H <= EG`.",
     argument="Neither guarantee depends on `eps`, so let `eps` tend to 0 in (1).",
+    coq=in_coq.HINGE_IS_OPTIMAL,
 )

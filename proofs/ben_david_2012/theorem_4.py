@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from verifier import Claim, Comparison, ErrorGuarantee, Problem, Statement
 
+from . import in_coq
 from .points import EVENLY, inside, near_the_boundaries
 from .samples import HALF_BALANCED, NEARLY_ALL, NEARLY_BALANCED
 from .setting import ALL_NU_AND_B, BOUNDED_BELOW, HYPOTHESES, THREE_POINTS
@@ -65,4 +66,5 @@ stronger = Claim(
     place="Beyond Theorem 4",
     says="Under the same hypotheses, `EG >= min(1, 2*nu*max(B, 1))`.",
     argument="The guarantee does not depend on `eps`, so let `eps` tend to 0 in (1).",
+    coq=in_coq.STRONGER,
 )

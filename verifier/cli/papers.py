@@ -1,6 +1,7 @@
 """What `verifier verify` prints: claims by result, the findings, and numeric against symbolic."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import chain, islice
@@ -30,7 +31,7 @@ from verifier.printing.statements import assigned
 from verifier.printing.text import counted
 from verifier.search.floats.scaling import to_float
 
-from .output import aligned, print_rows, say
+from .output import aligned, coq_tally, print_rows, say
 
 Papers: TypeAlias = Sequence[tuple[Collection, Sequence[Entry]]]
 
@@ -44,7 +45,8 @@ def print_claims(collection: Collection, entries: Sequence[Entry]) -> None:
             remarks = [entry.weight, "" if entry.is_expected else "NOT AS EXPECTED"]
             title = _plain(claim.title) + "".join(f" [{text}]" for text in remarks if text)
             indent = "  " * (result.head is not None and entry is not result.head)
-            rows.append((indent + claim.id, verdict.verdict, verdict.evidence or "-", title))
+            evidence = (verdict.evidence or "-") + ", Coq" * entry.is_in_coq
+            rows.append((indent + claim.id, verdict.verdict, evidence, title))
     print_rows(rows, "  ")
     surprises = [entry for entry in entries if not entry.is_expected]
     for claim, outcome in surprises:
@@ -53,6 +55,11 @@ def print_claims(collection: Collection, entries: Sequence[Entry]) -> None:
         got += "." if outcome.verdict.verdict == claim.expected else f"; expected {claim.expected}."
         say(" ".join([got, *outcome.verdict.notes, *outcome.mismatches]))
     say(f"{len(entries) - len(surprises)} of {len(entries)} claims came out as expected.")
+    if marks := {claim.id: outcome.coq for claim, outcome in entries if outcome.coq}:
+        for id, mark in marks.items():
+            if mark.status == "not covered":
+                say(f"{id} is not covered by Coq: {mark.reason}.")
+        say(coq_tally(Counter(mark.status for mark in marks.values())))
 
 
 def print_ending(papers: Papers) -> None:
@@ -202,7 +209,7 @@ def _floats(point: Sequence[fmpq] | None) -> str:
 
 
 def _claim_json(collection: Collection, entry: Entry) -> Json:
-    claim = entry.claim
+    claim, coq = entry.claim, entry.outcome.coq
     return {
         "id": claim.id,
         "paper": collection.name,
@@ -213,6 +220,7 @@ def _claim_json(collection: Collection, entry: Entry) -> Json:
         "expected": claim.expected,
         "as_expected": entry.is_expected,
         "mismatches": entry.outcome.mismatches,
+        **({"coq": coq.status, "coq_reason": coq.reason} if coq else {}),
     }
 
 

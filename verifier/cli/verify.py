@@ -42,12 +42,16 @@ def verify(
         "verifier-output"
     ),
     jobs: o.Jobs = -1,
+    coq: Annotated[bool, Option("--coq", help="Also have Coq check each claim.")] = False,
     as_json: o.AsJson = False,
 ) -> int:
+    from verifier.coq.checking import Coq
     from verifier.papers.discovery import select
+    from verifier.papers.formalizing import formalized
 
     from . import papers
 
+    checker = Coq() if coq else None
     with stages() as progress:
         progress("loading the claims")
         selection = select(paths or [], keyword)
@@ -55,6 +59,11 @@ def verify(
     with Workers(jobs) as workers:
         for collection, ids in selection:
             entries = _run(collection, ids, workers)
+            if entries and checker:
+                with stages() as progress:
+                    entries = formalized(
+                        entries, out / collection.name / "coq", checker, jobs, progress
+                    )
             if entries and not as_json:
                 papers.print_claims(collection, entries)
             for message in [*(f"error: {text}" for text in collection.broken), *collection.skipped]:

@@ -27,6 +27,7 @@ class Claim:
     `argument`, they are the algebra inside that written step. With `samples`, the one statement is
     only tried at those points. `expected` is compared with the verdict, and never informs it.
     `says` is the claim in words, and `instead` is what holds in place of a refuted one.
+    `coq` is the whole claim as a Coq statement, with a proof of it, for one that has an argument.
     """
 
     id: str
@@ -48,6 +49,7 @@ class Claim:
     instead: str = ""
     printed: Sequence[tuple[str, Value]] = ()
     comparisons: Sequence[Comparison] = ()
+    coq: tuple[str, str] | None = None
 
     def __post_init__(self) -> None:
         expect(
@@ -68,6 +70,10 @@ class Claim:
         expect(
             self.weight in ("", *WEIGHTS), f"{self.id}: weight must be one of {', '.join(WEIGHTS)}"
         )
+        if self.coq is not None:
+            is_pair = isinstance(self.coq, tuple | list) and [*map(type, self.coq)] == [str, str]
+            expect(is_pair, f"{self.id}: coq must be two texts, a statement and its proof")
+            expect(bool(self.argument), f"{self.id}: coq is for a claim with an argument")
         for _, formula in (*self.derivation, *self.printed):
             try:
                 as_tree(formula)
@@ -98,6 +104,10 @@ class Claim:
     def slug(self) -> str:
         """The stem of its files."""
         return self.id.replace("/", "--")
+
+    def stem_of(self, k: int) -> str:
+        """Of the files for the statement at this index."""
+        return self.slug + f"+{k + 1}" * (len(self.statements) > 1)
 
 
 @dataclass(frozen=True)

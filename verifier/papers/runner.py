@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from verifier.api.statement import prove
 from verifier.api.verdict import EVIDENCE, Verdict
@@ -15,6 +16,15 @@ from .discovery import Collection, claims_in
 from .sampling import Controls, sample
 
 
+class CoqMark(NamedTuple):
+    """What this version of Coq said of a claim. `parts` are its words on each certificate."""
+
+    status: str
+    reason: str | None
+    parts: tuple[str, ...]
+    version: str
+
+
 @dataclass(frozen=True)
 class Outcome:
     """`parts` are its statements' verdicts. `failure` is "input", "internal" or empty."""
@@ -25,6 +35,7 @@ class Outcome:
     controls: Controls | None = None
     failure: str = ""
     comparisons: tuple[Compared, ...] = ()
+    coq: CoqMark | None = None
 
     def is_expected(self, claim: Claim) -> bool:
         unsampled = bool(claim.samples) and self.verdict.evidence is None
@@ -33,8 +44,11 @@ class Outcome:
 
     @property
     def mismatches(self) -> list[str]:
-        """Where a closed form is not what the kernel certified."""
-        return [fault for compared in self.comparisons for fault in compared.faults]
+        """Where a closed form is not what the kernel certified, or Coq disagrees with it."""
+        faults = [fault for compared in self.comparisons for fault in compared.faults]
+        if self.coq and self.coq.status == "rejected":
+            faults.append(f"Coq rejected it: {self.coq.reason}")
+        return faults
 
 
 def run_claims(collection: Collection, ids: Sequence[str], workers: Workers) -> Iterator[Outcome]:

@@ -28,6 +28,11 @@ class Entry(NamedTuple):
         return self.outcome.verdict.verdict == "refuted"
 
     @property
+    def is_in_coq(self) -> bool:
+        """Whether Coq ran, and accepted its verdict."""
+        return self.outcome.coq is not None and self.outcome.coq.status == "accepted"
+
+    @property
     def weight(self) -> str:
         """Its author's, which counts only for a refutation."""
         return self.claim.weight if self.is_refuted else ""

@@ -30,6 +30,7 @@ class Writer:
     def verdict(self, entry: Entry) -> str:
         verdict = entry.outcome.verdict
         details = [entry.weight or entry.claim.fault * entry.is_refuted, verdict.evidence]
+        details += ["Coq"] * entry.is_in_coq
         remark = "; ".join(latex.escaped(text) for text in details if text)
         return rf"\textbf{{{verdict.verdict.title()}}}" + f" ({remark})" * bool(remark) + "."
 

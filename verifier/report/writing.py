@@ -24,6 +24,7 @@ from verifier.sweeps.workers import Workers
 from . import comparisons
 from .agreement import draw_agreement
 from .claims import Writer
+from .coq import coq_summary
 from .figures import draw_figures
 from .layout import Document
 from .typesetting import render
@@ -76,6 +77,7 @@ def write_report(
         plotted=plotted,
         files=files,
         uses=_uses(entries),
+        coq=coq_summary(entries),
         is_whole=collection.is_whole,
         is_reliable=is_reliable,
         comparisons=comparisons,
@@ -123,7 +125,7 @@ def _save_evidence(folder: Path, claim: Claim, parts: Sequence[Verdict]) -> list
     """Returns the files' names."""
     written = []
     for k, part in enumerate(parts):
-        stem = claim.slug + f"+{k + 1}" * (len(parts) > 1)
+        stem = claim.stem_of(k)
         if part.certificate:
             write_json(path := folder / "certificates" / f"{stem}.json", part.certificate)
             written.append(path)

@@ -2,7 +2,7 @@
 From Coq Require Import Lra.
 From Coq Require Export NArith.
 From Verifier Require Export Vectors Formulas Cells Convex Losses Farkas Duality Minimizers Guarantees.
-From Verifier Require Export Pieces Curvature Slopes.
+From Verifier Require Export Pieces Curvature Slopes Arguments.
 From Verifier Require Export Definitions.
 
 (** Having a minimizer or an optimum, and being unbounded or infeasible, exclude or imply each other. *)

@@ -55,9 +55,9 @@ Ltac slope_of f :=
   end.
 Ltac differentiate f := let proof := slope_of f in exact proof.
 
-Lemma pull_is_slope {f s} z q : has_slope f s -> pull f z q -> q = - s z.
+Lemma pull_is_derivative f z s q : derivable_pt_lim f z s -> pull f z q -> q = - s.
 Proof.
-  intros S P. pose proof (slope_plus S (slope_left slope_margin q) z) as D. cbv beta in D.
+  intros S P. pose proof (derivable_pt_lim_plus _ _ _ _ _ S (slope_left slope_margin q z)) as D.
   pose proof (deriv_minimum _ (z - 1) (z + 1) z (exist _ _ D) ltac:(lra) ltac:(lra) (fun x _ _ => P x)) as Zero.
   simpl in Zero. lra.
 Qed.
@@ -78,7 +78,7 @@ Lemma covers_by_slopes {f s} (S : has_slope f s) mu base tilt cutoff sinks_left 
   tail_holds f s mu base tilt cutoff (fun z => cutoff <= z) sinks_right ->
   covers_errors f mu base tilt.
 Proof.
-  intros Left Wrong Right Tail z q P. pose proof (pull_is_slope _ _ S P) as ->.
+  intros Left Wrong Right Tail z q P. pose proof (pull_is_derivative _ _ _ _ (S z) P) as ->.
   assert (T : forall b c beyond sinks, tail_holds f s mu b tilt c beyond sinks -> beyond z -> 0 <= b + s z * (mu * z - tilt)).
   { intros b c beyond [|]; simpl; [|auto]. intros (N & M & K) Z%K. specialize (P c). specialize (N z).
     assert (0 <= mu * (f c + s z * (z - c))) by (apply Rmult_le_pos; lra). lra. }

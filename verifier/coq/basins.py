@@ -148,4 +148,4 @@ def _size(x: arb) -> fmpq:
 
 def _rounded(x: arb, grain: fmpq) -> fmpq:
     unit = _size(arb(grain))
-    return (rational(ends(from_ball(x.mid()))[0]) / unit).round() * unit
+    return (rational(ends(from_ball(x.mid()))[0]) / unit + fmpq(1, 2)).floor() * unit

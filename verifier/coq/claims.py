@@ -30,7 +30,6 @@ from .posing import groups
 from .script import Script
 from .solving import Solved, solved
 from .statements import (
-    STATES,
     Alternatives,
     Claim,
     Conjunction,
@@ -43,15 +42,9 @@ from .statements import (
     Unique,
     both,
     guarantee_of,
+    is_in,
 )
 from .terms import MARGIN, NotCovered, name, own, sides, substituted
-
-_TRUE_OF = {
-    "attained": {"has_minimizer", "has_optimum"},
-    "not-attained": {"has_optimum"},
-    "unbounded": {"unbounded"},
-    "infeasible": {"infeasible"},
-}
 
 
 class Replay:
@@ -70,7 +63,7 @@ class Replay:
             case State(prefix, _):
                 steps.add(f"by_state {own('problem', prefix)} {self._solved(prefix).state}")
             case Unique(prefix, is_unique):
-                steps.add(f"exact {self._outcome(prefix).unique(is_unique)}")
+                steps.add(f"exact {self.outcome(prefix).unique(is_unique)}")
             case Conjunction(parts):
                 for part in parts[:-1]:
                     steps.add("split")
@@ -88,9 +81,8 @@ class Replay:
                     self.prove(then, steps)
                 else:
                     steps.add(f"outside {given}")
-            case Result(prefix, noun, then, _):
-                token, meaning = name(prefix + noun), steps.fresh("Is")
-                steps.add(f"intros {token} {meaning}", f"enclose {self._ends(claim, meaning)}")
+            case Result(_, _, then, _):
+                self.introduce(claim, steps)
                 self.prove(then, steps)
             case Guarantee(label, _, then):
                 steps.add(f"intros {name(label)} {(meaning := steps.fresh('Is'))}")
@@ -107,6 +99,10 @@ class Replay:
                 self.prove(then, steps)
             case _:
                 assert_never(claim)
+
+    def introduce(self, result: Result, steps: Script) -> None:
+        token, meaning = name(result.prefix + result.noun), steps.fresh("Is")
+        steps.add(f"intros {token} {meaning}", f"enclose {self._ends(result, meaning)}")
 
     def refute(self, claim: Claim, steps: Script) -> None:
         """The hypothesis Claim says that it holds."""
@@ -170,8 +166,7 @@ class Replay:
         return self.leaf.settling(formulas)
 
     def _is_in(self, state: State) -> bool:
-        true = _TRUE_OF[self._solved(state.prefix).status]
-        return all((word in true) == does for word, does in STATES[state.state].items())
+        return is_in(state, self._solved(state.prefix).status)
 
     @cached_property
     def _subjects(self) -> Subjects:
@@ -187,16 +182,16 @@ class Replay:
             )
         return self.solutions[prefix]
 
-    def _outcome(self, prefix: str) -> Outcome:
+    def outcome(self, prefix: str) -> Outcome:
         if (outcome := self._solved(prefix).outcome) is None:
             raise NotCovered("it states a result that its proof does not have")
         return outcome
 
     def _ends(self, result: Result, meaning: str) -> str:
-        outcome = self._outcome(result.prefix)
-        if result.noun == "optimum":
-            proof = f"({outcome.optimum()} _ {meaning})"
+        if result.noun == "optimum" and (ends := self._solved(result.prefix).optimum):
+            proof = f"({ends} _ {meaning})"
             return f"(opposite_between {proof})" if result.is_negated else proof
+        outcome = self.outcome(result.prefix)
         if result.noun == "best_error":
             return f"(best_error_between {outcome.all_err(False)} {outcome.one_errs(True)} _ {meaning})"
         return (
@@ -208,7 +203,7 @@ class Replay:
         return guarantee_ends(claim.question, setting, proof, self.leaf)
 
     def _one_minimizer(self, claim: Minimizers, steps: Script) -> tuple[list[str], str]:
-        if known := self._outcome(claim.prefix).minimizer():
+        if known := self.outcome(claim.prefix).minimizer():
             return known
         names, meaning = [name(claim.prefix + x) for x in claim.coordinates], steps.fresh("Is")
         pattern = " & ".join([*names, meaning])
@@ -220,7 +215,7 @@ class Replay:
         self, claim: Minimizers, names: list[str], meaning: str, steps: Script
     ) -> None:
         for j, token in enumerate(names):
-            ends = self._outcome(claim.prefix).entry(j)
+            ends = self.outcome(claim.prefix).entry(j)
             steps.add(f"enclose ({ends} _ {meaning})" if ends else f"also_over {token}")
 
 

@@ -1,18 +1,25 @@
-"""Replaying a ray along which the objective falls without bound."""
+"""Replaying a ray along which the objective never stops falling."""
 
 from collections.abc import Iterator
 
 from verifier.kernel import (
     ONE,
     ZERO,
+    Affine,
+    Convex,
+    Escape,
+    Exp,
     Expr,
     Function,
     Model,
     Number,
     Posed,
+    Softplus,
+    Sum,
     Unbounded,
     parse,
     polynomial_sum,
+    signs_of,
 )
 
 from .layouts import Layout
@@ -20,7 +27,7 @@ from .leaf import Leaf
 from .models import written_out
 from .pieces import cut_up
 from .script import SETTLED
-from .terms import MARGIN, number, reals, substituted, symbol, vector
+from .terms import MARGIN, NotCovered, number, reals, substituted, symbol, vector
 
 _LINE, _DISTANCE = parse("start + rate*z"), parse("abs(left - right)")
 
@@ -51,6 +58,32 @@ def unbounded(problem: Posed, layout: Layout, proof: Unbounded[Number], leaf: Le
     about = [vector(start), vector(direction), *map(number, (first, base, rate))]
     tactic = f"ltac:(beyond {reals(dict.fromkeys(map(number, cuts)))})"
     return leaf.script.have("Unbounded", "recession", layout.problem, *about, SETTLED, tactic)
+
+
+def escape(layout: Layout, proof: Escape[Number], leaf: Leaf) -> str:
+    """A proof that there is no minimizer, and that the optimum is 0."""
+    cost, *others = layout.costs
+    is_separated = all(rate > 0 for rate in layout.program.rows.times(proof.direction))
+    if others or layout.program.constraints or not is_separated or not _fades(cost.loss.function):
+        raise NotCovered("it has no minimizer, and its risk does not fade to 0 along one ray")
+    about = [str(layout.program.width), cost.argument, vector(proof.direction)]
+    cost.loss.load_numerics_for_constants()
+    return leaf.script.have(
+        "Escapes",
+        "escape",
+        *about,
+        leaf.script.show("Fades", f"fades {cost.loss.text}", "fading"),
+        SETTLED,
+    )
+
+
+def _fades(function: Convex) -> bool:
+    match function:
+        case Sum(terms):
+            return all(signs_of(weight) == {1} and _fades(term) for weight, term in terms)
+        case Exp(Affine(slope, _)) | Softplus(Affine(slope, _)):
+            return signs_of(slope) == {-1}
+    return False
 
 
 def _terms(

@@ -57,9 +57,7 @@ class Loss:
 
     @cached_property
     def convex(self) -> str:
-        constants = (x for x in self.formula.walk() if MARGIN.token not in x.names())
-        if not all(map(is_algebraic, constants)):
-            self.script.libraries.add("Numerics")
+        self.load_numerics_for_constants()
         return self.script.show("Convex", f"convex {self.text}", "convexity")
 
     @cached_property
@@ -129,6 +127,11 @@ class Loss:
         for cut in cuts:
             self.place(cut)
         return self.script.show("Pieces", f"follows {self.text} {pieces}", f"cut_at {vector(cuts)}")
+
+    def load_numerics_for_constants(self) -> None:
+        constants = (x for x in self.formula.walk() if MARGIN.token not in x.names())
+        if not all(map(is_algebraic, constants)):
+            self.script.libraries.add("Numerics")
 
     def place(self, z: Number) -> None:
         """Tells the cell on which side of each cut z lies, where only its neighbours show that."""

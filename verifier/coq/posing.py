@@ -102,8 +102,8 @@ def _filled(template: str, **formulas: Expr) -> Expr:
 
 
 def _atoms(table: Table, atoms: Sequence[int], masses: Sequence[Expr]) -> str:
-    if table.size * table.dimension > _MOST_CELLS:
-        raise NotCovered(f"its table has more than {_MOST_CELLS:,} cells")
+    if (table.size + table.dimension) * table.dimension > _MOST_CELLS:
+        raise NotCovered("its table is too large")
     rows = zip(atoms, map(argument, masses), strict=True)
     return sample([(list(map(formula, table.points[i])), table.labels[i], p) for i, p in rows])
 
@@ -111,13 +111,17 @@ def _atoms(table: Table, atoms: Sequence[int], masses: Sequence[Expr]) -> str:
 def _program(model: Model) -> str:
     formulas = [model.objective, *model.definitions.values()]
     formulas += (side for left, _, right in model.constraints for side in (left, right))
-    varying = {*model.variables, *model.definitions}
+    varying = set(model.variables)
+    for token, expr in model.definitions.items():
+        varying |= {token} if not varying.isdisjoint(expr.names()) else set()
     nodes = [node for expr in formulas for node in expr.walk()]
     if len(nodes) > _MOST_CELLS:
         raise NotCovered(f"its program has more than {_MOST_CELLS:,} terms")
     # These functions have a value everywhere, so no domain is lost in Coq's total ones.
-    if any(x.op not in _PIECEWISE and not varying.isdisjoint(x.names()) for x in nodes):
-        raise NotCovered("its program is not piecewise linear or quadratic")
+    for node in nodes:
+        if node.op not in _PIECEWISE and not varying.isdisjoint(node.names()):
+            words = "divides by a variable" if node.op == "inverse" else f"uses {node.op}"
+            raise NotCovered(f"its program {words}")
     goal = _filled("-x", x=model.objective) if model.maximizes else model.objective
     constraints = All(tuple(model.constraints))
     objective, limits = (

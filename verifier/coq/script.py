@@ -14,7 +14,7 @@ class Script:
         self.libraries: set[str] = parent.libraries if parent else set()
 
     def add(self, *tactics: str) -> None:
-        self.lines.append(" ".join(f"{tactic}." for tactic in tactics))
+        self.lines += [" ".join(f"{tactic}." for tactic in tactics)] * bool(tactics)
 
     def fresh(self, stem: str) -> str:
         return f"{stem}_{next(self.numbers)}"

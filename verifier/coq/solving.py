@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from verifier.kernel import (
     Curvature,
+    Escape,
     Gap,
     Infeasible,
     Model,
@@ -19,7 +20,7 @@ from verifier.kernel import (
     Unbounded,
 )
 
-from .endless import unbounded
+from .endless import escape, unbounded
 from .layouts import Layout, lowering_of_table, of_table
 from .leaf import Leaf
 from .models import Lowered
@@ -31,10 +32,12 @@ from .terms import NotCovered, listed, number
 
 
 class Solved(NamedTuple):
-    """`state` proves the library's words for the status. `outcome` is for a finite optimum."""
+    """`state` proves the library's words for the status. `optimum` proves that each
+    one is between two ends, and `outcome` is for a problem with a minimizer."""
 
     status: str
     state: str
+    optimum: str | None = None
     outcome: Outcome | None = None
 
 
@@ -61,8 +64,11 @@ def solved(
         return Solved(
             "infeasible", leaf.script.have("Infeasible", "infeasibility", lowers, sums, SETTLED)
         )
+    if isinstance(proof, Escape):
+        shown = escape(layout, proof, leaf)
+        return Solved("not-attained", f"(proj1 {shown})", f"(proj2 {shown})")
     outcome = attained(layout, lowering, proof, leaf)
-    return Solved("attained", outcome.state, outcome)
+    return Solved("attained", outcome.state, outcome.optimum(), outcome)
 
 
 def attained(

@@ -44,6 +44,12 @@ STATES: dict[str, Mapping[str, bool]] = {
     "unbounded": {"unbounded": True},
     "infeasible": {"infeasible": True},
 }
+_TRUE_OF = {
+    "attained": {"has_minimizer", "has_optimum"},
+    "not-attained": {"has_optimum"},
+    "unbounded": {"unbounded"},
+    "infeasible": {"infeasible"},
+}
 _RESULTS = {"best_error": "is_best_error", "worst_error": "is_worst_error"}
 
 
@@ -229,7 +235,7 @@ def _by_states(
 ) -> Claim:
     """One alternative for each state of a problem in which the claim can hold."""
     if not prefixes:
-        return _in_states(statement, claim, states)
+        return in_states(statement, claim, states)
     prefix, rest = prefixes[0], prefixes[1:]
     used = claim.names() & statement.results_of(prefix)
     if not used:
@@ -261,7 +267,7 @@ def _with_results(
     return then
 
 
-def _in_states(statement: FormalStatement, claim: All, states: Mapping[str, str]) -> All:
+def in_states(statement: FormalStatement, claim: All, states: Mapping[str, str]) -> All:
     """The claim, without the comparisons that these states decide."""
     absent, infinite, attained = set[str](), dict[str, Number](), dict[str, Expr]()
     for prefix, state in states.items():
@@ -342,6 +348,10 @@ def text(claim: Claim) -> str:
             meaning = f"is_guarantee {guarantee_of(question)} {name(label)}"
             return f"forall {name(label)}, {meaning} ->\n{text(then)}"
     assert_never(claim)
+
+
+def is_in(state: State, status: str) -> bool:
+    return all((word in _TRUE_OF[status]) == does for word, does in STATES[state.state].items())
 
 
 def both(state: State, then: Claim) -> Conjunction:

@@ -72,7 +72,7 @@ class Exact:
         error = self.found.worst_error if from_above else self.found.best_error
         assert error is not None
         branches = self.survey.worst if from_above else self.survey.best
-        confines = self._confines
+        confines = self.confines
         tree = self._tree(branches, self.facts)
         bound = number(ends(error)[from_above])
         return self.script.have(
@@ -139,7 +139,7 @@ class Exact:
         )
 
     @cached_property
-    def _confines(self) -> str:
+    def confines(self) -> str:
         """With the rows whose slacks sum to 0 as further equations."""
         proof, weights = f"(proj2 {self._confinement})", self.survey.pinned or {}
         for i, weight in weights.items():
@@ -157,7 +157,7 @@ class Exact:
 
     @cached_property
     def _only(self) -> str:
-        confines, width = self._confines, self.program.width
+        confines, width = self.confines, self.program.width
         found = (self.facts.completed(unit(j, width), {}) for j in range(self.program.visible))
         sums = [
             f"({self.facts.sum_of(x)}, {self.facts.sum_of(opposite(x))})"

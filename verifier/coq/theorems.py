@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from verifier.kernel import (
     LOSS,
-    Absurd,
     Cases,
     Cell,
     Certificate,
@@ -17,18 +16,18 @@ from verifier.kernel import (
     GuaranteeCertificate,
     Holds,
     Number,
-    Outside,
     Point,
     PointProof,
     RangeProof,
     Refutation,
-    Root,
     SolutionCertificate,
     own_names,
-    split_cell,
 )
 
+from .cells import cover
 from .claims import Replay, needed_of
+from .every_loss import EveryLoss
+from .every_minimizer import every_minimizer
 from .leaf import Leaf
 from .posing import in_the_margin
 from .script import Script
@@ -44,8 +43,6 @@ from .statements import (
 )
 from .terms import (
     NotCovered,
-    formula,
-    listed,
     name,
     number,
     proposition,
@@ -135,49 +132,32 @@ def _at_a_point(
 
 def _over_a_range(translated: Translated, proof: RangeProof, script: Script) -> str:
     claim, statement = translated.text(), translated.statement
-    if proof.space.losses or proof.space.minimizers:
-        raise NotCovered("its cells range over a loss's slopes, or over many minimizers")
+    leaf = Leaf(statement.settings, script, needs=_digits(statement))
     _introduce(translated, script)
-    _cover(
-        translated,
-        proof.cases,
-        Cell(statement.parameters),
-        Leaf(statement.settings, script, needs=_digits(statement)),
-    )
+    if proof.space.losses:
+        EveryLoss(translated, proof, leaf).prove()
+    elif proof.space.minimizers:
+        every_minimizer(translated, proof, leaf)
+    else:
+        _cover(translated, proof.cases, Cell(statement.parameters), leaf)
     return claim
 
 
 def _cover(translated: Translated, cases: Cases, cell: Cell, fixed: Leaf) -> None:
-    """`fixed` has the values that do not vary, and the script."""
-    script, statement = fixed.script, translated.statement
-    for step in cases.splits:
-        if isinstance(step, Root):
-            raise NotCovered("it needs exact arithmetic on roots or logarithms")
-        cell, rest = split_cell(cell, step[0])
-        script.add(f"split_on ({proposition(step[0])})")
-        with script.subgoal() as inner:
-            _cover(translated, step[1], rest, replace(fixed, script=inner))
-    leaf = Leaf(
-        {**cell.parameters(), **fixed.values}, script, frozenset(cell.names), fixed.phi, fixed.needs
-    )
-    match cases.leaf:
-        case Outside():
-            script.add(
-                "exfalso",
-                *["revert Given"] * bool(statement.given.parts),
-                leaf.settling(sides(statement.given)),
-            )
-        case Absurd(terms):
-            script.add(f"empty_by {listed(map(formula, terms))}")
-        case Holds(proof, None):
-            _prove(translated, needed_of(statement, proof, leaf, True), leaf)
-        case Holds(proof, box) if box and not (statement.posed or statement.guarantees):
-            for token, (low, high) in box.items():
-                ends = f"{number(low)} <= {name(token)} <= {number(high)}"
-                script.add(f"enclose {script.show('Box', ends, 'settle')}")
-            _prove(translated, PointProof(), replace(leaf, free=frozenset()))
-        case _:
+    statement = translated.statement
+
+    def claim(holds: Holds, leaf: Leaf) -> None:
+        if holds.box is None:
+            _prove(translated, needed_of(statement, holds.proof, leaf, True), leaf)
+            return
+        if statement.posed or statement.guarantees:
             raise NotCovered("it solves a problem on boxes of parameters")
+        for token, (low, high) in holds.box.items():
+            ends = f"{number(low)} <= {name(token)} <= {number(high)}"
+            leaf.script.add(f"enclose {leaf.script.show('Box', ends, 'settle')}")
+        _prove(translated, PointProof(), replace(leaf, free=frozenset()))
+
+    cover(cases, cell, statement.given, fixed, claim)
 
 
 def _example(statement: FormalStatement, proof: RangeProof) -> str:

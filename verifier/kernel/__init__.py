@@ -43,7 +43,7 @@ from .certificate import (
     check_certificate,
     problem_of,
 )
-from .claims.losses import AnyLoss, Test, Unknowns, is_interpolable, own_names
+from .claims.losses import AnyLoss, Test, Unknowns, ends_at_zero, is_interpolable, own_names
 from .claims.points import (
     PointProof,
     Subjects,
@@ -70,6 +70,7 @@ from .claims.statement import (
     EVERY,
     RESULTS,
     FormalStatement,
+    Kind,
     Piece,
     Posed,
     Premise,
@@ -114,6 +115,7 @@ from .functions.pieces import (
     roots_of,
     value_at,
 )
+from .functions.smooth import is_calibrated
 from .functions.tails import asymptote, is_bounded_below
 from .limits import LIMITS, time_left, time_limited, timed, within
 from .models.lowering import DOMAINS

@@ -13,9 +13,9 @@ Ltac unfolded term :=
              Rlt Rle Rge Rgt exp ln sqrt not] in term.
 
 Ltac position x l :=
-  match l with
-  | ?y :: _ => let _ := match O with _ => constr_eq x y end in constr:(O)
-  | _ :: ?rest => let j := position x rest in constr:(S j)
+  lazymatch l with
+  | x :: _ => uconstr:(O)
+  | _ :: ?rest => let j := position x rest in uconstr:(S j)
   end.
 
 Ltac quoted xs us term :=

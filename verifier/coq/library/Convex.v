@@ -147,14 +147,5 @@ Proof.
   - specialize (Least 0 ltac:(lra)). specialize (Grows y). clear - Least Grows K Rk Y. nra.
 Qed.
 
-(** What convexity says of values and slopes at finitely many points. *)
-Theorem interpolation f (zs : list R) : convex f -> exists slopes, length slopes = length zs /\
-  each (fun '(z, s) => forall x, f z + s * (x - z) <= f x) (combine zs slopes).
-Proof.
-  intros C. induction zs as [|z zs (slopes & L & IH)]; [now exists []|].
-  destruct (has_pull f z C) as [a P]. exists (- a :: slopes). simpl. repeat split; auto.
-  intros x. specialize (P x). lra.
-Qed.
-
 Lemma nonnegative_bounds_below {f} : (forall z, 0 <= f z) -> bounded_below f.
 Proof. now exists 0. Qed.

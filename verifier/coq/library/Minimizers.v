@@ -224,3 +224,6 @@ Proof.
 Qed.
 Lemma one_term f p row V {x y} : f x = y -> dot row V = x -> total f [(p, row)] V = p * y.
 Proof. intros <- <-. unfold total. simpl. ring. Qed.
+
+Lemma confined_here {P facts v} : confines P (variables P) facts -> minimizer P v -> each (satisfied v) facts.
+Proof. intros C (V & [L <-] & F)%C. now rewrite <- L, firstn_all. Qed.

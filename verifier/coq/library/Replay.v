@@ -1,8 +1,8 @@
 (** All that an exported proof uses, but for Coq-Interval. *)
 From Coq Require Import Lra.
-From Coq Require Export NArith.
+From Coq Require Export NArith Classical.
 From Verifier Require Export Vectors Formulas Cells Convex Losses Farkas Duality Minimizers Guarantees.
-From Verifier Require Export Pieces Curvature Slopes Arguments.
+From Verifier Require Export Pieces Curvature Slopes Escape Existence Interpolation Arguments.
 From Verifier Require Export Definitions.
 
 (** Having a minimizer or an optimum, and being unbounded or infeasible, exclude or imply each other. *)

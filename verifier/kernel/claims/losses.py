@@ -225,12 +225,8 @@ class AnyLoss:
             if f:
                 yield partial(self._is_below_the_tangent, i, j)
         if f and self.named and isinstance(self.statement.problem, FormalProblem):
-            plain = {name: x for name, x in self.at.items() if name != CELL_ONE}
-            low, high = ends(evaluate(self.statement.problem.loss, {**plain, "z": ZERO}))
-            yield from (
-                partial(satisfies, f[0] - _rounded(low, -1), "<"),
-                partial(satisfies, f[0] - _rounded(high, 1), ">"),
-            )
+            low, high = ends_at_zero(self.statement.problem.loss, self.at)
+            yield from (partial(satisfies, f[0] - low, "<"), partial(satisfies, f[0] - high, ">"))
             if is_nonnegative(self.named):
                 yield from (
                     partial(satisfies, x, "<") for x in (*f, self._unknown(self.unknowns.infimum))
@@ -295,6 +291,12 @@ def _is_broken(premise: Premise, values: Values) -> bool:
         return holds(premise.given, values) and not holds(premise.claim, values)
     except (NoClosedForm, Undefined):
         return False
+
+
+def ends_at_zero(loss: Expr, values: Values) -> tuple[Number, Number]:
+    plain = {name: x for name, x in values.items() if name != CELL_ONE}
+    low, high = ends(evaluate(loss, {**plain, "z": ZERO}))
+    return _rounded(low, -1), _rounded(high, 1)
 
 
 def _rounded(x: Number, side: int) -> Number:

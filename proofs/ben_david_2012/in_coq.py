@@ -52,7 +52,8 @@ TWO_CONSTANTS = (
     """,
     r"""
     intros nu e Nu E. set (n := Rmin (Rmin nu (1 / 4)) ((1 - e) / 2)).
-    assert (0 < n /\ n <= nu /\ n < 1 / 2 /\ n < 1 - e) as N by (clear part_1; unfold n; by_cases; lra).
+    assert (0 < n /\ n <= nu /\ n < 1 / 2 /\ n < 1 - e) as N
+      by (clear part_1; unfold n; by_cases; lra).
     clearbody n. destruct (part_1 n) as [_ Large]; [lra|]. clear part_1.
     assert (n * (2 / n) = 2) by (field; lra). set (h := 2 / n) in *. clearbody h.
     exists [Atom [] 1 (1 - n); Atom [] (-1) n], h.
@@ -86,7 +87,8 @@ SEPARABLE = (
     minimizer (Minimize (entries b d) (risk phi D) unconstrained) v -> error D v = 0
     """,
     r"""
-    intros phi C (s & Slope & Falls) Monotone. apply (separable_without_error phi (- s) C); [lra| |easy].
+    intros phi C (s & Slope & Falls) Monotone.
+    apply (separable_without_error phi (- s) C); [lra| |easy].
     intros q P. pose proof (pull_is_derivative _ _ _ _ Slope P). lra.
     """,
 )
@@ -103,7 +105,8 @@ KINK = (
     r"""
     intros phi. split; [|split; [intros B EG HB; now apply part_2|]]; clear part_1 part_2.
     - intros (s & Slope & _).
-      assert (pull phi 0 1 /\ pull phi 0 2) as [P Q] by (split; intros x; unfold phi; clear; by_cases; lra).
+      assert (pull phi 0 1 /\ pull phi 0 2) as [P Q]
+        by (split; intros x; unfold phi; clear; by_cases; lra).
       apply (pull_is_derivative _ _ _ _ Slope) in P, Q. lra.
     - apply (separable_without_error phi 1); [range_over (@nil R); unfold phi; convexity|lra| |].
       + intros q P. specialize (P 1). unfold phi in P. by_cases; lra.
@@ -136,24 +139,31 @@ EXPONENTIAL = (
       apply (Rmult_le_reg_r (2 * (exp 2 - 1))); [lra|]. field_simplify; [nra|lra]. }
     clear part_1. destruct Nu as [[Nu|<-] _].
     2: { apply (Rle_trans _ _ _ (Rmin_l _ _)). pose proof (guarantee_at_least_0 Is). lra. }
-    set (s := B - 1). assert (S : 1 < s) by (unfold s; lra). assert (B = s + 1) as Bs by (unfold s; ring).
+    set (s := B - 1). assert (S : 1 < s) by (unfold s; lra).
+    assert (B = s + 1) as Bs by (unfold s; ring).
     clearbody s. subst B. rewrite exp_plus, Square. pose proof (exp_ineq1_le s) as Es.
     set (E := exp s) in *. assert (Heavy : 0 < s * E) by nra.
     set (whole := fun c => 1 + s * E * (2 + (exp c - 1) / c)).
-    assert (Sample : forall c, 1 <= c -> 1 <= nu * whole c -> (1 + s * E * (2 - 1 / c)) / whole c <= EG).
+    assert (Sample : forall c, 1 <= c -> 1 <= nu * whole c ->
+      (1 + s * E * (2 - 1 / c)) / whole c <= EG).
     { intros c Far Light. pose proof (exp_ineq1_le c) as Ec. unfold whole in *. clear whole part_5.
       set (F := exp c) in *. set (W := 1 + _) in Light |- * at 2.
-      assert (0 < / c <= 1) as Near by (split; [apply Rinv_0_lt_compat|rewrite <- Rinv_1; apply Rinv_le_contravar]; lra).
+      assert (0 < / c <= 1) as Near
+        by (split; [apply Rinv_0_lt_compat|rewrite <- Rinv_1; apply Rinv_le_contravar]; lra).
       assert (0 < W) as Positive by (clear - Light Nu; nra).
       set (m := / W). assert (0 < m) as M by now apply Rinv_0_lt_compat.
-      assert (m <= nu) as Noise by (apply (Rmult_le_reg_r W); [easy|]; unfold m; rewrite Rinv_l; lra).
+      assert (m <= nu) as Noise by (apply (Rmult_le_reg_r W); [easy|]; unfold m; rewrite Rinv_l;
+        lra).
       set (tied := m * (s * E) * (2 - / c)). set (rest := m * (s * E) * F * / c).
-      assert (0 < tied /\ 0 < rest) as [Tied Rest] by (split; repeat (easy || apply Rmult_lt_0_compat); lra).
+      assert (0 < tied /\ 0 < rest) as [Tied Rest]
+        by (split; repeat (easy || apply Rmult_lt_0_compat); lra).
       set (share := (2 * s + 1) / (4 * s)).
-      assert (0 < share < 1) as Share by (assert (share * (4 * s) = 2 * s + 1) by (unfold share; field; lra); clear - H S; nra).
+      assert (0 < share < 1) as Share
+        by (assert (share * (4 * s) = 2 * s + 1) by (unfold share; field; lra); clear - H S; nra).
       set (k := / (2 * (s + 1))). assert (k * (2 * (s + 1)) = 1) as K by (unfold k; field; lra).
       set (eps := k / (s + c)). assert (eps * (s + c) = k) as Eps by (unfold eps; field; lra).
-      assert (0 < k < 1 / 4) as Ks by (clear - K S; nra). assert (0 < eps) as Thin by (clear - Eps Ks S Far; nra).
+      assert (0 < k < 1 / 4) as Ks by (clear - K S; nra).
+      assert (0 < eps) as Thin by (clear - Eps Ks S Far; nra).
       set (x := (3 - 2 * s) * k). set (y := (2 * s + 1) * k).
       set (D := [Atom [y; eps * s] (-1) m;
         Atom [x; 0] 1 (share * tied); Atom [- y; 0] (-1) ((1 - share) * tied);
@@ -161,45 +171,58 @@ EXPONENTIAL = (
       assert (Margins : map (margin [0; / eps; 0]) D = [- s; 0; 0; c; c])
         by (unfold margin; simpl; repeat f_equal; field; lra).
       injection Margins as M1 M2 M3 M4 M5.
-      apply (witness with_bias (fun z => exp (- z)) nu (s + 1) 2 D [s + 1; 0; s - 1 / 2]); [| |exact Is].
+      apply (witness with_bias (fun z => exp (- z)) nu (s + 1) 2 D [s + 1; 0; s - 1 / 2]);
+        [| |exact Is].
       - exists [0; / eps; 0]. split; [split; [easy|]|].
         + intros v [L _]. destruct v as [|w1 [|w2 [|w0 [|]]]]; try easy.
           unfold least_risk, objective, risk, mean, D. cbn [sum mass]. rewrite M1, M2, M3, M4, M5.
           assert (Tangent : forall p z a, 0 <= p ->
             p * exp (- z) * (1 + z - margin [w1; w2; w0] a) <= p * exp (- margin [w1; w2; w0] a)).
-          { intros p z a P. pose proof (exp_tangent (- z) (- margin [w1; w2; w0] a)) as T. clear - P T. nra. }
+          { intros p z a P. pose proof (exp_tangent (- z) (- margin [w1; w2; w0] a)) as T.
+            clear - P T. nra. }
           eapply Rle_trans; [|repeat apply Rplus_le_compat;
-            [apply (Tangent _ (- s))|apply (Tangent _ 0)|apply (Tangent _ 0)|apply (Tangent _ c)|apply (Tangent _ c)|apply Rle_refl];
+            [apply (Tangent _ (- s))|apply (Tangent _ 0)|apply (Tangent _ 0)|apply (Tangent _ c)
+               |apply (Tangent _ c)|apply Rle_refl];
             clear - M Tied Rest Share; nra].
           rewrite Ropp_involutive, Ropp_0, exp_0, exp_Ropp. fold E F. right.
           unfold margin, tied, rest, share, x, y, k. simpl. field. lra.
         + unfold is_beyond, error, mean, D. cbn [sum mass]. rewrite M1, M2, M3, M4, M5.
-          replace (_ / W) with (m + tied) by (unfold tied, m; field; lra). clear - S Far. by_cases; lra.
-      - assert (One : m + tied + rest = 1) by (transitivity (m * W); [unfold tied, rest, W|unfold m]; field; lra).
-        assert (Ball : forall a b, - (1 - k) <= a <= 1 - k -> - k <= b <= k -> a * a + (b * b + 0) <= 1)
+          replace (_ / W) with (m + tied) by (unfold tied, m; field; lra). clear - S Far.
+          by_cases; lra.
+      - assert (One : m + tied + rest = 1)
+          by (transitivity (m * W); [unfold tied, rest, W|unfold m]; field; lra).
+        assert (Ball : forall a b, - (1 - k) <= a <= 1 - k -> - k <= b <= k ->
+          a * a + (b * b + 0) <= 1)
           by (clear - Ks; intros; nra).
         assert (0 < eps * s /\ 0 < eps * c) by (clear - Thin S Far; nra).
         clearbody m tied rest share k eps. clear - One Ball H Eps K Ks Share Tied Rest M Noise S.
         pose proof (f_equal (Rmult s) K). repeat split; simpl;
-          try apply Ball; unfold margin_error, mean, margin; simpl; unfold x, y; try (apply Rmult_le_pos); by_cases; lra. }
+          try apply Ball; unfold margin_error, mean, margin; simpl; unfold x, y;
+            try (apply Rmult_le_pos); by_cases; lra. }
     destruct (Rle_dec 1 (nu * whole 1)) as [Light|Heavier].
     { apply (Rle_trans _ _ _ (Rmin_r _ _)). eapply Rle_trans; [|apply (Sample 1); lra].
-      destruct (part_5 E 1 (exp 1) s) as [Eighth _]; [lra|]. apply (Rle_trans _ _ _ (Rge_le _ _ Eighth)).
+      destruct (part_5 E 1 (exp 1) s) as [Eighth _]; [lra|].
+      apply (Rle_trans _ _ _ (Rge_le _ _ Eighth)).
       right. unfold whole. field. nra. }
     set (T := (/ nu - 1) / (s * E) - 2).
-    assert (Weight : forall c, 1 <= c -> (nu * whole c - 1) * c = nu * (s * E) * (exp c - 1 - T * c))
+    assert (Weight : forall c, 1 <= c ->
+      (nu * whole c - 1) * c = nu * (s * E) * (exp c - 1 - T * c))
       by (intros; unfold whole, T; field; lra).
     assert (Scale : 0 < nu * (s * E)) by now apply Rmult_lt_0_compat. clearbody T.
-    assert (Begins : exp 1 - 1 - T * 1 < 0) by (specialize (Weight 1); clear - Weight Scale Heavier; nra).
-    destruct (IVT (fun c => exp c - 1 - T * c) 1 (4 * T)) as (c & [Far _] & Root); [reg|lra|easy| |].
+    assert (Begins : exp 1 - 1 - T * 1 < 0)
+      by (specialize (Weight 1); clear - Weight Scale Heavier; nra).
+    destruct (IVT (fun c => exp c - 1 - T * c) 1 (4 * T))
+      as (c & [Far _] & Root); [reg|lra|easy| |].
     { replace (4 * T) with (2 * T + 2 * T) at 1 by ring. rewrite exp_plus.
       pose proof (exp_ineq1_le (2 * T)) as G. assert (1 < T) by lra. clear - G H. nra. }
     specialize (Weight c Far). rewrite Root in Weight.
     assert (Exact : nu * whole c = 1) by (apply (Rmult_eq_reg_r c); lra).
     apply (Rle_trans _ _ _ (Rmin_l _ _)). eapply Rle_trans; [|apply (Sample c); lra].
-    destruct (part_5 E c (exp 1) s) as [_ Enough]; [lra|]. apply Rge_le, (Rmult_le_compat_l nu) in Enough; [|lra].
+    destruct (part_5 E c (exp 1) s) as [_ Enough]; [lra|].
+    apply Rge_le, (Rmult_le_compat_l nu) in Enough; [|lra].
     assert (Inverse : / whole c = nu).
-    { apply (Rmult_eq_reg_r (whole c)); [rewrite Rinv_l|]; try lra; intros Z; rewrite Z in Exact; lra. }
+    { apply (Rmult_eq_reg_r (whole c)); [rewrite Rinv_l|]; try lra; intros Z; rewrite Z in Exact;
+        lra. }
     unfold Rdiv in *. rewrite Inverse. lra.
     """,
 )

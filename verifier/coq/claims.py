@@ -193,10 +193,10 @@ class Replay:
             return f"(opposite_between {proof})" if result.is_negated else proof
         outcome = self.outcome(result.prefix)
         if result.noun == "best_error":
-            return f"(best_error_between {outcome.all_err(False)} {outcome.one_errs(True)} _ {meaning})"
-        return (
-            f"(worst_error_between {outcome.one_errs(False)} {outcome.all_err(True)} _ {meaning})"
-        )
+            ends = f"{outcome.all_err(False)} {outcome.one_errs(True)}"
+        else:
+            ends = f"{outcome.one_errs(False)} {outcome.all_err(True)}"
+        return f"({result.noun}_between {ends} _ {meaning})"
 
     def _guarantee(self, claim: Guarantee) -> str:
         setting, proof = self._subjects.settings[claim.label], self.proof.guarantees[claim.label]

@@ -37,11 +37,8 @@ def every_minimizer(translated: Translated, proof: RangeProof, leaf: Leaf) -> No
     meanings = "".join(text(replace(x, then=All())).removesuffix("True") for x in results)
     at_a_point = f"{meanings}minimizer problem {listed(unknowns)} -> {lets}{text(inner.then)}"
     guards = Conjunction([*translated.masses, state])
-    script.add(
-        f"assert (Cells : forall {' '.join(unknowns)} : R, ({text(guards)}) /\\ ({at_a_point}))".replace(
-            "\n", " "
-        )
-    )
+    lemma = f"forall {' '.join(unknowns)} : R, ({text(guards)}) /\\ ({at_a_point})"
+    script.add(f"assert (Cells : {' '.join(lemma.split())})")
 
     def on_a_cell(holds: Holds, on: Leaf) -> None:
         replay, steps = Replay(statement, proof_at(holds.proof, on.values), on), Script(on.script)

@@ -1,4 +1,4 @@
-"""A formula in the margin as quadratic pieces, with every point at which a comparison in it turns."""
+"""A formula in the margin as quadratic pieces, with each point where a comparison in it turns."""
 
 from functools import reduce
 from itertools import pairwise

@@ -146,7 +146,8 @@ class Enclosed(_Strict):
             for j in range(self.program.width)
         )
         about = [self.bound, self._bends, "_", self.reaches, str(radius.ceil()), listed(sums)]
-        return f"({self.script.have('Exists', 'curvature', *about, SETTLED)} : has_minimizer {self.layout.problem})"
+        exists = self.script.have("Exists", "curvature", *about, SETTLED)
+        return f"({exists} : has_minimizer {self.layout.problem})"
 
     def minimizer(self) -> None:
         return None

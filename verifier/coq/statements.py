@@ -113,8 +113,17 @@ class Guarantee:
 
 
 Claim: TypeAlias = (
-    All | State | Unique | Masses | Conjunction | Alternatives | Provided | Result | Minimizers | Guarantee
-)  # fmt: skip
+    All
+    | State
+    | Unique
+    | Masses
+    | Conjunction
+    | Alternatives
+    | Provided
+    | Result
+    | Minimizers
+    | Guarantee
+)
 FALSE = All((AnyOf((), ""),))
 
 

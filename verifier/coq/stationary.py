@@ -48,7 +48,8 @@ class Exact:
 
     @cached_property
     def state(self) -> str:
-        return f"(ex_intro _ _ {self._minimizer(self.proof.point)} : has_minimizer {self.layout.problem})"
+        least = self._minimizer(self.proof.point)
+        return f"(ex_intro _ _ {least} : has_minimizer {self.layout.problem})"
 
     def minimizer(self) -> tuple[list[str], str]:
         return list(map(number, self._visible(self.proof.point))), self._minimizer(self.proof.point)
@@ -84,7 +85,8 @@ class Exact:
             return f"(one_of_all {self.state} {self.all_err(from_above)})"
         points = (self.proof.point, *self.survey.others)
         point = (min if from_above else max)(points, key=partial(error_at, self.program))
-        about = f"{self.layout.sample} {str(from_above).lower()} {number(error_at(self.program, point))}"
+        error = number(error_at(self.program, point))
+        about = f"{self.layout.sample} {str(from_above).lower()} {error}"
         return self.script.have("Errs", "one_by_point", self._minimizer(point), about, SETTLED)
 
     def _minorant(self, constraints: str) -> str:

@@ -81,7 +81,7 @@ def theorem_of(certificate: Certificate, stem: str) -> Theorem:
             claim, title = _refuted(of_claim(statement), refutation, script), f"{stem}_is_false"
         case _:
             raise NotCovered("samples prove no claim")
-    imports = " ".join([*sorted(script.libraries), "Replay"])
+    imports = " ".join(["Replay", *sorted(script.libraries)])
     proof_text = "\n".join(script.lines)
     source = with_identifiers(
         f"From Verifier Require Import {imports}.\n\n"
@@ -167,11 +167,12 @@ def _example(statement: FormalStatement, proof: RangeProof) -> str:
     tactic = leaf.settling(sides(statement.given))
     if leaf.script.libraries:
         return ""
+    point = ", ".join(map(number, proof.example.values()))
     settings = "".join(f"let {name(k)} := {number(x)} in " for k, x in statement.settings.items())
     return (
         f"\nExample the_hypotheses_can_hold : exists {names} : R,\n"
         f"  {settings}{proposition(statement.given)}.\n"
-        f"Proof. exists {', '.join(map(number, proof.example.values()))}. range_over (@nil R). {tactic}. Qed.\n"
+        f"Proof. exists {point}. range_over (@nil R). {tactic}. Qed.\n"
     )
 
 

@@ -5,7 +5,8 @@ From Verifier Require Import Definitions Vectors Convex Guarantees.
 Lemma in_the_limit x y : (forall eps, 0 < eps < 1 -> (1 - eps) * x <= y) -> x <= y.
 Proof.
   intros H. apply Rnot_lt_le. intros L. pose proof (H (1 / 2) ltac:(lra)).
-  assert (E : (x - y) / (2 * x) * (2 * x) = x - y) by (field; lra). set (eps := (x - y) / (2 * x)) in *.
+  assert (E : (x - y) / (2 * x) * (2 * x) = x - y) by (field; lra).
+  set (eps := (x - y) / (2 * x)) in *.
   specialize (H eps ltac:(split; nra)). lra.
 Qed.
 
@@ -30,9 +31,11 @@ Proof.
   set (g := fun a => if Rle_dec (margin v a) 0 then k * margin u a else 0).
   assert (G : mean D g <= 0).
   { apply (optimality b d phi D v u 1 0 g C One M L). rewrite each_in in *. intros a I.
-    split; [now apply Atoms|]. intros _ q P. specialize (Separates a I). unfold g. set (z := margin v a) in *.
+    split; [now apply Atoms|]. intros _ q P. specialize (Separates a I). unfold g.
+    set (z := margin v a) in *.
     destruct (Rle_dec z 0) as [[Wrong|Zero]|Right].
-    - destruct (has_pull phi 0 C) as [r Q]. pose proof (AtZero r Q). specialize (P 0). specialize (Q z).
+    - destruct (has_pull phi 0 C) as [r Q]. pose proof (AtZero r Q). specialize (P 0).
+      specialize (Q z).
       assert (r <= q) by nra. nra.
     - rewrite Zero in P. apply AtZero in P. nra.
     - specialize (P (z + 1)). specialize (Monotone z (z + 1)). assert (0 <= q) by lra. nra. }

@@ -1,5 +1,6 @@
 (** The tactics that replay a certificate's cells. They search nothing: each quotes its goal,
-    and computes. The context holds one [on_cell], and at most one [enclosures]. *)
+    and computes. The context holds one [on_cell], and at most one [enclosures]. Their names
+    begin with an underscore, as no parameter's does. *)
 From Verifier Require Import Definitions Formulas.
 
 Definition enclosures : list (R * R * R) -> Prop :=
@@ -46,7 +47,8 @@ Ltac quoted xs us term :=
   go term.
 
 Ltac quoted_formula xs us statement :=
-  let compared r a b := let a := quoted xs us a in let b := quoted xs us b in uconstr:(Compare r a b) in
+  let compared r a b := let a := quoted xs us a in let b :=
+    quoted xs us b in uconstr:(Compare r a b) in
   let rec go P :=
     lazymatch P with
     | ?A /\ ?B => let f := go A in let g := go B in uconstr:(Both f g)
@@ -101,7 +103,7 @@ Ltac settle :=
 (** Begins with the whole space of these values. *)
 Ltac range_over xs :=
   repeat match goal with C : on_cell _ _ |- _ => clear C end;
-  let C := fresh "cell" in assert (C : on_cell xs []) by exact I.
+  let C := fresh "_cell" in assert (C : on_cell xs []) by exact I.
 
 Ltac also_over x :=
   lazymatch goal with
@@ -114,7 +116,7 @@ Ltac learn H :=
   lazymatch goal with
   | C : on_cell ?xs ?facts |- _ =>
     let P := type of H in let f := quoted_formula xs (@nil R) P in
-    let D := fresh "cell" in
+    let D := fresh "_cell" in
     assert (D : on_cell xs (f :: facts)) by exact_no_check (conj H C); clear C
   end.
 
@@ -122,7 +124,7 @@ Ltac learn H :=
 Ltac enclose H :=
   lazymatch type of H with
   | ?low <= ?x <= ?high =>
-    let V := fresh "ends" in
+    let V := fresh "_ends" in
     lazymatch goal with
     | U : enclosures ?l |- _ =>
       assert (V : enclosures ((low, x, high) :: l)) by exact (conj H U); clear U

@@ -37,7 +37,8 @@ Qed.
 Lemma sandwich (L U : R -> Prop) : (exists x, L x) -> (exists y, U y) ->
   (forall x y, L x -> U y -> x <= y) -> exists s, is_supremum L s /\ forall y, U y -> s <= y.
 Proof.
-  intros Lx [y Uy] H. destruct (completeness L) as (s & Above & Least); [exists y; intros x K; auto|easy|].
+  intros Lx [y Uy] H. destruct (completeness L)
+    as (s & Above & Least); [exists y; intros x K; auto|easy|].
   exists s. repeat split; auto. intros z Uz. apply Least. intros x K. auto.
 Qed.
 
@@ -48,24 +49,31 @@ Definition starts (f : R -> R) z d a : Prop := forall eps, 0 < eps ->
 Lemma right_slope f z : convex f -> exists a, pull f z a /\ starts f z 1 a.
 Proof.
   intros C. set (chords := fun (side : R -> Prop) a => exists h, side h /\ a * h = f z - f (z + h)).
-  assert (Has : forall (side : R -> Prop) h, side h -> h <> 0 -> chords side ((f z - f (z + h)) / h))
+  assert (Has : forall (side : R -> Prop) h, side h -> h <> 0 ->
+    chords side ((f z - f (z + h)) / h))
     by (intros side h S N; exists h; split; [easy|now field]).
   destruct (sandwich (chords (Rlt 0)) (chords (Rgt 0))) as (a & [Above Least] & Below).
   1, 2: eexists; first [apply (Has _ 1); lra | apply (Has _ (-1)); lra].
   { intros x y (h & H & X) (k & K & Y). pose proof (chord f (z + k) z (z + h) C ltac:(lra)) as S.
-    replace (f (z + k)) with (f z - y * k) in S by lra. replace (f (z + h)) with (f z - x * h) in S by lra.
+    replace (f (z + k)) with (f z - y * k) in S by lra.
+    replace (f (z + h)) with (f z - x * h) in S by lra.
     apply (Rmult_le_reg_r (h * - k)); nra. }
   exists a. split.
   - intros x. destruct (Req_dec x z) as [->|N]; [lra|].
-    pose proof (fun side S => Has side (x - z) S ltac:(lra)) as K. replace (z + (x - z)) with x in K by ring.
+    pose proof (fun side S => Has side (x - z) S ltac:(lra)) as K.
+    replace (z + (x - z)) with x in K by ring.
     assert ((f z - f x) / (x - z) * (x - z) = f z - f x) by (field; lra).
-    destruct (Rlt_dec z x); [pose proof (Above _ (K (Rlt 0) ltac:(lra)))|pose proof (Below _ (K (Rgt 0) ltac:(lra)))]; nra.
-  - intros eps E. destruct (classic (exists s, chords (Rlt 0) s /\ a - eps < s)) as [(s & (del & D & Q) & S)|N].
-    + exists del. split; [easy|]. rewrite Rmult_1_r. intros h [H [L| ->]]; rewrite Rmult_1_r; [|nra].
+    destruct (Rlt_dec z x); [pose proof (Above _ (K (Rlt 0) ltac:(lra)))
+       |pose proof (Below _ (K (Rgt 0) ltac:(lra)))]; nra.
+  - intros eps E. destruct (classic (exists s, chords (Rlt 0) s /\ a - eps < s))
+      as [(s & (del & D & Q) & S)|N].
+    + exists del. split; [easy|]. rewrite Rmult_1_r.
+      intros h [H [L| ->]]; rewrite Rmult_1_r; [|nra].
       pose proof (chord f z (z + h) (z + del) C ltac:(lra)) as K.
       replace (f (z + del)) with (f z - s * del) in K by lra.
       assert (f (z + h) - f z <= - s * h) by (apply (Rmult_le_reg_r del); lra). nra.
-    + assert (a <= a - eps); [|lra]. apply Least. intros s S. apply Rnot_lt_le. intro. apply N. eauto.
+    + assert (a <= a - eps); [|lra]. apply Least. intros s S. apply Rnot_lt_le. intro. apply N.
+      eauto.
 Qed.
 
 Lemma has_pull f z : convex f -> exists a, pull f z a.
@@ -79,10 +87,12 @@ Proof.
     split; [lra|]. intros h H. rewrite Rmult_0_r, Rplus_0_r. nra.
   - destruct (right_slope _ 0 (convex_along f z d C)) as (a & P & S). exists (a / d). split.
     + intros x. specialize (P ((x - z) / d)). cbv beta in P.
-      replace (z + 0 * d) with z in P by ring. replace (z + (x - z) / d * d) with x in P by now field.
+      replace (z + 0 * d) with z in P by ring.
+      replace (z + (x - z) / d * d) with x in P by now field.
       unfold Rdiv in *. lra.
     + intros eps E. destruct (S eps E) as (del & D & K). exists del. split; [easy|]. intros h H%K.
-      rewrite Rplus_0_l, !Rmult_1_r, Rmult_0_l, Rplus_0_r in H. now replace (a / d * d) with a by now field.
+      rewrite Rplus_0_l, !Rmult_1_r, Rmult_0_l, Rplus_0_r in H.
+      now replace (a / d * d) with a by now field.
 Qed.
 
 Lemma pull_bounds_below f z : pull f z 0 -> bounded_below f.
@@ -112,9 +122,11 @@ Qed.
 Lemma convex_continuous f x : convex f -> continuity_pt f x.
 Proof.
   intros (L & HL & K)%(convex_lipschitz f (Rabs x + 1)). apply (lipschitz_continuous f x L HL).
-  intros y Y. assert (- (Rabs x + 1) <= x <= Rabs x + 1 /\ - (Rabs x + 1) <= y <= Rabs x + 1) as [A B]
+  intros y Y. assert (- (Rabs x + 1) <= x <= Rabs x + 1 /\ - (Rabs x + 1) <= y <= Rabs x + 1)
+    as [A B]
     by (clear K; by_cases; lra).
-  pose proof (K x y A B) as M. rewrite Rabs_minus_sym in M. pose proof (K y x B A). apply Rabs_le. lra.
+  pose proof (K x y A B) as M. rewrite Rabs_minus_sym in M. pose proof (K y x B A). apply Rabs_le.
+  lra.
 Qed.
 
 (** One point with both labels has a best margin. *)
@@ -124,7 +136,8 @@ Proof.
   intros C [m L] S T. set (g := fun z => s * f z + t * f (- z)).
   destruct (classic (exists c a, a <> 0 /\ pull f c a)) as [(c & a & A & P)|Flat].
   2: { assert (K : forall x y, f x <= f y).
-       { intros x y. destruct (has_pull f x C) as [a P]. destruct (Req_dec a 0) as [->|]; [|elim Flat; eauto].
+       { intros x y. destruct (has_pull f x C) as [a P].
+         destruct (Req_dec a 0) as [->|]; [|elim Flat; eauto].
          specialize (P y). lra. }
        exists 0. intros y. pose proof (K 0 y). pose proof (K (- 0) (- y)). nra. }
   set (u := Rmin s t). assert (U : 0 < u /\ u <= s /\ u <= t) by (unfold u; by_cases; lra).
@@ -132,11 +145,15 @@ Proof.
   assert (K : 0 < k) by (apply Rmult_lt_0_compat; [easy|now apply Rabs_pos_lt]).
   assert (Grows : forall y, base + k * Rabs y <= g y).
   { intros y. pose proof (P y). pose proof (P (- y)). pose proof (L y). pose proof (L (- y)).
-    assert (E : f c + a * c - m + Rabs a * Rabs y <= (f y - m) + (f (- y) - m)) by (clearbody u; clear K k; by_cases; lra).
+    assert (E : f c + a * c - m + Rabs a * Rabs y <= (f y - m) + (f (- y) - m))
+      by (clearbody u; clear K k; by_cases; lra).
     apply (Rmult_le_compat_l u) in E; [|lra]. unfold g, base, k.
-    assert (0 <= (s - u) * (f y - m) /\ 0 <= (t - u) * (f (- y) - m)) by (split; apply Rmult_le_pos; lra). lra. }
-  clearbody base k. set (r := (g 0 - base) / k). assert (Rk : k * r = g 0 - base) by (unfold r; field; lra).
-  clearbody r. assert (0 <= r) by (specialize (Grows 0); rewrite Rabs_R0 in Grows; clear - Grows K Rk; nra).
+    assert (0 <= (s - u) * (f y - m) /\ 0 <= (t - u) * (f (- y) - m))
+      by (split; apply Rmult_le_pos; lra). lra. }
+  clearbody base k. set (r := (g 0 - base) / k).
+  assert (Rk : k * r = g 0 - base) by (unfold r; field; lra).
+  clearbody r. assert (0 <= r)
+    by (specialize (Grows 0); rewrite Rabs_R0 in Grows; clear - Grows K Rk; nra).
   destruct (continuity_ab_min g (- r) r) as (z & Least & _); [lra| |].
   { intros y _. apply convex_continuous. intros x x' l Hl. unfold g.
     pose proof (C x x' l Hl) as C1. pose proof (C (- x) (- x') l Hl) as C2.

@@ -4,8 +4,10 @@ From Coq Require Import Lra Lia NArith.
 From Verifier Require Import Definitions Vectors Farkas.
 
 Inductive levels := Point (z : R) | Range (low high : option R).
-Definition after (low : option R) (z : R) : Prop := match low with Some a => a <= z | None => True end.
-Definition before (high : option R) (z : R) : Prop := match high with Some b => z <= b | None => True end.
+Definition after (low : option R) (z : R) : Prop :=
+  match low with Some a => a <= z | None => True end.
+Definition before (high : option R) (z : R) : Prop :=
+  match high with Some b => z <= b | None => True end.
 Definition among (l : levels) (x : R) : Prop :=
   match l with Point z => x = z | Range low high => after low x /\ before high x end.
 
@@ -19,7 +21,8 @@ Definition join (m k : minorant) :=
   Minorant (add (force m) (force k)) (floor m + floor k) (implied m ++ implied k).
 Definition nothing := Minorant [] 0 [].
 
-(** Under the constraints cs, F v + force . v is at least the floor. Within `gap` of it, the facts hold. *)
+(** Under the constraints cs, F v + force . v is at least the floor. Within `gap` of it, the facts
+    hold. *)
 Definition under n cs (gap : R) (F : list R -> R) (m : minorant) : Prop :=
   forall v, length v = n -> each (satisfied v) cs ->
   floor m <= F v + dot (force m) v /\
@@ -28,7 +31,8 @@ Definition under n cs (gap : R) (F : list R -> R) (m : minorant) : Prop :=
 Section Minorants.
 Context {n : nat} {cs : list linear_fact} {gap : R}.
 
-Lemma under_same F G m : (forall v, length v = n -> F v = G v) -> under n cs gap F m -> under n cs gap G m.
+Lemma under_same F G m : (forall v, length v = n -> F v = G v) -> under n cs gap F m ->
+  under n cs gap G m.
 Proof. intros E U v L. rewrite <- (E v L). now apply U. Qed.
 
 Lemma under_nothing : under n cs gap (fun _ => 0) nothing.
@@ -88,10 +92,15 @@ Qed.
 
 Definition sample_rows : list atom -> list (R * list R) := map (fun a => (mass a, row_of a)).
 Lemma risk_is_total f D v : total f (sample_rows D) v = risk f D v.
-Proof. unfold total, sample_rows. rewrite sum_map. apply sum_same. intros a _. now rewrite margin_is_level. Qed.
+Proof.
+  unfold total, sample_rows. rewrite sum_map. apply sum_same. intros a _.
+  now rewrite margin_is_level.
+Qed.
 Lemma under_risk {f ss} (S : each (supports f) ss) D picks : weights_fit ss (sample_rows D) picks ->
   under n cs gap (risk f D) (of_rows ss (sample_rows D) picks).
-Proof. intros W. refine (under_same _ _ _ _ (under_total S _ _ W)). intros v _. apply risk_is_total. Qed.
+Proof.
+  intros W. refine (under_same _ _ _ _ (under_total S _ _ W)). intros v _. apply risk_is_total.
+Qed.
 
 Definition unit_rows (d : nat) : list (R * list R) := map (fun j => (1, unit j)) (seq 0 d).
 Lemma penalty_is_total f d v : (d <= length v)%nat -> total f (unit_rows d) v = penalty f d v.
@@ -104,7 +113,10 @@ Qed.
 Lemma under_penalty {f ss} (S : each (supports f) ss) d picks :
   Nat.min d n = d /\ weights_fit ss (unit_rows d) picks ->
   under n cs gap (penalty f d) (of_rows ss (unit_rows d) picks).
-Proof. intros [D W]. refine (under_same _ _ _ _ (under_total S _ _ W)). intros v L. apply penalty_is_total. lia. Qed.
+Proof.
+  intros [D W]. refine (under_same _ _ _ _ (under_total S _ _ W)). intros v L.
+  apply penalty_is_total. lia.
+Qed.
 
 (** A constraint with a multiplier holds with equality where there is no gap. *)
 Fixpoint of_constraints (fs : list linear_fact) (multipliers : list (option R)) : minorant :=
@@ -112,7 +124,8 @@ Fixpoint of_constraints (fs : list linear_fact) (multipliers : list (option R)) 
   | [] => nothing
   | c :: rest =>
     join match hd None multipliers with
-         | Some mu => Minorant (scale mu (normal c)) (mu * level c) [Fact exactly (normal c) (level c)]
+         | Some mu => Minorant (scale mu (normal c)) (mu * level c)
+             [Fact exactly (normal c) (level c)]
          | None => Minorant [] 0 [c]
          end (of_constraints rest (tl multipliers))
   end.
@@ -135,7 +148,8 @@ Proof.
   clear. induction fs as [|c fs IH]; intros I ms; [intros _; apply under_nothing|].
   apply incl_cons_inv in I as [I Rest]. intros [M K%(IH Rest)].
   apply (under_same (fun _ => 0 + 0)); [intros; ring|]. refine (under_plus (F := fun _ => 0) _ K).
-  intros v _ C. apply (proj1 (each_in _ _) C) in I. destruct (hd None ms) as [mu|]; simpl; [|split; [lra|easy]].
+  intros v _ C. apply (proj1 (each_in _ _) C) in I.
+  destruct (hd None ms) as [mu|]; simpl; [|split; [lra|easy]].
   unfold satisfied in *. simpl. rewrite dot_scale. destruct (sense_of c); repeat split; intros; nra.
 Qed.
 End Minorants.

@@ -1,4 +1,5 @@
-(** Interval arithmetic whose ends are rational functions. None means that the cell leaves it open. *)
+(** Interval arithmetic whose ends are rational functions. None means that the cell leaves it open.
+    *)
 From Coq Require Import Lra Bool.
 From Verifier Require Import Definitions Polynomials Signs Fractions.
 
@@ -156,8 +157,10 @@ Lemma scaled_encloses c k r E :
 Proof.
   intros K. destruct E; simpl; [auto|]. intros (a & b & A & B & H).
   destruct (negative _) eqn:N; [destruct (positive _) eqn:P; [easy|]|].
-  - apply (not_positive _ _ (sign _ _ K)) in P. apply (between_encloses _ _ (k * b) (k * a)); auto; nra.
-  - apply (not_negative _ _ (sign _ _ K)) in N. apply (between_encloses _ _ (k * a) (k * b)); auto; nra.
+  - apply (not_positive _ _ (sign _ _ K)) in P.
+    apply (between_encloses _ _ (k * b) (k * a)); auto; nra.
+  - apply (not_negative _ _ (sign _ _ K)) in N.
+    apply (between_encloses _ _ (k * a) (k * b)); auto; nra.
 Qed.
 
 Lemma times_encloses r s E F :

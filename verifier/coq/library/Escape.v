@@ -7,14 +7,16 @@ Definition fades (f : R -> R) : Prop :=
 
 Lemma fades_exp u : (forall z, is_sloping u z /\ u 1 < u 0) -> fades (fun z => exp (u z)).
 Proof.
-  intros U. split; [intros; apply exp_pos|]. intros eps E. exists ((u 0 - ln eps) / (u 0 - u 1) + 1). intros z Z.
+  intros U. split; [intros; apply exp_pos|]. intros eps E.
+  exists ((u 0 - ln eps) / (u 0 - u 1) + 1). intros z Z.
   destruct (U z) as [[-> _] Falls]. rewrite <- (exp_ln eps E). left. apply exp_increasing.
   assert ((u 0 - ln eps) / (u 0 - u 1) * (u 0 - u 1) = u 0 - ln eps) by (field; lra). nra.
 Qed.
 Lemma fades_softplus u : fades (fun z => exp (u z)) -> fades (fun z => ln (1 + exp (u z))).
 Proof.
   intros [P F]. split; [intros z; rewrite <- ln_1; apply ln_increasing; specialize (P z); lra|].
-  intros eps (first & K)%F. exists first. intros z Z%K. refine (Rle_trans _ _ _ _ Z). specialize (P z).
+  intros eps (first & K)%F. exists first. intros z Z%K. refine (Rle_trans _ _ _ _ Z).
+  specialize (P z).
   rewrite <- (ln_exp (exp (u z))) at 2. apply ln_monotone; [lra|apply exp_ineq1_le].
 Qed.
 Lemma fades_plus f g : fades f -> fades g -> fades (fun z => f z + g z).
@@ -48,27 +50,35 @@ Ltac fading :=
   end end.
 
 Theorem escape {f} n D direction (P := Minimize n (risk f D) unconstrained) : fades f ->
-  length direction = n /\ 0 < sum mass D /\ each (fun a => mass a = 0 \/ 0 < mass a /\ 0 < margin direction a) D ->
+  length direction = n /\ 0 < sum mass D /\
+    each (fun a => mass a = 0 \/ 0 < mass a /\ 0 < margin direction a) D ->
   (has_optimum P /\ ~ has_minimizer P) /\ forall x, is_optimum P x -> 0 <= x <= 0.
 Proof.
   intros [Positive Fades] (L & Heavy & Atoms).
   assert (Above : forall v, 0 < risk f D v).
-  { intros v. enough (0 <= risk f D v /\ (0 < sum mass D -> 0 < risk f D v)) by tauto. clear Heavy P.
+  { intros v. enough (0 <= risk f D v /\ (0 < sum mass D -> 0 < risk f D v)) by tauto.
+    clear Heavy P.
     unfold risk, mean. induction D as [|a D IH]; simpl; [lra|]. destruct Atoms as [A K%IH].
-    specialize (Positive (margin v a)). destruct A as [->|[A _]]; [lra|]. pose proof (Rmult_lt_0_compat _ _ A Positive). lra. }
+    specialize (Positive (margin v a)). destruct A as [->|[A _]]; [lra|].
+    pose proof (Rmult_lt_0_compat _ _ A Positive). lra. }
   assert (Near : forall eps, 0 < eps -> exists v, feasible P v /\ risk f D v < eps).
-  { intros eps E. destruct (Fades (eps / (2 * sum mass D))) as [first Small]; [apply Rdiv_lt_0_compat; lra|].
-    assert (Half : eps / (2 * sum mass D) * sum mass D = eps / 2) by (field; lra). set (e := eps / _) in Small, Half.
+  { intros eps E. destruct (Fades (eps / (2 * sum mass D)))
+      as [first Small]; [apply Rdiv_lt_0_compat; lra|].
+    assert (Half : eps / (2 * sum mass D) * sum mass D = eps / 2) by (field; lra).
+    set (e := eps / _) in Small, Half.
     enough (exists t, forall s, t <= s -> risk f D (scale s direction) <= e * sum mass D) as [t T].
-    { exists (scale t direction). split; [split; [simpl; now rewrite scale_length|easy]|]. specialize (T t). lra. }
-    clearbody e. clear - Atoms Small. unfold risk, mean. induction D as [|a D IH]; simpl; [exists 0; intros; lra|].
+    { exists (scale t direction). split; [split; [simpl; now rewrite scale_length|easy]|].
+      specialize (T t). lra. }
+    clearbody e. clear - Atoms Small. unfold risk, mean.
+    induction D as [|a D IH]; simpl; [exists 0; intros; lra|].
     destruct Atoms as [A [t T]%IH]. exists (Rmax t (first / margin direction a)). intros s S.
     specialize (T s (Rle_trans _ _ _ (Rmax_l _ _) S)). apply (Rle_trans _ _ _ (Rmax_r _ _)) in S.
     destruct A as [->|[A M]]; [lra|]. rewrite margin_scale.
     assert (first / margin direction a * margin direction a = first) by (field; lra).
     specialize (Small (s * margin direction a) ltac:(nra)). nra. }
   assert (Zero : is_optimum P 0).
-  { split; [intros x (v & _ & ->); left; apply Above|]. intros b B. apply Rnot_lt_le. intros (v & V & K)%Near.
+  { split; [intros x (v & _ & ->); left; apply Above|]. intros b B. apply Rnot_lt_le.
+    intros (v & V & K)%Near.
     specialize (B _ (ex_intro _ v (conj V eq_refl))). simpl in B. lra. }
   repeat split; [now exists 0| |apply H, Zero|apply Zero, H].
   intros (v & _ & M). destruct (Near _ (Above v)) as (u & U%M & K). simpl in U. lra.

@@ -43,7 +43,8 @@ Qed.
 Definition shows n facts ms (strictly : bool) (row : list R) (bound : R) : Prop :=
   let g := summed facts ms in
   have_their_signs facts ms /\ agree n (normal g) row /\
-  match strictly, sense_of g with true, above | false, _ => bound <= level g | _, _ => bound < level g end.
+  match strictly, sense_of g with true, above | false, _ => bound <= level g | _, _ =>
+    bound < level g end.
 
 Theorem farkas v facts ms strictly row bound :
   each (satisfied v) facts -> shows (length v) facts ms strictly row bound ->
@@ -64,7 +65,8 @@ Proof. intros F [L%(farkas v) H%(farkas v)]; try easy. rewrite dot_scale in H. l
 Inductive side := Open | Wrong (ms : list multiple) | Right (ms : list multiple).
 (** A branch puts a fact on an atom's margin before the others: at most 0, and then above 0. *)
 Inductive branches :=
-| Count (sides : list side) | Empty (ms : list multiple) | Branch (atom : N) (erring correct : branches).
+| Count (sides : list side) | Empty (ms : list multiple) | Branch (atom : N) (erring correct :
+  branches).
 
 Definition is_on n facts a (s : side) : Prop :=
   match s with
@@ -95,7 +97,8 @@ Lemma error_bounded v D from_above bound tree : forall facts, each (satisfied v)
 Proof.
   induction tree as [sides|ms|k erring W correct K]; intros facts F; cbn [bounds_error].
   - intros (L & On & B).
-    enough (is_beyond from_above (error D v) (sum (fun '(a, s) => mass a * counts from_above s) (combine D sides)))
+    enough (is_beyond from_above (error D v)
+        (sum (fun '(a, s) => mass a * counts from_above s) (combine D sides)))
       by (destruct from_above; simpl in *; lra).
     clear B. unfold error, mean. revert sides L On.
     induction D as [|a D IH]; intros [|s sides]; try easy; [destruct from_above; simpl; lra|].
@@ -105,5 +108,6 @@ Proof.
   - intros S%(farkas v); [simpl in S; lra|easy].
   - set (row := row_of _). intros [A B].
     destruct (Rle_dec (dot row v) 0); [apply W in A|apply K in B]; try easy;
-      apply each_app; repeat split; try easy; unfold satisfied; cbn [sense_of normal level]; rewrite ?dot_scale; lra.
+      apply each_app; repeat split; try easy; unfold satisfied; cbn [sense_of normal level];
+        rewrite ?dot_scale; lra.
 Qed.

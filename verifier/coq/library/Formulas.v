@@ -33,7 +33,8 @@ Fixpoint value (e : expression) : R :=
   end.
 
 Definition related (r : relation) (x y : R) : Prop :=
-  match r with Below => x < y | AtMost => x <= y | Equal => x = y | AtLeast => x >= y | Above => x > y end.
+  match r with Below => x < y | AtMost => x <= y | Equal => x = y | AtLeast => x >= y | Above =>
+    x > y end.
 
 Fixpoint holds (f : formula) : Prop :=
   match f with
@@ -53,7 +54,8 @@ Definition signs_for (truth : bool) (r : relation) : signs :=
   end.
 Definition is (truth : bool) (P : Prop) : Prop := if truth then P else ~ P.
 
-Lemma signs_for_allows truth r x y : is truth (related r x y) <-> allows (signs_for truth r) (x - y).
+Lemma signs_for_allows truth r x y :
+  is truth (related r x y) <-> allows (signs_for truth r) (x - y).
 Proof.
   assert (false = true <-> False) as F by easy. assert (true = true <-> True) as T by easy.
   unfold allows. destruct truth, r; simpl; rewrite ?F, ?T; lra.
@@ -132,7 +134,8 @@ Proof.
   now apply plus_encloses, opposite_encloses.
 Qed.
 
-Lemma surely_sound truth r x y z : sound (x - y) z -> surely truth r z = true -> is truth (related r x y).
+Lemma surely_sound truth r x y z :
+  sound (x - y) z -> surely truth r z = true -> is truth (related r x y).
 Proof.
   destruct z; [|easy]. intros E I. eapply signs_for_allows, included_allows; [exact I|].
   now apply (signs_within_allows C xs).
@@ -159,13 +162,16 @@ Proof.
   - apply (both_sound _ _ _ _ _ _ IHe1 IHe2). intros. now apply greater_encloses.
   - apply (both_sound _ _ _ _ _ _ IHe1 IHe2). intros. now apply lesser_encloses.
   - apply (yields_bind _ _ _ _ IHe). intros E H. set (x := value xs us e) in *.
-    replace (Rabs x) with (Rmax x (- x)) by (unfold Rabs, Rmax; destruct (Rcase_abs _), (Rle_dec _ _); lra).
+    replace (Rabs x) with (Rmax x (- x))
+      by (unfold Rabs, Rmax; destruct (Rcase_abs _), (Rle_dec _ _); lra).
     now apply greater_encloses, opposite_encloses.
   - pose proof (fun t => surely_sound t AtMost _ _ _ (difference_sound _ _ _ _ IHe1 IHe2)) as S.
-    destruct (surely true _ _) eqn:T; [apply S in T|destruct (surely false _ _) eqn:F; [apply S in F|easy]];
+    destruct (surely true _ _) eqn:T;
+      [apply S in T|destruct (surely false _ _) eqn:F; [apply S in F|easy]];
       now destruct (Rle_dec _ _).
   - pose proof (fun t => surely_sound t Below _ _ _ (difference_sound _ _ _ _ IHe1 IHe2)) as S.
-    destruct (surely true _ _) eqn:T; [apply S in T|destruct (surely false _ _) eqn:F; [apply S in F|easy]];
+    destruct (surely true _ _) eqn:T;
+      [apply S in T|destruct (surely false _ _) eqn:F; [apply S in F|easy]];
       now destruct (Rlt_dec _ _).
 Qed.
 
@@ -212,7 +218,10 @@ Qed.
 Definition on_cell (xs : list R) (facts : list formula) : Prop := each (holds xs []) facts.
 Definition cell_of : list formula -> cell := fold_right (assuming true) [].
 Lemma cell_of_in_cell xs facts : on_cell xs facts -> in_cell xs (cell_of facts).
-Proof. induction facts as [|f fs IH]; [easy|]. intros [H K]. apply assuming_in_cell; [now apply IH|exact H]. Qed.
+Proof.
+  induction facts as [|f fs IH]; [easy|]. intros [H K].
+  apply assuming_in_cell; [now apply IH|exact H].
+Qed.
 
 Fixpoint in_ranges (xs us : list R) (ranges : list (expression * expression)) : Prop :=
   match us, ranges with
@@ -221,7 +230,8 @@ Fixpoint in_ranges (xs us : list R) (ranges : list (expression * expression)) : 
   | _, _ => False
   end.
 Definition range_on C (range : expression * expression) : option enclosure :=
-  both (enclose C [] (fst range)) (enclose C [] (snd range)) (fun E F => Some (between C (lower E) (upper F))).
+  both (enclose C [] (fst range)) (enclose C [] (snd range))
+      (fun E F => Some (between C (lower E) (upper F))).
 
 Definition settles facts ranges (f : formula) : bool :=
   let C := cell_of facts in decide C (map (range_on C) ranges) true f.
@@ -231,7 +241,8 @@ Theorem settled xs us facts ranges f :
 Proof.
   intros I%cell_of_in_cell U. apply (decide_sound _ _ xs us I) with (truth := true).
   pose proof (enclose_sound _ [] xs [] I (nothing_enclosed xs [])) as E. revert us U.
-  induction ranges as [|[a b] rest IH]; intros [|u us] U [|j]; try easy; [|exact (IH us (proj2 U) j)].
+  induction ranges as [|[a b] rest IH]; intros [|u us] U [|j]; try easy;
+    [|exact (IH us (proj2 U) j)].
   apply (both_sound xs _ _ _ _ _ _ (E a) (E b)). destruct U as [U _].
   intros ? ? (x & ? & X & _ & ?)%ends (? & y & _ & Y & ?)%ends.
   apply (between_encloses _ _ I _ _ _ _ _ X Y). simpl. lra.
@@ -253,7 +264,8 @@ Theorem sign_certificate xs terms : ~ holds xs [] (absurdity terms).
 Proof.
   intros (All & Some & Total). simpl in Total. revert Total.
   enough (forall s, s = value xs [] (fold_right Plus (Integer 0) terms) -> 0 <= s /\
-    (holds xs [] (fold_right (fun t => Either (Compare Above t (Integer 0))) Falsity terms) -> 0 < s)) as K.
+    (holds xs [] (fold_right (fun t => Either (Compare Above t (Integer 0))) Falsity terms) ->
+      0 < s)) as K.
   { destruct (K _ eq_refl) as [_ P]. specialize (P Some). lra. }
   clear Some. induction terms as [|t terms IH]; simpl in *; intros s ->; [lra|].
   destruct All as [T All]. destruct (IH All _ eq_refl) as [N P]. split; [lra|]. intros [|K%P]; lra.

@@ -78,7 +78,8 @@ Qed.
 Definition frac_signs C (x : fraction) : signs := times_signs_of C (signs_of C (fst x)) (snd x).
 Lemma frac_signs_allows xs C x r : in_cell xs C -> denotes xs x r -> allows (frac_signs C x) r.
 Proof.
-  intros H [N E]. pose proof (times_signs_of_allows xs C _ _ (snd x) H (signs_of_allows xs C (fst x) H)) as A.
+  intros H [N E]. pose proof
+      (times_signs_of_allows xs C _ _ (snd x) H (signs_of_allows xs C (fst x) H)) as A.
   unfold is_defined in N. set (b := poly_at xs (product (snd x))) in *.
   replace (poly_at xs (fst x) * b) with (r * (b * b)) in A by (rewrite E; now field).
   assert (0 < b * b) by nra. clear E. generalize dependent (b * b). intros q A Q.

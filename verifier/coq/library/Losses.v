@@ -38,7 +38,8 @@ Proof.
     [pose proof (Rmax_l (f x) (g x)); pose proof (Rmax_l (f y) (g y))
     |pose proof (Rmax_r (f x) (g x)); pose proof (Rmax_r (f y) (g y))]; nra.
 Qed.
-Lemma curved_min s f g : s <= 0 -> curved (-1) f -> curved (-1) g -> curved s (fun z => Rmin (f z) (g z)).
+Lemma curved_min s f g : s <= 0 -> curved (-1) f -> curved (-1) g ->
+  curved s (fun z => Rmin (f z) (g z)).
 Proof.
   intros S F G. refine (convex_same _ _ _ (convex_curved (- s) _ ltac:(lra) (convex_max _ _ F G))).
   intros z. simpl. by_cases; nra.
@@ -80,7 +81,8 @@ Qed.
 Lemma convex_softplus u : convex u -> convex (fun z => ln (1 + exp (u z))).
 Proof.
   intros U. apply (convex_composed (fun x => ln (1 + exp x)) u U). intros m. eexists.
-  split; [|intros; apply softplus_tangent]. pose proof (exp_pos (u m)). left. apply Rdiv_lt_0_compat; lra.
+  split; [|intros; apply softplus_tangent]. pose proof (exp_pos (u m)). left.
+  apply Rdiv_lt_0_compat; lra.
 Qed.
 
 Theorem softplus x : Rmax 0 x + 0 <= ln (1 + exp x) <= Rmax 0 x + 7 / 10.
@@ -94,42 +96,52 @@ Proof.
     eapply Rle_trans; [|apply exp_ineq1_le]. lra. }
   pose proof (exp_pos x). pose proof exp_0.
   assert (exp 0 <= exp (Rmax 0 x) /\ exp x <= exp (Rmax 0 x) /\ exp (Rmax 0 x) <= 1 + exp x).
-  { unfold Rmax. destruct (Rle_dec 0 x); [pose proof (exp_ineq1_le x)|pose proof (exp_increasing x 0)]; lra. }
-  rewrite Rplus_0_r. split; [rewrite <- (ln_exp (Rmax 0 x))|rewrite <- (ln_exp (Rmax 0 x + _)), exp_plus];
+  { unfold Rmax. destruct (Rle_dec 0 x);
+      [pose proof (exp_ineq1_le x)|pose proof (exp_increasing x 0)]; lra. }
+  rewrite Rplus_0_r. split; [rewrite <- (ln_exp (Rmax 0 x))|rewrite <- (ln_exp (Rmax 0 x + _)),
+    exp_plus];
     apply ln_monotone; nra.
 Qed.
 Lemma softplus_nonnegative x : 0 <= ln (1 + exp x).
 Proof. pose proof (softplus x). pose proof (Rmax_l 0 x). lra. Qed.
 
 Lemma convex_abs_affine u : convex u -> curved (-1) u -> convex (fun z => Rabs (u z)).
-Proof. intros U V. refine (convex_same _ _ _ (convex_max _ _ U V)). intros z. simpl. by_cases; lra. Qed.
+Proof.
+  intros U V. refine (convex_same _ _ _ (convex_max _ _ U V)). intros z. simpl. by_cases; lra.
+Qed.
 Lemma convex_abs_nonnegative u : convex u -> (forall z, 0 <= u z) -> convex (fun z => Rabs (u z)).
 Proof. intros U N. refine (convex_same _ _ _ U). intros z. now rewrite Rabs_pos_eq. Qed.
 
-Lemma power_tangent m k : 0 <= m -> exists s, 0 <= s /\ forall x, 0 <= x -> m ^ k + s * (x - m) <= x ^ k.
+Lemma power_tangent m k : 0 <= m -> exists s, 0 <= s /\ forall x, 0 <= x ->
+  m ^ k + s * (x - m) <= x ^ k.
 Proof.
   intros M. induction k as [|k (s & S & IH)]; [exists 0; split; intros; simpl; lra|].
   exists (m ^ k + s * m). split; [pose proof (pow_le m k M); nra|]. intros x X.
   pose proof (Rmult_le_compat_l x _ _ X (IH x X)).
   assert (0 <= s * ((x - m) * (x - m))) by (apply Rmult_le_pos; [easy|apply Rle_0_sqr]). simpl. lra.
 Qed.
-Lemma convex_power u k : convex (fun z => Rabs (u z)) -> (forall z, 0 <= u z ^ k) -> convex (fun z => u z ^ k).
+Lemma convex_power u k : convex (fun z => Rabs (u z)) -> (forall z, 0 <= u z ^ k) ->
+  convex (fun z => u z ^ k).
 Proof.
-  intros U N. apply (convex_same (fun z => Rabs (u z) ^ k)); [intros z; now rewrite RPow_abs, Rabs_pos_eq|].
+  intros U N. apply (convex_same (fun z => Rabs (u z) ^ k));
+    [intros z; now rewrite RPow_abs, Rabs_pos_eq|].
   apply (convex_composed (fun x => x ^ k) _ U). intros m.
   destruct (power_tangent (Rabs (u m)) k (Rabs_pos _)) as (s & S & K). eauto using Rabs_pos.
 Qed.
 Lemma even_power_nonnegative x k : Nat.even k = true -> 0 <= x ^ k.
 Proof. intros [j ->]%Nat.even_spec. rewrite pow_mult. apply pow_le. nra. Qed.
 
-Lemma convex_huber u knee : convex (fun z => Rabs (u z)) -> 0 <= knee -> convex (fun z => huber (u z) knee).
+Lemma convex_huber u knee :
+  convex (fun z => Rabs (u z)) -> 0 <= knee -> convex (fun z => huber (u z) knee).
 Proof.
   intros U K. apply (convex_same (fun z => Rabs (u z) ^ 2 - Rmax 0 (Rabs (u z) - knee) ^ 2));
     [intros z; now rewrite pow2_abs|].
   apply (convex_composed (fun x => x ^ 2 - Rmax 0 (x - knee) ^ 2) _ U). intros m.
-  pose proof (Rabs_pos (u m)). set (a := Rabs (u m)) in *. clearbody a. clear U. exists (2 * Rmin a knee).
+  pose proof (Rabs_pos (u m)). set (a := Rabs (u m)) in *. clearbody a. clear U.
+  exists (2 * Rmin a knee).
   split; [by_cases; lra|]. intros x. generalize (Rabs (u x)). intros b.
-  pose proof (Rle_0_sqr (a - b)). pose proof (Rle_0_sqr (b - knee)). unfold Rsqr in *. by_cases; nra.
+  pose proof (Rle_0_sqr (a - b)). pose proof (Rle_0_sqr (b - knee)). unfold Rsqr in *.
+  by_cases; nra.
 Qed.
 Lemma huber_nonnegative u knee : 0 <= knee -> 0 <= huber u knee.
 Proof. intros K. unfold huber, Rmax. destruct (Rle_dec _ _); by_cases; nra. Qed.
@@ -162,7 +174,8 @@ Ltac for_any_margin := let z := fresh "z" in intros z; cbv beta; also_over z.
 
 Ltac convexity :=
   let magnitude := first [ apply convex_abs_affine; convexity
-                         | apply convex_abs_nonnegative; [convexity | for_any_margin; nonnegative] ] in
+                         | apply convex_abs_nonnegative;
+                           [convexity | for_any_margin; nonnegative] ] in
   let outer s lemma := refine (convex_curved s _ _ lemma); [of_constants | ..] in
   cbv beta;
   lazymatch goal with
@@ -185,7 +198,8 @@ Ltac convexity :=
     | fun z => Rabs (@?g z) => apply convex_curved; [of_constants | magnitude]
     | fun z => @?g z ^ ?k =>
       outer s uconstr:(convex_power g k _ _); [magnitude | for_any_margin; nonnegative]
-    | fun z => huber (@?g z) ?k => outer s uconstr:(convex_huber g k _ _); [magnitude | of_constants]
+    | fun z => huber (@?g z) ?k => outer s uconstr:(convex_huber g k _ _);
+      [magnitude | of_constants]
     | _ => intros ? ? ? ?; right; unfold Rdiv; ring
     end]
   end.
@@ -196,7 +210,8 @@ Ltac enclose_softplus :=
   repeat match goal with
   | |- context [ln (1 + exp ?x)] =>
     lazymatch goal with
-    | _ : enclosures ?l |- _ => lazymatch l with context [(_, ln (1 + exp x))] => fail | _ => idtac end
+    | _ : enclosures ?l |- _ => lazymatch l with context [(_, ln (1 + exp x))] => fail | _ =>
+      idtac end
     | _ => idtac
     end; enclose (softplus x)
   end.

@@ -4,15 +4,21 @@ From Verifier Require Import Definitions Vectors Farkas Duality.
 
 (** * Optima and errors exist where they should *)
 
-Lemma supremum_exists (E : R -> Prop) x b : E x -> (forall y, E y -> y <= b) -> exists s, is_supremum E s.
-Proof. intros X B. destruct (completeness E) as [s S]; [now exists b|now exists x|now exists s]. Qed.
-Lemma infimum_exists (E : R -> Prop) x b : E x -> (forall y, E y -> b <= y) -> exists s, is_infimum E s.
+Lemma supremum_exists (E : R -> Prop) x b :
+  E x -> (forall y, E y -> y <= b) -> exists s, is_supremum E s.
 Proof.
-  intros X B. destruct (supremum_exists (fun a => forall y, E y -> a <= y) b x B) as (s & Above & Least); [auto|].
+  intros X B. destruct (completeness E) as [s S]; [now exists b|now exists x|now exists s].
+Qed.
+Lemma infimum_exists (E : R -> Prop) x b :
+  E x -> (forall y, E y -> b <= y) -> exists s, is_infimum E s.
+Proof.
+  intros X B. destruct (supremum_exists (fun a => forall y, E y -> a <= y) b x B)
+    as (s & Above & Least); [auto|].
   exists s. split; [|exact Above]. intros y Y. apply Least. auto.
 Qed.
 
-Lemma error_is_bounded D v : - sum (fun a => Rabs (mass a)) D <= error D v <= sum (fun a => Rabs (mass a)) D.
+Lemma error_is_bounded D v :
+  - sum (fun a => Rabs (mass a)) D <= error D v <= sum (fun a => Rabs (mass a)) D.
 Proof.
   unfold error, mean. induction D as [|a D IH]; simpl; [lra|]. unfold Rabs at 1 3.
   destruct (Rle_dec _ _), (Rcase_abs _); lra.
@@ -34,9 +40,15 @@ Proof.
 Qed.
 
 Lemma optimum_excludes_unbounded {P} : has_optimum P -> ~ unbounded P.
-Proof. intros (x & Below & _) U. destruct (U x) as (v & F & L). specialize (Below _ (ex_intro _ v (conj F eq_refl))). lra. Qed.
+Proof.
+  intros (x & Below & _) U. destruct (U x) as (v & F & L).
+  specialize (Below _ (ex_intro _ v (conj F eq_refl))). lra.
+Qed.
 Lemma optimum_excludes_infeasible {P} : has_optimum P -> ~ infeasible P.
-Proof. intros (x & _ & Greatest) I. assert (x + 1 <= x); [|lra]. apply Greatest. intros y (v & F%I & _). easy. Qed.
+Proof.
+  intros (x & _ & Greatest) I. assert (x + 1 <= x); [|lra]. apply Greatest. intros y (v & F%I & _).
+  easy.
+Qed.
 Lemma unbounded_excludes_infeasible {P} : unbounded P -> ~ infeasible P.
 Proof. intros U I. now destruct (U 0) as (v & F%I & _). Qed.
 
@@ -46,7 +58,8 @@ Definition extends P n (v V : list R) : Prop := length V = n /\ firstn (variable
 Definition lowers P n (cs : list linear_fact) (F : list R -> R) : Prop := forall v, feasible P v ->
   exists V, extends P n v V /\ each (satisfied V) cs /\ F V <= objective P v.
 
-Lemma as_posed P cs : for_entries (variables P) (fun v => constraints P v -> each (satisfied v) cs) ->
+Lemma as_posed P cs : for_entries (variables P) (fun v => constraints P v -> each (satisfied v) cs)
+    ->
   lowers P (variables P) cs (objective P).
 Proof.
   intros H v [L C]. exists v. repeat split; [easy|now rewrite <- L, firstn_all| |lra].
@@ -55,7 +68,8 @@ Qed.
 Lemma without_constraints P : lowers P (variables P) [] (objective P).
 Proof. intros v [L _]. exists v. repeat split; [easy|now rewrite <- L, firstn_all|lra]. Qed.
 
-Definition is_confined P n (facts : list linear_fact) v : Prop := exists V, extends P n v V /\ each (satisfied V) facts.
+Definition is_confined P n (facts : list linear_fact) v : Prop :=
+  exists V, extends P n v V /\ each (satisfied V) facts.
 Definition dual_bound P n (value gap : R) facts : Prop := forall v, feasible P v ->
   value <= objective P v /\ (objective P v <= value + gap -> is_confined P n facts v).
 
@@ -85,18 +99,22 @@ Proof.
   - intros v [V M]. apply (B v V). specialize (M u F). lra.
 Qed.
 
-Lemma infeasibility {P n cs F} : lowers P n cs F -> forall ms, shows n cs ms true [] 0 -> infeasible P.
+Lemma infeasibility {P n cs F} :
+  lowers P n cs F -> forall ms, shows n cs ms true [] 0 -> infeasible P.
 Proof. intros L ms S v (V & [<- _] & C & _)%L. apply (farkas V) in S; [simpl in S; lra|easy]. Qed.
 
 Lemma pinned {P n facts} : confines P n facts -> forall lower upper row z,
   brackets n facts lower upper row z z -> confines P n (facts ++ [Fact exactly row z]).
 Proof.
   intros C lower upper row z B v (V & E & F)%C. exists V. split; [easy|]. apply each_app.
-  repeat split; [easy|]. destruct E as [<- _]. apply (bracketed V) in B; [|easy]. unfold satisfied. simpl. lra.
+  repeat split; [easy|]. destruct E as [<- _]. apply (bracketed V) in B; [|easy]. unfold satisfied.
+  simpl. lra.
 Qed.
 
 Lemma entry_of_first n : forall j V, (j < n)%nat -> entry j (firstn n V) = entry j V.
-Proof. unfold entry. induction n as [|n IH]; intros [|j] [|x V] J; simpl; try easy. apply IH. lia. Qed.
+Proof.
+  unfold entry. induction n as [|n IH]; intros [|j] [|x V] J; simpl; try easy. apply IH. lia.
+Qed.
 
 Lemma entry_between {P n facts} : confines P n facts -> forall j lower upper low high,
   Nat.min (S j) (variables P) = S j /\ brackets n facts lower upper (unit j) low high ->
@@ -111,10 +129,12 @@ Definition is_only P (u : list R) : Prop := forall v, minimizer P v -> v = u.
 Lemma only_minimizer {P n facts} : confines P n facts -> forall u sums,
   length u = variables P /\
   each (fun j => let '(lower, upper) := nth j sums ([], []) in
-                 brackets n facts lower upper (unit j) (entry j u) (entry j u)) (seq 0 (variables P)) ->
+                 brackets n facts lower upper (unit j) (entry j u) (entry j u)) (seq 0
+                     (variables P)) ->
   is_only P u.
 Proof.
-  intros C u sums [L B] v M. pose proof (proj1 (proj1 M)) as K. apply (nth_ext _ _ 0 0); [congruence|].
+  intros C u sums [L B] v M. pose proof (proj1 (proj1 M)) as K.
+  apply (nth_ext _ _ 0 0); [congruence|].
   intros j J. rewrite each_in in B. specialize (B j ltac:(apply in_seq; lia)).
   destruct (nth j sums _) as [lower upper]. apply Rle_antisym;
     now apply (entry_between C j lower upper (entry j u) (entry j u)); [split; [lia|]|].
@@ -124,7 +144,8 @@ Proof. intros O v w ->%O ->%O. reflexivity. Qed.
 Lemma two_minimizers {P u v} : minimizer P u -> minimizer P v -> ~ agree (variables P) u v ->
   ~ at_most_one_minimizer P.
 Proof.
-  intros U V N O. apply N. rewrite (O u v U V). clear. revert v. induction (variables P); simpl; auto.
+  intros U V N O. apply N. rewrite (O u v U V). clear. revert v.
+  induction (variables P); simpl; auto.
 Qed.
 
 (** * Errors *)
@@ -140,7 +161,8 @@ Proof.
   intros C D from_above bound tree B v (V & [L <-] & F)%C. rewrite <- L in *. rewrite firstn_all.
   exact (error_bounded _ _ _ _ _ _ F B).
 Qed.
-Lemma all_by_the_only {P u} : is_only P u -> forall D e, error D u = e -> forall from_above, all_err P D from_above e.
+Lemma all_by_the_only {P u} :
+  is_only P u -> forall D e, error D u = e -> forall from_above, all_err P D from_above e.
 Proof. intros O D e <- from_above v ->%O. destruct from_above; simpl; lra. Qed.
 Lemma one_by_point {P u} : minimizer P u -> forall D from_above bound,
   is_beyond from_above (error D u) bound -> one_errs P D from_above bound.
@@ -190,7 +212,8 @@ Proof.
   split; [|exact C]. intros x H%O. lra.
 Qed.
 
-Lemma entry_of_the_only {P u} : is_only P u -> forall j v, minimizer P v -> entry j u <= entry j v <= entry j u.
+Lemma entry_of_the_only {P u} :
+  is_only P u -> forall j v, minimizer P v -> entry j u <= entry j v <= entry j u.
 Proof. intros O j v ->%O. lra. Qed.
 
 Lemma opposite_between {low x high} : low <= - x <= high -> - high <= x <= - low.
@@ -225,5 +248,6 @@ Qed.
 Lemma one_term f p row V {x y} : f x = y -> dot row V = x -> total f [(p, row)] V = p * y.
 Proof. intros <- <-. unfold total. simpl. ring. Qed.
 
-Lemma confined_here {P facts v} : confines P (variables P) facts -> minimizer P v -> each (satisfied v) facts.
+Lemma confined_here {P facts v} :
+  confines P (variables P) facts -> minimizer P v -> each (satisfied v) facts.
 Proof. intros C (V & [L <-] & F)%C. now rewrite <- L, firstn_all. Qed.

@@ -79,9 +79,11 @@ Lemma poly_plus_at xs p : forall q, poly_at xs (poly_plus p q) = poly_at xs p + 
 Proof.
   unfold poly_at. induction p as [|[m c] p IH]; intros q; [simpl; ring|].
   induction q as [|[n e] q IHq]; [simpl; ring|]. cbn -[lowest rational_plus] in *.
-  destruct (order m n) eqn:O; cbn -[lowest rational_plus]; [|rewrite IHq; ring|rewrite IH; simpl; ring].
+  destruct (order m n) eqn:O; cbn -[lowest rational_plus];
+    [|rewrite IHq; ring|rewrite IH; simpl; ring].
   apply order_equal in O as <-. pose proof (Q2R_rational_plus c e) as S.
-  destruct (is_zero _) eqn:Z; cbn -[lowest rational_plus]; rewrite IH; unfold term_at; cbn -[lowest rational_plus].
+  destruct (is_zero _) eqn:Z; cbn -[lowest rational_plus]; rewrite IH; unfold term_at;
+    cbn -[lowest rational_plus].
   - rewrite (is_zero_sound _ Z) in S. replace (Q2R c) with (- Q2R e) by lra. ring.
   - rewrite S. ring.
 Qed.
@@ -98,8 +100,10 @@ Definition times_term (s : term) : polynomial -> polynomial :=
   map (fun t => (monomial_times (fst s) (fst t), lowest (snd s * snd t))).
 Lemma times_term_at xs s p : poly_at xs (times_term s p) = term_at xs s * poly_at xs p.
 Proof.
-  unfold poly_at, times_term. induction p as [|t p IH]; cbn -[lowest rational_plus]; [ring|]. rewrite IH.
-  unfold term_at. cbn -[lowest rational_plus]. rewrite Q2R_lowest, Q2R_mult, monomial_times_at. ring.
+  unfold poly_at, times_term. induction p as [|t p IH]; cbn -[lowest rational_plus]; [ring|].
+  rewrite IH.
+  unfold term_at. cbn -[lowest rational_plus]. rewrite Q2R_lowest, Q2R_mult, monomial_times_at.
+  ring.
 Qed.
 
 Fixpoint poly_times (p q : polynomial) : polynomial :=
@@ -125,7 +129,8 @@ Definition product : list polynomial -> polynomial :=
   fold_right poly_times (constant (inject_Z 1)).
 Lemma product_nil xs : poly_at xs (product []) = 1.
 Proof. apply constant_at. Qed.
-Lemma product_cons xs p ps : poly_at xs (product (p :: ps)) = poly_at xs p * poly_at xs (product ps).
+Lemma product_cons xs p ps :
+  poly_at xs (product (p :: ps)) = poly_at xs p * poly_at xs (product ps).
 Proof. apply poly_times_at. Qed.
 Lemma product_app xs ps qs :
   poly_at xs (product (ps ++ qs)) = poly_at xs (product ps) * poly_at xs (product qs).

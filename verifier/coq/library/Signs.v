@@ -1,4 +1,5 @@
-(** A cell lists polynomials with their possible signs. Dividing by them gives the signs of others. *)
+(** A cell lists polynomials with their possible signs. Dividing by them gives the signs of others.
+    *)
 From Coq Require Import QArith Qreals Lra Lia Bool.
 From Verifier Require Import Definitions Polynomials.
 
@@ -13,7 +14,9 @@ Proof. unfold allows. simpl. destruct (Rtotal_order x 0) as [|[|]]; auto. Qed.
 Definition meet s t :=
   Signs (negative s && negative t) (zero s && zero t) (positive s && positive t).
 Lemma meet_allows s t x : allows s x -> allows t x -> allows (meet s t) x.
-Proof. unfold allows. simpl. intros [[? ->]|[[? ->]|[? ->]]] [[? ->]|[[? ->]|[? ->]]]; auto; lra. Qed.
+Proof.
+  unfold allows. simpl. intros [[? ->]|[[? ->]|[? ->]]] [[? ->]|[[? ->]|[? ->]]]; auto; lra.
+Qed.
 
 Definition signs_times s t :=
   Signs (negative s && positive t || positive s && negative t) (zero s || zero t)
@@ -22,7 +25,8 @@ Lemma signs_times_allows s t x y : allows s x -> allows t y -> allows (signs_tim
 Proof.
   unfold allows. simpl. intros [[? ->]|[[? ->]|[? ->]]] [[? ->]|[[? ->]|[? ->]]];
     simpl; rewrite ?orb_true_r;
-    first [left; split; [nra|easy] | right; left; split; [nra|easy] | right; right; split; [nra|easy]].
+    first [left; split; [nra|easy] | right; left; split; [nra|easy] | right; right; split;
+      [nra|easy]].
 Qed.
 
 Definition signs_squared s := Signs false (zero s) (negative s || positive s).
@@ -89,7 +93,8 @@ Qed.
 (** * Cells *)
 
 Definition cell := list (polynomial * signs).
-Definition in_cell xs : cell -> Prop := each (fun fact => allows (snd fact) (poly_at xs (fst fact))).
+Definition in_cell xs : cell -> Prop :=
+  each (fun fact => allows (snd fact) (poly_at xs (fst fact))).
 
 Fixpoint signs_by_factors (C : cell) (p : polynomial) : signs :=
   match p, C with

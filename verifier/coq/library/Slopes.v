@@ -26,16 +26,21 @@ Proof.
   apply (derivable_pt_lim_mult f (fun _ => c)); [easy|apply derivable_pt_lim_const].
 Qed.
 Lemma slope_power k : has_slope (fun z => f z ^ k) (fun z => IZR (Z.of_nat k) * f z ^ pred k * s z).
-Proof. intros z. rewrite <- INR_IZR_INZ. apply (derivable_pt_lim_comp f (fun x => x ^ k)); [easy|apply derivable_pt_lim_pow]. Qed.
+Proof.
+  intros z. rewrite <- INR_IZR_INZ.
+  apply (derivable_pt_lim_comp f (fun x => x ^ k)); [easy|apply derivable_pt_lim_pow].
+Qed.
 Lemma slope_exp : has_slope (fun z => exp (f z)) (fun z => exp (f z) * s z).
 Proof. intros z. apply (derivable_pt_lim_comp f exp); [easy|apply derivable_pt_lim_exp]. Qed.
 (** With f in it only once, so that its enclosures are tight. *)
 Lemma slope_softplus : has_slope (fun z => ln (1 + exp (f z))) (fun z => / (1 + exp (- f z)) * s z).
 Proof.
   intros z. pose proof (exp_pos (f z)).
-  replace (_ * s z) with (/ (1 + exp (f z)) * (0 + exp (f z) * s z)) by (rewrite exp_Ropp; field; lra).
+  replace (_ * s z) with (/ (1 + exp (f z)) * (0 + exp (f z) * s z))
+    by (rewrite exp_Ropp; field; lra).
   apply (derivable_pt_lim_comp (fun z => 1 + exp (f z)) ln); [|apply derivable_pt_lim_ln; lra].
-  apply (derivable_pt_lim_plus (fun _ => 1) (fun z => exp (f z))); [apply derivable_pt_lim_const|apply slope_exp].
+  apply (derivable_pt_lim_plus (fun _ => 1) (fun z => exp (f z)));
+    [apply derivable_pt_lim_const|apply slope_exp].
 Qed.
 End Rules.
 
@@ -58,17 +63,21 @@ Ltac differentiate f := let proof := slope_of f in exact proof.
 Lemma pull_is_derivative f z s q : derivable_pt_lim f z s -> pull f z q -> q = - s.
 Proof.
   intros S P. pose proof (derivable_pt_lim_plus _ _ _ _ _ S (slope_left slope_margin q z)) as D.
-  pose proof (deriv_minimum _ (z - 1) (z + 1) z (exist _ _ D) ltac:(lra) ltac:(lra) (fun x _ _ => P x)) as Zero.
+  pose proof (deriv_minimum _ (z - 1) (z + 1) z (exist _ _ D) ltac:(lra) ltac:(lra)
+      (fun x _ _ => P x)) as Zero.
   simpl in Zero. lra.
 Qed.
 
 Lemma calibrated_by_slope {f s} : has_slope f s -> s 0 < 0 -> calibrated f.
 Proof. intros S N. now exists (s 0). Qed.
 
-(** For z past `cutoff`: directly, or because a loss that is not negative can fall no further than to 0. *)
-Definition tail_holds (f s : R -> R) mu base tilt cutoff (beyond : R -> Prop) (is_sinking : bool) : Prop :=
+(** For z past `cutoff`: directly, or because a loss that is not negative can fall no further than
+    to 0. *)
+Definition tail_holds (f s : R -> R) mu base tilt cutoff (beyond : R -> Prop) (is_sinking : bool) :
+  Prop :=
   if is_sinking
-  then (forall z, 0 <= f z) /\ 0 <= mu /\ forall z, beyond z -> 0 <= base + s z * (mu * cutoff - tilt) - mu * f cutoff
+  then (forall z, 0 <= f z) /\ 0 <= mu /\ forall z, beyond z ->
+    0 <= base + s z * (mu * cutoff - tilt) - mu * f cutoff
   else forall z, beyond z -> 0 <= base + s z * (mu * z - tilt).
 
 Lemma covers_by_slopes {f s} (S : has_slope f s) mu base tilt cutoff sinks_left sinks_right :
@@ -79,8 +88,10 @@ Lemma covers_by_slopes {f s} (S : has_slope f s) mu base tilt cutoff sinks_left 
   covers_errors f mu base tilt.
 Proof.
   intros Left Wrong Right Tail z q P. pose proof (pull_is_derivative _ _ _ _ (S z) P) as ->.
-  assert (T : forall b c beyond sinks, tail_holds f s mu b tilt c beyond sinks -> beyond z -> 0 <= b + s z * (mu * z - tilt)).
-  { intros b c beyond [|]; simpl; [|auto]. intros (N & M & K) Z%K. specialize (P c). specialize (N z).
+  assert (T : forall b c beyond sinks, tail_holds f s mu b tilt c beyond sinks -> beyond z ->
+    0 <= b + s z * (mu * z - tilt)).
+  { intros b c beyond [|]; simpl; [|auto]. intros (N & M & K) Z%K. specialize (P c).
+    specialize (N z).
     assert (0 <= mu * (f c + s z * (z - c))) by (apply Rmult_le_pos; lra). lra. }
   pose proof (T _ _ _ _ Left) as L. pose proof (T _ _ _ _ Tail) as K. cbv beta in *.
   specialize (Wrong z). specialize (Right z). destruct (Rle_dec z 0); lra.

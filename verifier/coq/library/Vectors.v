@@ -40,7 +40,8 @@ Lemma dot_unit j : forall v, dot (unit j) v = entry j v.
 Proof. unfold unit, entry. induction j as [|j IH]; intros [|b v]; simpl; rewrite ?IH; ring. Qed.
 Lemma dot_zeros n : forall v, dot (repeat 0 n) v = 0.
 Proof. induction n as [|n IH]; intros [|b v]; simpl; rewrite ?IH; ring. Qed.
-Lemma dot_app u w : forall v, dot (u ++ w) v = dot u (firstn (length u) v) + dot w (skipn (length u) v).
+Lemma dot_app u w : forall v,
+  dot (u ++ w) v = dot u (firstn (length u) v) + dot w (skipn (length u) v).
 Proof. induction u as [|a u IH]; intros [|b v]; simpl; rewrite ?IH, ?dot_nil; ring. Qed.
 Lemma agree_dot v : forall u w, agree (length v) u w -> dot u v = dot w v.
 Proof.

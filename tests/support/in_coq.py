@@ -1,0 +1,91 @@
+"""Running Coq from tests, and seeded certificates of every kind for it."""
+
+import shutil
+from fractions import Fraction
+
+import pytest
+
+from tests.support.samples import random_atoms
+from verifier import Distribution, Problem, Program
+from verifier.api.exporting import modules_of
+from verifier.coq.checking import Coq
+from verifier.coq.project import Module
+
+needs_coq = pytest.mark.skipif(not shutil.which("coqc"), reason="Coq is not installed")
+
+PIECEWISE = [
+    *["hinge", "squared-hinge", "squared", "modified-huber", "smooth-hinge"],
+    *["absolute", "perceptron", "unhinged", "max(0, 1 - z, 1 - 2*z)", "z^2 - 3*z + 1"],
+    *["-min(0, z - 1)/3 + abs(z - 2)", "max(z^2, 4)", "(1 - z)*(1 - z)", "max(1/2, 1 - z)^2"],
+]
+TERMS = [
+    *["abs({0})", "max({0}, {1})", "max(0, {0})", "({0})^2", "huber({0}, 1)", "max(0, {0})^2"],
+    *["-min({0}, {1}, 2)", "{0}", "max(abs({0}), {1}, 1)", "min(0, {0})^2", "({0})*({0})"],
+]
+LIMITS = ["{0} <= 2", "{0} == 1", "abs({0}) <= 3", "max({0}, {1}) <= 1", "min({0}, {1}) >= -1"]
+
+
+def judged(certificates):
+    """By Coq alone: the kernel's check does not run."""
+    return Coq().judge(list(modules_of(certificates, 120)), 120, jobs=1)
+
+
+def judged_by_hand(source):
+    return Coq().judge([Module("By_hand", source=source)], 120)[0]
+
+
+def random_problem(random, loss=None):
+    """Small and full of ties, with a few of the options."""
+    dimension = random.choice([1, 2])
+    atoms = random_atoms(random, random.randint(2, 6), dimension)
+    if random.random() < 0.2:
+        atoms.insert(random.randrange(len(atoms)), ([1] * dimension, 1, 0))
+    choices = {
+        "bias": False,
+        "ridge": Fraction(1, 3),
+        "l1": Fraction(1, 5),
+        "noise": Fraction(1, 10),
+        "ball": 10,
+        "negative_loss": random.choice(PIECEWISE),
+        "test": Distribution(random_atoms(random, 3, dimension)),
+    }
+    options = {key: x for key, x in choices.items() if random.random() < 0.2}
+    problem = Problem(Distribution(atoms), loss or random.choice(PIECEWISE), **options)
+    w = "w" if dimension == 1 else "w1"
+    if random.random() < 0.3:
+        problem = problem.subject_to(random.choice([f"{w} >= 1", f"2*{w} == 1", f"-1 <= {w} <= 0"]))
+    return problem
+
+
+def random_program(random):
+    def line():
+        return " + ".join(f"({random.randint(-2, 2)}){x}" for x in ("*a", "*b", ""))
+
+    terms = (random.choice(TERMS).format(line(), line()) for _ in range(random.randint(1, 3)))
+    objective = " + ".join(f"{random.randint(1, 3)}*({term})" for term in terms)
+    limits = [random.choice(LIMITS).format(line(), line()) for _ in range(random.randint(0, 3))]
+    goal = {"maximize": f"1 - ({objective})"} if random.random() < 0.3 else {"minimize": objective}
+    return Program("a b", subject_to=", ".join(limits), **goal)
+
+
+def random_claim(random, nouns):
+    def comparison():
+        relation = random.choice(["<", "<=", "==", "!=", ">=", ">"])
+        return (
+            f"{random.choice(nouns)} {relation} {random.choice(['0', '1', '1/2', 'p', '2*p - 1'])}"
+        )
+
+    return random.choice(["{}", "{}", "{} or {}", "{}, {}", "({}, {}) or {}"]).format(
+        comparison(), comparison(), comparison()
+    )
+
+
+def random_verdict(random):
+    """Of a claim on a table in which one mass, and perhaps one point, has a parameter."""
+    x = [random.choice([-1, 0, 1, 2, "p", "1 - p"]) for _ in range(3)]
+    atoms = [(x[0], +1, "p/2"), (x[1], -1, "1/2"), (x[2], random.choice([1, -1]), "(1 - p)/2")]
+    options = random.choice([{}, {}, {"bias": False}, {"noise": "1/5"}, {"ridge": "p"}])
+    problem = Problem(Distribution(atoms), random.choice(PIECEWISE[:9]), **options)
+    nouns = ["optimum", "best_error", "worst_error", "w", "attained"]
+    given = random.choice(["0 < p < 1", "0 <= p <= 1", "1/2 < p < 1", "0 <= p < 1/3"])
+    return problem.prove(random_claim(random, nouns), given, time_limit=20)

@@ -5,11 +5,22 @@ from dataclasses import dataclass, field, replace
 
 from flint import fmpq
 
-from verifier.kernel import Expr, Findings, Values, between, ends, softplus_argument
+from verifier.kernel import (
+    Expr,
+    Findings,
+    Values,
+    between,
+    ends,
+    evaluate,
+    rational,
+    softplus_argument,
+)
 
 from .losses import AnyLoss, Loss, is_algebraic
 from .script import Script
-from .terms import NotCovered, function, substituted
+from .terms import NotCovered, formula, function, number, substituted
+
+_BITS = 120
 
 
 @dataclass
@@ -44,17 +55,18 @@ class Leaf:
         optimum = None if found.optimum is None else found.optimum + slack
         return replace(found, optimum=optimum, minimizer=[x + slack for x in found.minimizer or ()])
 
-    def loss(self, formula: Expr) -> Loss:
-        formula = substituted(formula, {}, self.phi)
-        if (text := function(formula)) not in self.losses:
+    def loss(self, expr: Expr) -> Loss:
+        expr = substituted(expr, {}, self.phi)
+        if (text := function(expr)) not in self.losses:
             kind = AnyLoss if text == "phi" else Loss
-            self.losses[text] = kind(formula, self.values, self.script)
+            self.losses[text] = kind(expr, self.values, self.script)
         return self.losses[text]
 
     def settling(self, formulas: Iterable[Expr]) -> str:
         """The tactic for comparisons between these formulas."""
         pending, tactics = [substituted(x, {}, self.phi) for x in formulas], set[str]()
         digits = max((len(str(x.value)) for expr in pending for x in expr.walk()), default=0)
+        constants: list[Expr] = []
         while pending:
             if is_algebraic(node := pending.pop()):
                 continue
@@ -62,13 +74,20 @@ class Leaf:
                 pending += node.args
             elif node.names().isdisjoint(self.free):
                 self.script.libraries.add("Numerics")
+                constants += [node] * bool(self.free)
                 tactics.add(f"enclose_numerically {_BITS + 4 * digits}%positive")
             elif inner := softplus_argument(node):
                 tactics.add("enclose_softplus")
                 pending.append(inner)
             else:
                 raise NotCovered(f"it needs exact arithmetic on {node.op} of a parameter")
-        return "; ".join([*sorted(tactics), "settle"])
+        return "; ".join(
+            [*dict.fromkeys(map(self._as_enclosed, constants)), *sorted(tactics), "settle"]
+        )
 
-
-_BITS = 120
+    def _as_enclosed(self, constant: Expr) -> str:
+        """The splits of a cell compare its parameters with the kernel's own ends."""
+        low, high = map(rational, ends(evaluate(constant, self.values)))
+        bits = max(low.height_bits(), high.height_bits()) + _BITS
+        enclosed = f"{number(low)} <= {formula(constant)} <= {number(high)}"
+        return f"enclose (ltac:(numerically {bits}%positive) : {enclosed})"

@@ -65,7 +65,7 @@ TWO_CONSTANTS = (
 RISK_IN_THE_BALL = (
     r"""
     forall d D (nu B : R) w, distribution d D -> each (fun a => dot (point a) (point a) <= 1) D ->
-    0 < B -> length w = d -> dot w w <= B * B -> margin_error D w <= nu ->
+    0 <= B -> length w = d -> dot w w <= B * B -> margin_error D w <= nu ->
     risk (fun z => Rmax 0 (1 - z)) D w <= (B + 1) * nu
     """,
     r"""

@@ -1,13 +1,26 @@
 """Programs, statements and stored certificates, each with one fault that a check must name."""
 
+from dataclasses import replace
+
 import pytest
 
-from tests.support.certificates import check, refused, stored
+from tests.support.certificates import check, nodes, refused, replaced, stored
 from verifier.kernel import ONE, ZERO, FormalStatement, parse, parse_proposition
+from verifier.kernel.arithmetic.matrices import ListedMatrix
+from verifier.kernel.arithmetic.signs import Cell
+from verifier.kernel.claims.losses import AnyLoss, Unknowns
+from verifier.kernel.claims.points import PointProof
+from verifier.kernel.claims.verdicts import Refutation, check_claim
+from verifier.kernel.classification.witness import _balanced_mass
 from verifier.kernel.formats.version_2 import _read_model
+from verifier.kernel.formats.versions import read_certificate
 from verifier.kernel.programs.cones import SECOND_ORDER
+from verifier.kernel.programs.proofs import Escape, Feasible, Gap
+from verifier.kernel.programs.rules import check_solution
 from verifier.kernel.programs.scores import score
 from verifier.kernel.programs.stationarity import _constraint_supports
+from verifier.kernel.syntax.evaluation import evaluate
+from verifier.kernel.syntax.trees import All, Expr
 
 
 @pytest.mark.parametrize(
@@ -48,3 +61,70 @@ def test_a_multiplier_does_not_pin_a_cone_that_is_no_ball():
     duals = [ONE] + [ZERO] * (len(cone.bounds) - 1)
     with refused("only a ball takes multipliers"):
         list(_constraint_supports(cone, cone.bounds, duals))
+
+
+def test_nothing_is_divided_by_a_parameter_that_is_zero():
+    cell = Cell(["x"])
+    x = cell.where(cell.ring.gens()[0], frozenset({0})).parameters()["x"]
+    with refused("division by zero"):
+        ONE / x
+
+
+def test_a_loss_has_no_unknown_at_a_result():
+    about = read_certificate(stored("range-calibration")).statement
+    statement = replace(about, claim=parse_proposition("phi(optimum) >= 0"))
+    unknowns = Unknowns(statement)
+    with refused("has a result in its argument"):
+        AnyLoss(statement, unknowns, Cell([*statement.parameters, *unknowns.names]).parameters())
+
+
+def test_a_counterexample_on_every_loss_names_one():
+    statement = FormalStatement(All(), parse_proposition("1 < 0"), every="convex loss")
+    assert check_claim(statement, Refutation({}, PointProof(), parse("z"))).findings.truths
+    with refused("must be named"):
+        check_claim(statement, Refutation({}, PointProof()))
+
+
+def test_a_witness_direction_has_an_entry_for_each_column():
+    rows = ListedMatrix([[ONE], [-ONE]], 1)
+    with refused("numbers as the direction"):
+        _balanced_mass(rows, [ONE / 2] * 2, [ONE, ONE])
+
+
+def test_a_dual_has_no_precision_without_a_reach():
+    certificate = stored("guarantee-hinge")
+    certificate["proof"]["dual"]["precision"] = 64
+    with refused("needs a reach"):
+        check(certificate)
+
+
+def test_a_box_has_two_ends():
+    certificate = stored("range-boxes")
+    path, box = next((p, x) for p, x in nodes(certificate) if p[-1:] == ("box",))
+    longer = {name: [*ends, "9"] for name, ends in box.items()}
+    with refused("expected 2 numbers, found 3"):
+        check(replaced(certificate, path, longer))
+
+
+def test_a_survey_weighs_only_rows_that_exist():
+    certificate = stored("solution-face")
+    certificate["proof"]["minimizers"]["pinned"] = [[999, "1"]]
+    with refused("there is no row"):
+        check(certificate)
+
+
+def test_the_rest_of_an_escape_is_a_proof_of_a_minimizer():
+    program = _read_model({"variables": ["x"], "minimize": "exp(x)"}).lowered({})
+    with refused("no rule for a minimizer"):
+        check_solution(program, Escape([-ONE, ZERO], Feasible([ZERO, ONE])))
+
+
+def test_a_gap_that_overflows_shows_nothing():
+    program = _read_model({"variables": ["x"], "minimize": "exp(x)"}).lowered({})
+    with refused("no finite gap"):
+        check_solution(program, Gap([ONE * 10**400, ONE], {}, [ZERO], 64, ONE, ONE, ONE))
+
+
+def test_an_unknown_operation_has_no_value():
+    with refused("is no operation"):
+        evaluate(Expr("modulo", (), "modulo"), {})

@@ -177,8 +177,7 @@ def _supposition(parts: list[_Part], parameters: Sequence[str]) -> str:
 
     def is_on_a_minimizer(test: Comparison) -> bool:
         """Such a split serves the claim, and does not restrict the parameters."""
-        names = (test.left.names() | test.right.names()) - set(parameters)
-        return any(name.startswith("entry") for name in names)
+        return not test.names().isdisjoint(set(parts[0].cell.given) - set(parameters))
 
     each = ((list(filterfalse(is_on_a_minimizer, p.conditions)), p.cell) for p in parts)
     cases = list(dict.fromkeys(_comparisons(tests, cell) for tests, cell in each))

@@ -137,10 +137,8 @@ Qed.
 (** Some predictor has all its margins within this bound, and at least 1 where the reference has. *)
 Definition reach b (B : R) : R :=
   match b with with_bias => 2 * Rmax B 1 - 1 | without_bias => B end.
-Definition is_norm_bound b (B : R) : Prop :=
-  match b with with_bias => 0 <= B | without_bias => 0 < B end.
 
-Lemma bounded_reference b d B r : is_norm_bound b B -> length r = entries b d ->
+Lemma bounded_reference b d B r : 0 <= B -> length r = entries b d ->
   dot (firstn d r) (firstn d r) <= B * B -> exists u, length u = entries b d /\
   forall a, length (point a) = d -> label a = 1 \/ label a = -1 -> dot (point a) (point a) <= 1 ->
     - reach b B <= margin u a <= reach b B /\ (1 <= margin r a -> 1 <= margin u a).
@@ -181,7 +179,7 @@ Theorem reduction b phi nu B a kappa t mu bound noisy far back : convex phi ->
   covers_errors phi mu a t -> covers_errors phi mu a far ->
     nu = 0 \/ covers_errors phi mu noisy back ->
   noisy = a + kappa /\ far = t * reach b B /\ back = - far /\
-  is_norm_bound b B /\ 0 <= kappa /\ a + kappa * nu <= bound /\ (0 <= bound \/ 0 <= a /\ 0 <= nu) ->
+  0 <= B /\ 0 <= kappa /\ a + kappa * nu <= bound /\ (0 <= bound \/ 0 <= a /\ 0 <= nu) ->
   forall EG, is_guarantee b phi nu B EG -> EG <= bound.
 Proof.
   intros C Near Far Noisy (-> & -> & -> & HB & Kappa & Bound & Nu) EG Is. apply Is.

@@ -56,14 +56,16 @@ Proof. induction u as [|a u IH]; intros [|b v]; simpl; now rewrite ?IH. Qed.
 
 Lemma dot_self u : 0 <= dot u u.
 Proof. induction u; simpl; nra. Qed.
-Lemma cauchy B u x : 0 < B -> dot u u <= B * B -> dot x x <= 1 -> - B <= dot x u <= B.
+Lemma cauchy B u x : 0 <= B -> dot u u <= B * B -> dot x x <= 1 -> - B <= dot x u <= B.
 Proof.
   assert (Young : forall c, 2 * c * dot x u <= dot u u + c * c * dot x x).
   { intros c. revert x. induction u as [|a u IH]; intros x.
     - pose proof (dot_self x). rewrite dot_nil. simpl. nra.
     - destruct x as [|b x]; [pose proof (dot_self (a :: u)); simpl in *; lra|].
       simpl. specialize (IH x). pose proof (Rle_0_sqr (a - c * b)). unfold Rsqr in *. lra. }
-  intros HB U X. pose proof (Young B). pose proof (Young (- B)).
+  intros [HB|<-] U X.
+  2: { specialize (Young (dot x u)). set (d := dot x u) in *. assert (d * d <= 0) by nra. nra. }
+  pose proof (Young B). pose proof (Young (- B)).
   assert (B * B * dot x x <= B * B * 1) by (apply Rmult_le_compat_l; nra).
   split; apply (Rmult_le_reg_l (2 * B)); lra.
 Qed.

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from verifier.inputs.distribution import settings_for
 from verifier.inputs.formulas import Claimed, Value, as_proposition
+from verifier.inputs.garbage import rarely_collected
 from verifier.kernel import (
     FormalStatement,
     InputError,
@@ -45,6 +46,7 @@ class Optimization:
         formal = self._formal()
         return frozenset(formal.names() - set(formal.settings))
 
+    @rarely_collected()
     def solve(
         self,
         *,

@@ -1,12 +1,10 @@
 """Tables from numpy arrays and data frames, converted exactly and without text."""
 
-from collections.abc import Sequence
 from functools import cache, partial
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
-from flint import fmpq, fmpz, fmpz_mat
+from flint import fmpq
 from numpy.typing import ArrayLike, NDArray
 
 from verifier.kernel import (
@@ -14,9 +12,7 @@ from verifier.kernel import (
     ZERO,
     Expr,
     InputError,
-    IntegerMatrix,
     Matrix,
-    SparseMatrix,
     SparseTable,
     Table,
     Values,
@@ -24,10 +20,10 @@ from verifier.kernel import (
     excerpt,
     expect,
     parse_cell,
-    timed,
     within_table,
 )
 
+from .float_matrices import FloatMatrix, SparseFloatMatrix
 from .formulas import Formula, as_rational, as_tree
 from .labels import label_signs
 from .tables.cells import read_cell
@@ -35,19 +31,7 @@ from .tables.cells import read_cell
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_WORD = 61  # FLINT keeps integers of this many bits inline
 _EXACT_IN_A_FLOAT = 2**53
-
-
-class FloatMatrix(IntegerMatrix):
-    """A matrix that is exactly these floats, which the search may use as they are."""
-
-    def __init__(self, floats: NDArray[np.float64]):
-        self.floats = floats
-        super().__init__(*_integers(floats))
-
-    def select(self, indices: Sequence[int]) -> Matrix:
-        return FloatMatrix(self.floats[list(indices)]) if indices else super().select(indices)
 
 
 class _NumericTable(Table):
@@ -81,20 +65,6 @@ class _FloatTable(_NumericTable):
         live = np.flatnonzero(list(map(bool, self._weights)))
         points = np.hstack([self._X[live], np.ones((len(live), int(bias)))])
         return FloatMatrix(points * self._signs[live, None]), list(filter(None, self._weights))
-
-
-class SparseFloatMatrix(SparseMatrix):
-    """A sparse matrix that is exactly these floats."""
-
-    def __init__(self, floats: "csr_array"):
-        distinct, which = np.unique(floats.data, return_inverse=True)
-        exact = [fmpq(*x.as_integer_ratio()) for x in timed(distinct.tolist())]
-        entries, places = list(map(exact.__getitem__, which.tolist())), floats.indices.tolist()
-        spans = timed(pairwise(floats.indptr.tolist()))
-        super().__init__(
-            [dict(zip(places[a:b], entries[a:b], strict=True)) for a, b in spans], floats.shape[1]
-        )
-        self.floats = floats
 
 
 class _SparseFloatTable(_NumericTable, SparseTable):
@@ -258,22 +228,3 @@ def _masses(sample_weight: ArrayLike | None, count: int) -> list[fmpq]:
     whole = sum(weights, ZERO)
     expect(whole > 0, "every sample weight is 0")
     return [weight / whole for weight in weights]
-
-
-def _integers(floats: NDArray[np.float64]) -> tuple[fmpz_mat, fmpz]:
-    """Numerators over one power of two. Most entries travel as machine words, which is quick."""
-    fractions, exponents = np.frexp(floats)
-    mantissas = np.ldexp(fractions, 53).astype(np.int64)
-    spare = np.frexp((mantissas & -mantissas).astype(np.float64))[1] - 1
-    lowest_bits = np.where(mantissas == 0, 1024, exponents - 53 + spare)
-    shift = max(0, -int(lowest_bits.min()))
-    coarse = min(shift, _WORD - int(exponents.max()))
-    fine = lowest_bits < -coarse
-    words = np.ldexp(np.where(fine, 0, floats), coarse).astype(np.int64)
-    numerators = fmpz_mat(len(floats), floats.shape[1], words.ravel().tolist())
-    if shift > coarse:
-        numerators = numerators * fmpz(2) ** (shift - coarse)
-    for (i, j), x in zip(np.argwhere(fine).tolist(), floats[fine].tolist(), strict=True):
-        top, bottom = x.as_integer_ratio()
-        numerators[i, j] = (top << shift) // bottom
-    return numerators, fmpz(2) ** shift

@@ -28,6 +28,7 @@ from verifier.kernel import (
     within_table,
 )
 
+from ..garbage import rarely_collected
 from .cells import MISSING, is_value, read_cell
 from .columns import Choices, Columns
 from .grid import LIBSVM, Line, WideGrid, read_grid
@@ -48,6 +49,7 @@ class Reading(NamedTuple):
     signs: dict[str, int]  # of each label as it is spelt
 
 
+@rarely_collected()
 def read_table(path: str | PathLike[str], choices: Choices) -> Reading:
     try:
         text = Path(path).read_text(encoding="utf-8-sig")

@@ -1,7 +1,7 @@
 """Matrices of exact numbers, and the linear algebra that the rules need."""
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, chain
 from operator import mul
@@ -15,6 +15,7 @@ from .balls import to_ball
 from .numbers import ONE, ZERO, Number, Operand, Vector, dot, total
 
 _PRIME = 2**61 - 1
+_SHORT = 64  # bits
 
 
 class Matrix:
@@ -53,6 +54,10 @@ class Matrix:
         entries = [to_ball(x) for row in self.rows() for x in row]
         return arb_mat(self.height, self.width, entries), arb(1)
 
+    def strips(self, of_rows: bool) -> Iterator[arb_mat] | None:
+        """For a matrix too large to keep in balls: its rows, or its columns, a few at a time."""
+        return None
+
 
 class ListedMatrix(Matrix):
     """Entries of any kind of number."""
@@ -90,8 +95,20 @@ class IntegerMatrix(Matrix):
     def combine(self, weights: Vector) -> list[Number]:
         if not _is_rational(rows := [weights]):
             return super().combine(weights)
-        row, scale = fmpq_mat(rows).numer_denom()
-        return [fmpq(x, scale * self.denominator) for x in (row * self.numerators).entries()]
+        # A vertex has a few long weights, whose denominator would make all the others long.
+        long = [i for i, x in enumerate(rows[0]) if x.height_bits() > _SHORT]
+        short = list(rows[0])
+        if len(long) > self.height // 100:
+            long = []
+        for i in long:
+            short[i] = ZERO
+        row, scale = fmpq_mat([short]).numer_denom()
+        sums: list[Number] = [
+            fmpq(x, scale * self.denominator) for x in (row * self.numerators).entries()
+        ]
+        return (
+            moved(sums, self.select(long).combine([weights[i] for i in long]), 1) if long else sums
+        )
 
     def balls(self) -> tuple[arb_mat, arb]:
         return arb_mat(self.numerators), 1 / arb(self.denominator)
@@ -180,12 +197,19 @@ class Stack(Matrix):
 def matrix_of(entries: Sequence[Vector], width: int) -> Matrix:
     if len(entries) < 16 or not _is_rational(entries):
         return ListedMatrix(entries, width)
+    cells = {id(x): x for x in chain(*entries)}.values()  # equal cells are shared
+    common_denominator(cells, len(entries) * width)
+    return IntegerMatrix(*fmpq_mat(entries).numer_denom())
+
+
+def common_denominator(distinct: Iterable[fmpq], count: int) -> fmpz:
+    """Of a matrix with this many entries."""
     denominator = fmpz(1)
-    for x in timed({id(x): x for x in chain(*entries)}.values()):  # equal cells are shared
+    for x in timed(distinct):
         denominator = denominator.lcm(x.q)
         within_digits(denominator.bit_length())
-    within_total(len(entries) * width, fmpq(denominator))
-    return IntegerMatrix(*fmpq_mat(entries).numer_denom())
+    within_total(count, fmpq(denominator))
+    return denominator
 
 
 def null_space(vectors: Sequence[Vector], width: int) -> list[Vector]:

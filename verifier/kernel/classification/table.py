@@ -3,6 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
+from typing import cast
+
+from flint import fmpq, fmpz, fmpz_mat
 
 from verifier.kernel.arithmetic.matrices import Matrix, matrix_of
 from verifier.kernel.arithmetic.numbers import ONE, Vector, total
@@ -11,8 +14,9 @@ from verifier.kernel.refusals import expect
 from verifier.kernel.syntax.evaluation import Values, evaluate, exact_value
 from verifier.kernel.syntax.trees import Expr
 
-from ..arithmetic.matrices import SparseMatrix
+from ..arithmetic.matrices import IntegerMatrix, SparseMatrix, common_denominator
 
+_TALL = 100
 WIDE = 1_000  # a table with more features than this is kept, and saved, by its nonzeros
 
 
@@ -86,10 +90,24 @@ class Table:
                 for x, y, _ in listed
             ]
             return SparseMatrix(entries, self.dimension + bias), [p for p in masses if p != 0]
+        if self.size > _TALL and all(isinstance(x, fmpq) for x in value.values()) and all(masses):
+            return self._in_integers(bias, cast(dict[Expr, fmpq], value)), masses
         intercepts = {1: [ONE] * bias, -1: [-ONE] * bias}
         atoms = timed(zip(self.points, self.labels, masses, strict=True))
         rows = [[*map(signed[y].__getitem__, x), *intercepts[y]] for x, y, p in atoms if p != 0]
         return matrix_of(rows, self.dimension + bias), [p for p in masses if p != 0]
+
+    def _in_integers(self, bias: bool, value: Mapping[Expr, fmpq]) -> Matrix:
+        """Each distinct cell is scaled once, and no row is a list of its own."""
+        features = {cell: value[cell] for cell in set(chain(*self.points))}
+        denominator = common_denominator(features.values(), self.size * (self.dimension + bias))
+        whole = {cell: x.p * (denominator // x.q) for cell, x in features.items()}
+        signed = {1: whole, -1: {cell: -x for cell, x in whole.items()}}
+        intercepts, entries = {y: [y * denominator] * bias for y in signed}, list[fmpz]()
+        for x, y in timed(zip(self.points, self.labels, strict=True)):
+            entries += map(signed[y].__getitem__, x)
+            entries += intercepts[y]
+        return IntegerMatrix(fmpz_mat(self.size, self.dimension + bias, entries), denominator)
 
 
 class SparseTable(Table):

@@ -9,7 +9,7 @@ from flint import arb, fmpq, fmpz_mat
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, eye_array
 
-from verifier.inputs.arrays import FloatMatrix, SparseFloatMatrix
+from verifier.inputs.float_matrices import FloatMatrix, SparseFloatMatrix
 from verifier.kernel import (
     ONE,
     ZERO,

@@ -1,0 +1,121 @@
+"""Matrices that are exactly some floats, which the search may use as they are."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from flint import arb, arb_mat, fmpq, fmpz, fmpz_mat
+from numpy.typing import NDArray
+
+from verifier.kernel import (
+    IntegerMatrix,
+    Matrix,
+    Number,
+    SparseMatrix,
+    Vector,
+    moved,
+    timed,
+)
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_WORD = 61  # FLINT keeps integers of this many bits inline
+_FEW = 20  # one entry in this many, or fewer
+_MOST_BALLS, _STRIP = 5_000_000, 100_000  # entries; a ball takes six times the room of a float
+
+
+class _Split(NamedTuple):
+    """A matrix is `words`, plus the rows of `rest` at these places."""
+
+    words: IntegerMatrix
+    rest: SparseMatrix
+    places: list[int]
+
+
+class FloatMatrix(Matrix):
+    """Its exact form and its balls are each made only when they are needed."""
+
+    def __init__(self, floats: NDArray[np.float64]):
+        self.floats, (self.height, self.width) = floats, floats.shape
+
+    def row(self, i: int) -> Vector:
+        return [fmpq(*x.as_integer_ratio()) for x in self.floats[i].tolist()]
+
+    def select(self, indices: Sequence[int]) -> Matrix:
+        return FloatMatrix(self.floats[list(indices)]) if indices else super().select(indices)
+
+    def times(self, vector: Vector) -> list[Number]:
+        products, scale = self.scaled_times(vector)
+        return [x / scale for x in products]
+
+    def scaled_times(self, vector: Vector) -> tuple[Vector, Number]:
+        words, rest, places = self._split
+        products, scale = words.scaled_times(vector)
+        sums = list(products)
+        for i, x in zip(places, rest.times([x * scale for x in vector]), strict=True):
+            sums[i] += x
+        return sums, scale
+
+    def combine(self, weights: Vector) -> list[Number]:
+        words, rest, places = self._split
+        return moved(words.combine(weights), rest.combine([weights[i] for i in places]), 1)
+
+    def balls(self) -> tuple[arb_mat, arb]:
+        return self._balls, arb(1)
+
+    def strips(self, of_rows: bool) -> Iterator[arb_mat] | None:
+        if self.floats.size <= _MOST_BALLS:
+            return None
+        if of_rows:
+            return map(_in_balls, np.array_split(self.floats, self.floats.size // _STRIP + 1))
+        return map(_in_balls, np.hsplit(self.floats, self.width))
+
+    @cached_property
+    def _balls(self) -> arb_mat:
+        return _in_balls(self.floats)
+
+    @cached_property
+    def _split(self) -> _Split:
+        """A denominator for the few tiny entries too would make every numerator a long integer."""
+        floats = self.floats
+        shift = min(_WORD - int(np.frexp(np.abs(floats).max(initial=0))[1]), 1000)
+        scaled, unit = np.ldexp(floats, shift), fmpz(2) ** shift
+        is_fine = scaled != np.rint(scaled)
+        scaled[is_fine] = 0
+        words = fmpz_mat(self.height, self.width, scaled.astype(np.int64).ravel().tolist())
+        fine = defaultdict[int, dict[int, fmpq]](dict)
+        for (i, j), x in zip(np.argwhere(is_fine).tolist(), floats[is_fine].tolist(), strict=True):
+            fine[i][j] = fmpq(*x.as_integer_ratio())
+        if _FEW * is_fine.sum() > floats.size:
+            finest = max(x.q for entries in fine.values() for x in entries.values())
+            words, unit = words * (finest // unit), finest
+            while fine:
+                i, entries = fine.popitem()
+                for j, entry in entries.items():
+                    words[i, j] = entry.p * (unit // entry.q)
+        rest = SparseMatrix(list(fine.values()), self.width)
+        return _Split(IntegerMatrix(words, unit), rest, list(fine))
+
+
+def _in_balls(floats: NDArray[np.float64]) -> arb_mat:
+    """They have no radius, so they serve at every precision."""
+    height, width = floats.shape
+    return arb_mat(height, width, floats.ravel().tolist())
+
+
+class SparseFloatMatrix(SparseMatrix):
+    """A sparse matrix that is exactly these floats."""
+
+    def __init__(self, floats: "csr_array"):
+        distinct, which = np.unique(floats.data, return_inverse=True)
+        exact = [fmpq(*x.as_integer_ratio()) for x in timed(distinct.tolist())]
+        entries, places = list(map(exact.__getitem__, which.tolist())), floats.indices.tolist()
+        spans = timed(pairwise(floats.indptr.tolist()))
+        super().__init__(
+            [dict(zip(places[a:b], entries[a:b], strict=True)) for a, b in spans], floats.shape[1]
+        )
+        self.floats = floats

@@ -14,7 +14,7 @@ from flint import fmpq
 from tests.support import gallina
 from tests.support.gallina import curried
 from tests.support.in_coq import random_claim, random_problem, random_program
-from verifier import Distribution, Problem, Program, Statement
+from verifier import Distribution, ErrorGuarantee, Problem, Program, Statement
 from verifier.coq.posing import definitions
 from verifier.coq.statements import of_claim
 from verifier.coq.terms import with_identifiers
@@ -245,7 +245,7 @@ def shipped():
                 yield pytest.param(statement, id=f"{id}+{k}")
 
 
-@pytest.mark.parametrize("statement", shipped())
+@pytest.mark.parametrize("statement", list(shipped()))
 def test_each_shipped_statement(statement):
     formal = statement._goal().statement
     assert_means_the_same(formal)
@@ -265,6 +265,19 @@ def test_claims_in_each_state_of_a_problem(seed):
         nouns += ["best_error", "worst_error", "w", "w0", "risk(p, 1)", "error(1, -p)"]
         statement = Statement(random_claim(random, nouns), "0 < p < 1", problem=table)
     assert_means_the_same(statement._goal().statement, seed)
+
+
+@pytest.mark.parametrize("role", ["guarantee", "parameter", "variable"])
+@pytest.mark.parametrize("word", ["attained", "best_error", "w0", "sample", "minimizer"])
+def test_a_word_that_is_given_another_meaning_keeps_it(word, role):
+    guarantee = ErrorGuarantee("hinge", nu="1/10", B=2)
+    statement = Statement(
+        f"2*{word} <= p, optimum >= 0",
+        "p > 0" + f", {word} > 1" * (role == "parameter"),
+        problem=Program(word if role == "variable" else "a", minimize="p"),
+        guarantees={word: guarantee} if role == "guarantee" else {},
+    )
+    assert assert_means_the_same(statement._goal().statement) == {True, False}
 
 
 @pytest.mark.parametrize("seed", range(60))

@@ -286,7 +286,8 @@ def in_states(statement: FormalStatement, claim: All, states: Mapping[str, str])
         if state in ("unbounded", "infeasible"):
             is_up = (state == "unbounded") == _maximizes(problem)
             infinite[f"{prefix}optimum"] = ONE if is_up else -ONE
-        if f"{prefix}attained" in statement.results and "attained" not in problem.coordinates:
+        is_own = f"{prefix}attained" in statement.results_of(prefix)
+        if is_own and "attained" not in problem.coordinates:
             attained[f"{prefix}attained"] = parse("1" if state == "attained" else "0")
 
     def left_of(part: Comparison) -> Comparison | bool:

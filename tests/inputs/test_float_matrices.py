@@ -1,6 +1,7 @@
 """A matrix of floats computes what the same rationals do, however it keeps them."""
 
 import gc
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -34,11 +35,8 @@ def test_exact_products(kind):
         assert matrix.combine(weights) == plain.combine(weights)
 
 
-@pytest.mark.parametrize("most", [10**6, 10])
 @pytest.mark.parametrize("kind", ["plain", "a few tiny"])
-def test_the_balls_are_those_that_a_saved_table_gives(kind, most, monkeypatch):
-    monkeypatch.setattr(float_matrices, "_MOST_BALLS", most)
-    monkeypatch.setattr(float_matrices, "_STRIP", 300)
+def test_the_balls_are_those_that_a_saved_table_gives(kind):
     floats, rows = floats_and_rationals(kind)
     with working_precision(130):
         vector, weights = ([1 / arb(k + 3) for k in range(count)] for count in (4, 400))
@@ -49,11 +47,21 @@ def test_the_balls_are_those_that_a_saved_table_gives(kind, most, monkeypatch):
     assert ours == saved
 
 
-def test_a_proof_made_in_strips_is_valid_when_read(monkeypatch):
-    monkeypatch.setattr(float_matrices, "_MOST_BALLS", 10)
+@pytest.mark.parametrize("loss", ["logistic", "exponential", "log(1 + exp(1 - 2*z))/3 + exp(-z)"])
+@pytest.mark.parametrize("ridge", [0, "1/100"])
+def test_a_proof_made_with_limbs_is_valid_when_read(loss, ridge, monkeypatch):
     random, usual = np.random.default_rng(1), gc.get_threshold()
     sample = Distribution.from_arrays(random.normal(size=(2500, 3)), random.choice([-1, 1], 2500))
-    assert check(Problem(sample, "logistic").solve().certificate)
+    plain = Problem(sample, loss, ridge=ridge).solve()
+    monkeypatch.setattr(float_matrices, "_TALL", 10)
+    quick = Problem(sample, loss, ridge=ridge).solve()
+    assert check(quick.certificate)
+    assert (quick.best_error, quick.worst_error) == (plain.best_error, plain.worst_error)
+    for x, y in zip(
+        (quick.optimum, *quick.minimizer.w), (plain.optimum, *plain.minimizer.w), strict=True
+    ):
+        assert max(x.lower, y.lower) <= min(x.upper, y.upper)
+        assert x.upper - x.lower < Fraction(1, 10**20)
     assert gc.get_threshold() == usual
 
 

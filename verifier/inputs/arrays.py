@@ -62,9 +62,10 @@ class _FloatTable(_NumericTable):
         return getattr(self, name)
 
     def rows(self, bias: bool, values: Values, boxed: bool = False) -> tuple[Matrix, Vector]:
-        live = np.flatnonzero(list(map(bool, self._weights)))
-        points = np.hstack([self._X[live], np.ones((len(live), int(bias)))])
-        return FloatMatrix(points * self._signs[live, None]), list(filter(None, self._weights))
+        masses = list(filter(None, self._weights))
+        signed = np.hstack([self._X, np.ones((self.size, int(bias)))])
+        signed *= self._signs[:, None]
+        return FloatMatrix(signed[self.live(values)] if len(masses) < self.size else signed), masses
 
 
 class _SparseFloatTable(_NumericTable, SparseTable):
@@ -175,8 +176,8 @@ def _features(X: ArrayLike) -> NDArray[np.generic]:
         part.dtype.kind in "biuf" and part.itemsize <= 8
         for part in (table, *map(np.asarray, columns))
     ):
-        floats = table.astype(np.float64)
-        if np.abs(floats).max() < _EXACT_IN_A_FLOAT:
+        floats = table.astype(np.float64, copy=False)
+        if max(floats.max(), -floats.min()) < _EXACT_IN_A_FLOAT:
             return floats
     # Read again, since a common float type may have rounded large integers and decimals.
     if columns:
@@ -210,9 +211,12 @@ def _signs(
     labels: NDArray[np.generic], positive: object
 ) -> tuple[NDArray[np.int_], dict[str, int]]:
     _require_finite(labels, "y")
-    spellings, which = np.unique(labels.astype(str), return_inverse=True)
-    signs = label_signs(spellings.tolist(), None if positive is None else str(positive))
-    return np.array([signs[spelling] for spelling in spellings.tolist()])[which], signs
+    comparable = labels if labels.dtype.kind in "biuf" else labels.astype(str)
+    distinct = np.unique(comparable)
+    spellings = distinct.astype(str).tolist()
+    signs = label_signs(spellings, None if positive is None else str(positive))
+    which = np.searchsorted(distinct, comparable)
+    return np.array([signs[spelling] for spelling in spellings])[which], signs
 
 
 def _masses(sample_weight: ArrayLike | None, count: int) -> list[fmpq]:

@@ -1,7 +1,7 @@
 """Matrices that are exactly some floats, which the search may use as they are."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
@@ -20,12 +20,14 @@ from verifier.kernel import (
     timed,
 )
 
+from .limbs import LimbMatrix, in_limbs
+
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _WORD = 61  # FLINT keeps integers of this many bits inline
 _FEW = 20  # one entry in this many, or fewer
-_MOST_BALLS, _STRIP = 5_000_000, 100_000  # entries; a ball takes six times the room of a float
+_TALL = 10_000  # rows
 
 
 class _Split(NamedTuple):
@@ -67,16 +69,17 @@ class FloatMatrix(Matrix):
     def balls(self) -> tuple[arb_mat, arb]:
         return self._balls, arb(1)
 
-    def strips(self, of_rows: bool) -> Iterator[arb_mat] | None:
-        if self.floats.size <= _MOST_BALLS:
-            return None
-        if of_rows:
-            return map(_in_balls, np.array_split(self.floats, self.floats.size // _STRIP + 1))
-        return map(_in_balls, np.hsplit(self.floats, self.width))
+    def ball_products(self) -> LimbMatrix | None:
+        return self._limbs
+
+    @cached_property
+    def _limbs(self) -> LimbMatrix | None:
+        return in_limbs(self.floats) if self.height >= _TALL else None
 
     @cached_property
     def _balls(self) -> arb_mat:
-        return _in_balls(self.floats)
+        """They have no radius, so they serve at every precision."""
+        return arb_mat(self.height, self.width, self.floats.ravel().tolist())
 
     @cached_property
     def _split(self) -> _Split:
@@ -99,12 +102,6 @@ class FloatMatrix(Matrix):
                     words[i, j] = entry.p * (unit // entry.q)
         rest = SparseMatrix(list(fine.values()), self.width)
         return _Split(IntegerMatrix(words, unit), rest, list(fine))
-
-
-def _in_balls(floats: NDArray[np.float64]) -> arb_mat:
-    """They have no radius, so they serve at every precision."""
-    height, width = floats.shape
-    return arb_mat(height, width, floats.ravel().tolist())
 
 
 class SparseFloatMatrix(SparseMatrix):

@@ -28,6 +28,7 @@ from .arithmetic.numbers import (
     between,
     dot,
     ends,
+    is_uniform,
     rational,
     satisfies,
     signs_of,

@@ -20,7 +20,7 @@ from verifier.kernel import (
 )
 from verifier.search.exact.stationary import with_survey
 from verifier.search.floats.guesses import Guess
-from verifier.search.floats.risk import FloatProgram, newton
+from verifier.search.floats.risk import FloatProgram, newton, newton_start
 from verifier.search.floats.runs import SolverRun
 from verifier.search.floats.scaling import Floats
 from verifier.search.floats.vertices import direct_guess
@@ -142,7 +142,7 @@ class Context:
         if self.is_smooth and not self.near:
             self.progress("running Newton's method")
             with suppress(*FLOAT_FAILURES):
-                u, converged = newton(self.floats, np.zeros(self.program.width))
+                u, converged = newton(self.floats, newton_start(self.floats))
                 return u if converged else None
         return None
 

@@ -6,7 +6,7 @@ from operator import mul
 
 from flint import arb, arb_mat
 
-from ..limits import time_left, timed
+from ..limits import timed
 from .balls import to_ball
 from .matrices import Coordinates, Matrix, SparseMatrix
 
@@ -25,16 +25,14 @@ class BallMatrix:
         return {j: to_ball(x) for j, x in self.exact.entries(i).items()}
 
     def times(self, v: Sequence[arb]) -> list[arb]:
-        if strips := self.exact.strips(of_rows=True):
-            column = arb_mat([[x * _ONE] for x in v])
-            return [x for strip in strips if time_left() for x in (strip * column).entries()]
+        if (quick := self.exact.ball_products()) and (levels := quick.times(v)):
+            return levels
         matrix, scale = self.dense
         return (matrix * arb_mat([[x * scale] for x in v])).entries()
 
     def combine(self, weights: Sequence[arb]) -> list[arb]:
-        if strips := self.exact.strips(of_rows=False):
-            row = arb_mat([weights])
-            return [x * _ONE for strip in strips if time_left() for x in (row * strip).entries()]
+        if (quick := self.exact.ball_products()) and (sums := quick.combine(weights)):
+            return sums
         matrix, scale = self.dense
         return [x * scale for x in (arb_mat([weights]) * matrix).entries()]
 

@@ -9,7 +9,7 @@ from flint import arb, ctx, fmpq, fmpz
 from verifier.kernel.limits import within_digits
 from verifier.kernel.refusals import require
 
-from .numbers import Enclosure, Number, between, rational
+from .numbers import Enclosure, Number, Vector, between, is_uniform, rational
 
 _PRECISION_LOCK = threading.RLock()
 
@@ -27,6 +27,12 @@ def to_ball(x: Number) -> arb:
     if isinstance(x, Enclosure):
         return to_ball(x.lower).union(to_ball(x.upper))
     return arb(rational(x))
+
+
+def to_balls(numbers: Vector) -> list[arb]:
+    if is_uniform(numbers):
+        return [to_ball(numbers[0])] * len(numbers)
+    return list(map(to_ball, numbers))
 
 
 def from_ball(ball: arb) -> Number:

@@ -1,11 +1,11 @@
 """Matrices of exact numbers, and the linear algebra that the rules need."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, chain
 from operator import mul
-from typing import TypeGuard
+from typing import Protocol, TypeGuard
 
 from flint import arb, arb_mat, fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
 
@@ -16,6 +16,14 @@ from .numbers import ONE, ZERO, Number, Operand, Vector, dot, total
 
 _PRIME = 2**61 - 1
 _SHORT = 64  # bits
+
+
+class BallProducts(Protocol):
+    """Each gives None for a vector that it has no quick way with."""
+
+    def times(self, v: Sequence[arb]) -> list[arb] | None: ...
+
+    def combine(self, weights: Sequence[arb]) -> list[arb] | None: ...
 
 
 class Matrix:
@@ -54,8 +62,8 @@ class Matrix:
         entries = [to_ball(x) for row in self.rows() for x in row]
         return arb_mat(self.height, self.width, entries), arb(1)
 
-    def strips(self, of_rows: bool) -> Iterator[arb_mat] | None:
-        """For a matrix too large to keep in balls: its rows, or its columns, a few at a time."""
+    def ball_products(self) -> BallProducts | None:
+        """For a matrix that has a quicker way than through `balls`."""
         return None
 
 

@@ -5,6 +5,8 @@ rational functions of parameters (`signs.py`).
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import repeat
+from operator import is_
 from typing import TypeAlias, Union, cast
 
 from flint import fmpq
@@ -48,6 +50,11 @@ def satisfies(x: Number, relation: str) -> bool:
 
 def total(terms: Iterable[Number]) -> Number:
     return sum(terms, ZERO)
+
+
+def is_uniform(numbers: Vector) -> bool:
+    """Whether they are one object, as a long table's masses often are. It then needs one look."""
+    return bool(numbers) and all(map(is_, numbers, repeat(numbers[0])))
 
 
 def dot(left: Iterable[Number], right: Iterable[Number]) -> Number:

@@ -61,12 +61,25 @@ def _sum(terms: list[tuple[arb, Jet]]) -> Jet:
 
 
 def _chain(outer: Jet, inner: Convex) -> Jet:
+    if isinstance(inner, Affine):
+        return _chain_after_a_line(outer, *map(to_ball, inner))
     inner_jet = jet_of(inner)
 
     def jet(z: arb) -> tuple[arb, arb, arb]:
         u, du, ddu = inner_jet(z)
         f, df, ddf = outer(u)
         return f, df * du, ddf * du * du + df * ddu
+
+    return jet
+
+
+def _chain_after_a_line(outer: Jet, rate: arb, height: arb) -> Jet:
+    """The usual case, which a long table meets on every row."""
+    square, is_shifted = rate * rate, not height.is_zero()
+
+    def jet(z: arb) -> tuple[arb, arb, arb]:
+        f, df, ddf = outer(rate * z + height if is_shifted else rate * z)
+        return f, df * rate, ddf * square
 
     return jet
 

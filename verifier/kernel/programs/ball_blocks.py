@@ -1,10 +1,12 @@
 """A block of a program in ball arithmetic, at the precision that holds when it is built."""
 
 from collections.abc import Iterable, Sequence
+from itertools import starmap
+from operator import mul
 
 from flint import arb
 
-from verifier.kernel.arithmetic.balls import to_ball
+from verifier.kernel.arithmetic.balls import to_balls
 from verifier.kernel.functions.jets import jet_of
 
 from ..arithmetic.ball_matrices import in_balls
@@ -13,16 +15,16 @@ from .program import Block
 
 class BallBlock:
     def __init__(self, block: Block):
-        self.jet, self.weights = jet_of(block.function), list(map(to_ball, block.weights))
-        self.rows = in_balls(block.rows)
+        self.jet, self.rows = jet_of(block.function), in_balls(block.rows)
+        self.weights = to_balls(block.weights)
 
     def levels(self, v: Sequence[arb]) -> list[arb]:
         return self.rows.times(v)
 
     def value(self, values: Iterable[arb]) -> arb:
         """Of the block, from the function's value at each row."""
-        return sum((p * value for p, value in zip(self.weights, values, strict=True)), arb(0))
+        return sum(starmap(mul, zip(self.weights, values, strict=True)), arb(0))
 
     def gradient(self, slopes: Iterable[arb]) -> list[arb]:
         """Of the block, from the function's slope at each row."""
-        return self.rows.combine([p * s for p, s in zip(self.weights, slopes, strict=True)])
+        return self.rows.combine(list(starmap(mul, zip(self.weights, slopes, strict=True))))

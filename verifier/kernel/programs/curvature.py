@@ -5,6 +5,8 @@ If the right side exceeds R(v) at |d| = radius, convexity puts every minimizer i
 up to flat directions, which move no row.
 """
 
+from operator import add
+
 from flint import arb, arb_mat
 
 from verifier.kernel.arithmetic.balls import from_ball, to_ball, working_precision
@@ -57,7 +59,6 @@ class _LowerModel:
 
     def __init__(self, program: Program, proof: Curvature):
         self.program, self.proof, self.radius = program, proof, arb(proof.radius)
-        self.region = [arb(x) + arb(0, self.radius.upper()) for x in proof.point]
         self.value = self.defect = arb(0)
         self.gradient, self.ranges = [arb(0)] * program.width, [arb.nan()] * program.rows.height
         self.hessian_terms: list[tuple[arb, Vector]] = []  # curvature along a row, from below
@@ -81,7 +82,8 @@ class _LowerModel:
             for value, slope, _ in map(balls.jet, timed(levels)):
                 values.append(value)
                 slopes.append(slope)
-        self.ranges[rows.start : rows.stop] = balls.levels(self.region)
+        moves = balls.levels([arb(0, self.radius.upper())] * self.program.width)
+        self.ranges[rows.start : rows.stop] = map(add, levels, moves)
         for i in filter(rows.__contains__, self.proof.kinks):
             slopes[i - start] = self.add_kink(i, balls.jet, levels[i - start])
         for i in timed(set(self.proof.curved) if block.counts_errors else rows):
@@ -125,7 +127,8 @@ class _LowerModel:
 
 
 def error_within(program: Program, levels: list[arb], zero: set[int]) -> Number:
-    possible = [i for i in program.events if i in zero or not levels[i] > 0]
-    certain = (i for i in possible if i in zero or levels[i] <= 0)
-    lower = total(ends(program.weights[i])[0] for i in certain)
-    return between(lower, total(ends(program.weights[i])[1] for i in possible))
+    naught, weights = arb(0), program.weights
+    possible = [i for i in program.events if i in zero or not levels[i] > naught]
+    certain = [i for i in possible if i in zero or levels[i] <= naught]
+    least, most = (total(map(weights.__getitem__, rows)) for rows in (certain, possible))
+    return between(ends(least)[0], ends(most)[1])

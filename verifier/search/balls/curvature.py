@@ -64,7 +64,8 @@ def corrected_once(floats: FloatProgram, u: Floats, digits: int) -> Solved | Non
     with working_precision(precision):
         balls = BallProgram(program)
         for attempt in range((digits + spread) // 8 + 1):
-            gradient = rationals(scaled.scaled_row(list(map(midpoint, balls.gradient(v)))))
+            slopes = balls.gradient(v, is_rough=not attempt)
+            gradient = rationals(scaled.scaled_row(list(map(midpoint, slopes))))
             size = max(map(abs, gradient)) or ONE
             step = inverse @ [float(g / size) for g in gradient]
             correction = scaled.unscaled([size * from_float(x) for x in step.tolist()])

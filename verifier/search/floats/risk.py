@@ -1,10 +1,10 @@
 """A program's objective and its derivatives in floating point, and Newton's method on them."""
 
+from copy import copy
 from functools import reduce
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from scipy.special import expit
 
 from verifier.kernel import (
     Affine,
@@ -23,6 +23,8 @@ from verifier.kernel import (
 from .scaling import Floats, Scaled, to_float, to_floats
 
 FloatJet: TypeAlias = tuple[Floats, Floats, Floats]
+_STRIP = 2048  # rows that stay in the processor's cache
+_ROWS_EACH = 200  # for each variable, to start from
 
 
 def float_jet(loss: Convex, z: Floats, rounding: float = 0.0) -> FloatJet:
@@ -53,8 +55,10 @@ def _outer(loss: Exp | Softplus | Power | Huber, u: Floats) -> FloatJet:
             growth = np.exp(u)
             return growth, growth, growth
         case Softplus():
-            share = expit(u)
-            return np.logaddexp(0, u), share, share * expit(-u)
+            small = np.exp(-np.abs(u))
+            rest = 1 / (1 + small)
+            share = np.where(u > 0, rest, small * rest)
+            return np.maximum(u, 0) + np.log1p(small), share, small * rest * rest
         case Power(_, k):
             return u**k, k * u ** (k - 1), k * (k - 1) * u ** (k - 2)
         case Huber(_, knee):
@@ -105,12 +109,29 @@ class FloatProgram:
         gradient, hessian = np.zeros(len(u)), np.zeros((len(u), len(u)))
         for function, rows, weights in self.blocks:
             _, slopes, curvatures = float_jet(function, rows @ u, rounding)
-            weighted = rows * np.sqrt(weights * curvatures)[:, None]
-            gradient, hessian = (
-                gradient + (weights * slopes) @ rows,
-                hessian + weighted.T @ weighted,
-            )
+            gradient += (weights * slopes) @ rows
+            roots = np.sqrt(weights * curvatures)[:, None]
+            for k in range(0, len(weights), _STRIP):
+                weighted = rows[k : k + _STRIP] * roots[k : k + _STRIP]
+                hessian += weighted.T @ weighted
         return gradient, hessian
+
+    def thinned(self, stride: int) -> "FloatProgram":
+        """With only each so many of the first block's rows, weighed up."""
+        (function, rows, weights), *others = self.blocks
+        thin = copy(self)
+        thin.blocks = [FloatBlock(function, rows[::stride], stride * weights[::stride]), *others]
+        return thin
+
+
+def newton_start(risk: FloatProgram) -> Floats:
+    """For a tall table, the minimizer of a part of it, where that is better than 0."""
+    zero = np.zeros(risk.program.width)
+    if not risk.blocks or (stride := len(risk.blocks[0].weights) // (_ROWS_EACH * len(zero))) < 4:
+        return zero
+    u, converged = newton(risk.thinned(stride), zero, tolerance=1e-2)
+    with np.errstate(all="ignore"):
+        return u if converged and risk.value(u, 0) < risk.value(zero, 0) else zero
 
 
 def newton(

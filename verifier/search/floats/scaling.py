@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, eye_array
 
 from verifier.inputs.float_matrices import FloatMatrix, SparseFloatMatrix
+from verifier.inputs.limbs import column_sizes
 from verifier.kernel import (
     ONE,
     ZERO,
@@ -22,6 +23,7 @@ from verifier.kernel import (
     Vector,
     dot,
     ends,
+    is_uniform,
     rank,
     rational,
     time_left,
@@ -32,6 +34,7 @@ from verifier.search.linear import from_float
 Floats: TypeAlias = NDArray[np.float64]
 _WIDEST_PACKED = 60
 _WIDEST_EXAMINED = 100
+_GLANCE = 100  # rows, whose spread is at most that of all
 _FAR_FROM_ORIGIN = 1000  # a column this many times its spread from 0 is centred
 
 
@@ -40,6 +43,8 @@ def to_float(x: Number) -> float:
 
 
 def to_floats(vector: Vector) -> Floats:
+    if is_uniform(vector):
+        return np.full(len(vector), to_float(vector[0]))
     return np.array([float(x) if isinstance(x, fmpq) else to_float(x) for x in vector])
 
 
@@ -85,6 +90,12 @@ def _rounded(integers: fmpz_mat) -> Floats:
         )
         return (np.frombuffer(raw, "<i8") - (1 << 62)).astype(float).reshape(height, width)
     return np.array(list(map(int, timed(integers.entries()))), dtype=float).reshape(height, width)
+
+
+def _far_centre(floats: Floats) -> Floats:
+    """The first row's entry in each feature that lies far from 0 for its spread, or else 0."""
+    points = floats[:, :-1] * floats[:, -1:]
+    return np.where(np.abs(points[0]) > _FAR_FROM_ORIGIN * np.ptp(points, axis=0), points[0], 0)
 
 
 class Scaled:
@@ -146,12 +157,10 @@ class Scaled:
 
     def _from_floats(self, floats: Floats) -> None:
         centre = np.zeros(floats.shape[1])
-        if (np.abs(floats[:, -1]) == 1).all():
-            points = floats * floats[:, -1:]
-            far = np.abs(points[0]) > _FAR_FROM_ORIGIN * np.ptp(points, axis=0)
-            centre[:-1] = np.where(far, points[0], 0)[:-1]
+        if (np.abs(floats[:, -1]) == 1).all() and _far_centre(floats[:_GLANCE]).any():
+            centre[:-1] = _far_centre(floats)
             floats = floats - floats[:, -1:] * centre if centre.any() else floats
-        exponents = np.frexp(np.abs(floats).max(axis=0))[1] - 1
+        exponents = np.frexp(column_sizes(floats))[1] - 1
         self.centre = [from_float(c) for c in centre.tolist()]
         self.scales = [fmpq(2) ** e for e in exponents.tolist()]
         self.matrix = np.ldexp(floats, -exponents)

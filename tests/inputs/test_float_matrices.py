@@ -1,6 +1,7 @@
 """A matrix of floats computes what the same rationals do, however it keeps them."""
 
 import gc
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -10,8 +11,16 @@ from flint import arb, fmpq
 from verifier import Distribution, Problem, check
 from verifier.inputs import float_matrices
 from verifier.inputs.float_matrices import FloatMatrix
-from verifier.kernel import ListedMatrix, in_balls, matrix_of, parse_cell, working_precision
+from verifier.kernel import (
+    ListedMatrix,
+    check_solution,
+    in_balls,
+    matrix_of,
+    parse_cell,
+    working_precision,
+)
 from verifier.kernel.classification.table import Table
+from verifier.search.balls import curvature
 
 
 def floats_and_rationals(kind):
@@ -63,6 +72,22 @@ def test_a_proof_made_with_limbs_is_valid_when_read(loss, ridge, monkeypatch):
         assert max(x.lower, y.lower) <= min(x.upper, y.upper)
         assert x.upper - x.lower < Fraction(1, 10**20)
     assert gc.get_threshold() == usual
+
+
+def test_a_tall_table_is_checked_once_and_with_room_to_spare(monkeypatch):
+    """Balls that are too wide for the proof would send it to a far slower route."""
+    random, proofs = np.random.default_rng(2), []
+    X = random.normal(size=(20_000, 20))
+    y = np.sign(X @ random.normal(size=20) / 2 + random.logistic(size=len(X)))
+
+    def checked(program, proof):
+        proofs.append(proof)
+        return check_solution(program, replace(proof, radius=proof.radius / 30))
+
+    monkeypatch.setattr(curvature, "check_solution", checked)
+    monkeypatch.setattr(curvature, "_attempts", None)
+    assert Problem(Distribution.from_arrays(X, y), "logistic").solve().status == "attained"
+    assert len(proofs) == 1
 
 
 @pytest.mark.parametrize("bias", [True, False])

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from flint import fmpq
 
@@ -127,6 +128,11 @@ def quantity(found: Number) -> Quantity:
     return Quantity(*fraction_ends(found))
 
 
+@lru_cache
+def _ten_to(power: int) -> fmpq:
+    return fmpq(10) ** power
+
+
 def rounded_outwards(found: Number, digits: int) -> Number:
     """The long ends of an enclosure are rounded a few places past these digits.
 
@@ -137,7 +143,7 @@ def rounded_outwards(found: Number, digits: int) -> Number:
     lower, upper = rational(found.lower), rational(found.upper)
     size = max(-lower, upper)
     power = len(str(size.p)) - len(str(size.q))
-    unit = fmpq(10) ** (min(0, power - (size < fmpq(10) ** power)) - digits - 3)
+    unit = _ten_to(min(0, power - (size < _ten_to(power))) - digits - 3)
     return Enclosure(
         lower and ((lower / unit).floor() - 1) * unit, upper and ((upper / unit).floor() + 2) * unit
     )

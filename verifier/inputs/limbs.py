@@ -26,7 +26,6 @@ _MOST_FLOATS = 10
 _TINIEST = 1e-250  # no larger number loses a bit when it is scaled
 _DEEPEST = 60  # limbs, from 2^53 to the last bit of that number
 _FARTHEST = 400  # within 2 to this power, either way, the last float of a product is normal
-_SLACK = 16  # a saved table is read into FLINT's own matrices, whose balls must fit inside these
 
 
 class Product(NamedTuple):
@@ -163,7 +162,8 @@ def _expanded(balls: Sequence[arb]) -> _Expanded | None:
 
 
 def _balls(product: Product, error: arb, has_terms: NDArray[np.bool_]) -> list[arb]:
-    balls = [arb(0, (_SLACK * (error + product.error)).upper())] * len(has_terms)
+    """They are wider than need be, so as to hold those that FLINT makes from a saved table."""
+    balls = [arb(0, (2 * error + 8 * product.error).upper())] * len(has_terms)
     for span in _strips(len(balls)):
         for floats in reversed(product.expansion):
             balls[span] = map(add, balls[span], floats[span].tolist())

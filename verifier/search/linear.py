@@ -75,7 +75,9 @@ def outweighing(first: Vector, second: Vector, rows: Sequence[Vector]) -> Vector
 
 def from_float(x: float, tolerance: float = 0.0) -> fmpq:
     """A simple fraction within a relative tolerance of x."""
-    near = Fraction(x).limit_denominator(1000) if tolerance else x
+    if not tolerance:
+        return fmpq(*x.as_integer_ratio())
+    near = Fraction(x).limit_denominator(1000)
     return fmpq(*(near if abs(near - x) <= tolerance * max(1, abs(x)) else x).as_integer_ratio())
 
 

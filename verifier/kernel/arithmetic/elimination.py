@@ -5,6 +5,7 @@ A ball stands for some number inside it. Nothing here shows that a solution exis
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import filterfalse
 from typing import NamedTuple, TypeAlias
 
 from flint import arb, arb_mat
@@ -53,8 +54,12 @@ def _occurrences(equations: Sequence[Equation]) -> defaultdict[int, set[int]]:
 
 def _by_substitution(equations: Sequence[Equation], known: Mapping[int, arb]) -> dict[int, arb]:
     """Solves each equation that has one unknown left, for as long as there is one."""
-    found, places = dict(known), _occurrences(equations)
-    unknowns = [sum(j not in found for j in equation.form) for equation in equations]
+    found, places, unknowns = dict(known), defaultdict[int, list[int]](list), []
+    for k, equation in enumerate(timed(equations)):
+        missing = list(filterfalse(found.__contains__, equation.form))
+        unknowns.append(len(missing))
+        for j in missing:
+            places[j].append(k)
     ready = [k for k, count in enumerate(unknowns) if count == 1]
     while ready:
         solved: dict[int, arb] = {}

@@ -33,6 +33,7 @@ from .polishing import BallProgram, midpoint, polish
 _DOUBLINGS = 5
 _FLOAT_ERROR = fmpq(1, 10**4)
 _FEW_COLUMNS = 40
+_ONE_IN = 200  # rows at least, or the curvature that is shown would fall as a table grows
 _CURVED_ROWS_EACH = 30  # for each column; more rows would only cost time
 
 
@@ -74,6 +75,7 @@ def corrected_once(floats: FloatProgram, u: Floats, digits: int) -> Solved | Non
                 with suppress(Rejected):
                     solved = check_solution(program, Curvature(v, radius, precision, flat, curved))
                     return None if isinstance(solved.findings.worst_error, Enclosure) else solved
+                precision += 53  # the balls of a tall table can be a whole float wider
     return None
 
 
@@ -86,7 +88,7 @@ def _most_curved(floats: FloatProgram, u: Floats) -> list[int]:
     count = _CURVED_ROWS_EACH * (
         len(u) if len(u) < _FEW_COLUMNS else max(1, (len(u) - max(penalized, default=0)) // 5)
     )
-    return sorted(events[np.argsort(-shuffled)[:count]].tolist())
+    return sorted(events[np.argsort(-shuffled)[: max(count, len(events) // _ONE_IN)]].tolist())
 
 
 def with_rising_precision(

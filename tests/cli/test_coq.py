@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 import verifier
 from tests.support.certificates import PATHS, replaced, stored
 from tests.support.in_coq import needs_coq
+from verifier.coq.checking import Coq
 
 PAPER = """
 from verifier import Claim, Statement
@@ -68,6 +70,29 @@ def test_export_keeps_a_makefile_that_is_not_its_own(run):
     assert [run("export solution-unique.json --out twice").status for _ in range(2)] == [0, 0]
 
 
+@pytest.mark.parametrize("name", ["library/Convex.v", "claims/Mine.v"])
+def test_export_keeps_out_of_a_folder_with_other_coq_files(run, name):
+    Path(name).parent.mkdir()
+    Path(name).write_text("mine")
+    ran = run(f"export {saved('solution-unique')} --out .")
+    assert (ran.status, Path(name).read_text(), Path("Makefile").exists()) == (2, "mine", False)
+
+
+def test_make_still_checks_what_was_exported_earlier(run):
+    for name in ("guarantee-logistic", "solution-unique"):
+        run(f"export {saved(name)} --out p")
+    listed = Path("p/_CoqProject").read_text().split()
+    assert {"claims/Guarantee_logistic.v", "claims/Solution_unique.v"} < set(listed)
+    assert "library/Numerics.v" in listed
+
+
+@needs_coq
+def test_the_cache_may_be_a_relative_path(run, monkeypatch):
+    built = Coq().folder.parents[1]
+    monkeypatch.setenv("XDG_CACHE_HOME", os.path.relpath(built))
+    assert verifier.check(stored("solution-unique"), coq=True).coq == "accepted"
+
+
 def test_export_says_when_there_is_nothing_to_write(run):
     assert run(f"export {saved('samples')} --out p").status == 3
     Path("broken.json").write_text("{")
@@ -126,7 +151,9 @@ def verified(run, statement, proof, flag="--coq"):
 @needs_coq
 def test_a_report_marks_only_what_coq_accepted(run):
     status, marks, report = verified(
-        run, "forall y, y ^ 2 >= 0 (* \\end{document} *)", "exact part_1."
+        run,
+        "forall y, y ^ 2 >= 0 (* \\end{document} *)",
+        "Print Assumptions Rlt_0_1. exact part_1.",
     )
     assert status == 0
     assert marks == {
@@ -140,7 +167,14 @@ def test_a_report_marks_only_what_coq_accepted(run):
 
 
 @needs_coq
-@pytest.mark.parametrize("proof", ["exact part_1.", "Admitted. Lemma other : True. exact I."])
+@pytest.mark.parametrize(
+    "proof",
+    [
+        "exact part_1.",
+        "Admitted. Lemma other : True. exact I.",
+        "Abort. Theorem by_hand_by_hand_holds : True. exact I.",
+    ],
+)
 def test_a_false_step_by_hand_is_not_as_expected(run, proof):
     status, marks, report = verified(run, "forall y, y ^ 2 > 0", proof)
     assert (status, marks["by-hand"]) == (1, "rejected")

@@ -131,7 +131,7 @@ class InTheWorld(Facts):
             try:
                 return super()._meets(comparison)
             except Unsettled:
-                return False
+                return self.world.is_refuting  # what has no value supports neither verdict
         return self.world.compared(comparison, self.values)
 
 
@@ -191,17 +191,16 @@ def assert_same_words(statement, world):
 
 
 def assert_means_the_same(statement, seed=0):
-    translated, random, verdicts = of_claim(statement), Random(seed), set()
-    proved, refuted = (gallina.read(with_identifiers(translated.text(x))) for x in (False, True))
+    random, verdicts = Random(seed), set()
+    trees = [gallina.read(with_identifiers(of_claim(statement, x).text())) for x in (False, True)]
     for _ in range(25):
         world = World(statement, random)
-        expected = by_the_kernel(statement, world)
-        for tree, truth in ((proved, expected), (refuted, not expected)):
+        for world.is_refuting, tree in zip((False, True), trees, strict=True):
+            verdicts.add(expected := by_the_kernel(statement, world))
             world.programs.clear()
             world.said.clear()
-            assert bool(gallina.value(tree, world)) == truth
+            assert bool(gallina.value(tree, world)) == (expected != world.is_refuting)
             assert_same_words(statement, world)
-        verdicts.add(expected)
     return verdicts
 
 
@@ -258,7 +257,7 @@ def test_claims_in_each_state_of_a_problem(seed):
     random = Random(seed)
     table = Problem(Distribution([(1, +1, "p"), (2, -1, "1 - p")]), "hinge")
     program = Program("a b", **{random.choice(["minimize", "maximize"]): "p*a + b"})
-    nouns = ["optimum", "attained", "p", "2*attained"]
+    nouns = ["optimum", "attained", "p", "2*attained", "optimum - 1"]
     if seed % 2:
         statement = Statement(random_claim(random, [*nouns, "a", "b"]), "p > 0", problem=program)
     else:

@@ -91,6 +91,24 @@ def test_random_certificates(kind, seed):
         Statement("phi(1) >= phi(0)", every="calibrated convex loss bounded below", phi="logistic"),
         Statement("exp(x) > 1 + x/2", "1/2 <= x <= 2"),
         Statement("exp(1) < x", "x > 3"),
+        Statement("huber(c, 1) == c^2", "-1 <= c <= 1"),
+        Statement("huber(c, 1) >= 0"),
+        Statement(
+            "H.optimum > S.optimum + 1",
+            "1/2 < eta < 1",
+            problems={"H": Problem(TWO, "hinge"), "S": Problem(TWO, "squared")},
+        ),
+        Statement(
+            "w == 2",
+            problem=Problem(
+                Distribution([(1, +1, 1)]), "squared", bias=False, negative_loss="hinge"
+            ),
+        ),
+        Statement(
+            "optimum >= 1",
+            "0 <= c <= 1",
+            problem=Program("x", minimize="x^2", subject_to="c*x >= 1"),
+        ),
         Statement(
             "EG <= 2*B*nu",
             "B >= 1, 0 <= nu <= 1",
@@ -107,6 +125,45 @@ def test_a_constant_that_needs_intervals_in_a_loss():
     table = Distribution([(1, +1, "1/2"), (-1, -1, "1/2")])
     solution = Problem(table, "log(1 + exp(-z))/log(2)").solve()
     assert judged([solution.certificate]) == [("accepted", None)]
+
+
+@pytest.mark.parametrize(
+    ("loss", "options", "reason"),
+    [
+        ("hinge", {"ball": 0}, "a ball of radius 0"),
+        ("logistic", {"noise": "1/2"}, "more digits"),
+        ("log(1 + exp(-z))/log(2)", {"noise": "1/2"}, "more digits"),
+    ],
+)
+def test_what_has_no_replay_is_not_rejected(loss, options, reason):
+    solution = Problem(TWO, loss, bias=False, **options).at(eta="3/4").solve()
+    ((status, why),) = judged([solution.certificate])
+    assert (status, reason in why) == ("not covered", True)
+
+
+@pytest.mark.parametrize(
+    "claim", ["optimum - 1 > 0", "optimum + 0 == optimum or optimum + 0 != optimum"]
+)
+def test_a_comparison_without_a_value_refutes_nothing(claim):
+    refuted = Problem(TWO, "unhinged").prove("optimum > 0", "0 < eta < 1/2").certificate
+    forged = replaced(refuted, ("statement", "claim"), claim)
+    assert [status for status, _ in judged([refuted, forged])] == ["accepted", "rejected"]
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "nonsense"),
+    [
+        ("solution-unique", ("statement", "status"), "undecided"),
+        ("solution-unique", ("statement", "status"), "unattained"),
+        ("program-definitions", ("statement", "best_error"), {"lower": "5", "upper": "5"}),
+        ("range-threshold", ("statement", "claim"), "error(1, 2, 3) >= 0"),
+        ("counterexample-premises", ("proof", "premises"), []),
+    ],
+)
+def test_nonsense_is_not_translated(name, path, nonsense):
+    forged = replaced(stored(name), path, nonsense)
+    assert not check(forged)
+    assert [status for status, _ in judged([forged])] == ["not covered"]
 
 
 def exactly(x):

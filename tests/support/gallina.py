@@ -64,7 +64,7 @@ def value(tree, world, names=None):
         case "number", n:
             return Fraction(n)
         case "name", word:
-            return names[word] if word in names else WORDS.get(word) or world.word(word)
+            return names[word] if word in names else WORDS.get(word, world.word(word))
         case "list", items:
             return list(map(of, items))
         case "let", name, bound, body:
@@ -124,6 +124,7 @@ ARITHMETIC = {
     "^": lambda a, k: a ** int(k),
 }
 WORDS = {
+    "no_atoms": [],
     "Rmax": curried(2, max),
     "Rmin": curried(2, min),
     "Rabs": abs,

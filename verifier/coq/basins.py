@@ -115,6 +115,9 @@ def _dual_at(
 ) -> Dual | None:
     (step, far), jets, weights = distances, _jets(program), list(map(rational, program.weights))
     levels = list(map(rational, program.rows.times(point)))
+    # A constant in a loss, such as log(2), is known to only so many digits.
+    if not all(jet(arb(levels[i]))[0].rad() < grains[i] / 4 for i, jet in jets.items()):
+        return None
     pulls = {i: _rounded(-jet(arb(levels[i]))[1], grains[i]) for i, jet in jets.items()}
     residual = program.rows.combine([p * pulls.get(i, ZERO) for i, p in enumerate(weights)])
     for i, share in (span.multiples(residual) or {}).items():

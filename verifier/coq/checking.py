@@ -50,7 +50,7 @@ class Coq:
         installed = [path.stat().st_mtime for path in (Path(program), interval) if path.exists()]
         digest = hashlib.sha256(repr((self.version, installed, library())).encode()).hexdigest()
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        self.folder = cache / "verifier" / f"coq-{digest[:16]}"
+        self.folder = cache.absolute() / "verifier" / f"coq-{digest[:16]}"
 
     def judge(
         self,
@@ -154,10 +154,11 @@ class Coq:
 
 
 def unknown_axioms(output: str, allows_machine_numbers: bool) -> list[str]:
-    """Of what `Print Assumptions` wrote. An admitted lemma is listed there as an axiom."""
-    if "Axioms:" not in output:
-        return [] if "Closed under the global context" in output else ["what Coq did not list"]
-    names = re.findall(r"^\S+", output.partition("Axioms:")[2], re.MULTILINE)
+    """Of what the last `Print Assumptions` wrote. An admitted lemma is listed there as an axiom."""
+    *before, last = re.split(r"(?m)^(?:Axioms:|Closed under the global context)$", output)
+    if not before:
+        return ["what Coq did not list"]
+    names = re.findall(r"^\S+", last, re.MULTILINE)
     return [
         name
         for name in names

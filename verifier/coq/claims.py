@@ -147,13 +147,13 @@ class Replay:
                 raise NotCovered("only a claim on results has a counterexample")
 
     def _refute_in(self, state: State, then: Claim, steps: Script) -> None:
-        has_more = len(both(state, then).parts) > 1
+        has_more, held = len(both(state, then).parts) > 1, "Claim"
         if has_more:
-            steps.add("destruct Claim as [State Claim]")
+            steps.add(f"destruct Claim as [{(held := steps.fresh('State'))} Claim]")
         if has_more and self._is_in(state):
             self.refute(then, steps)
         else:
-            proof = f"(conj {'State' if has_more else 'Claim'} {self._solved(state.prefix).state})"
+            proof = f"(conj {held} {self._solved(state.prefix).state})"
             steps.add(f"by_state {own('problem', state.prefix)} {proof}")
 
     def _settling(self, claim: All) -> str:

@@ -15,7 +15,7 @@ from verifier.kernel import (
 from .leaf import Leaf
 from .losses import Loss
 from .posing import groups, penalties
-from .terms import listed, number, own, vector
+from .terms import NotCovered, listed, number, own, vector
 
 
 class Cost(NamedTuple):
@@ -55,6 +55,8 @@ class Layout(NamedTuple):
 
 
 def of_table(problem: FormalProblem, prefix: str, program: Program, leaf: Leaf) -> Layout:
+    if problem.ball and evaluate(problem.ball, leaf.values) == 0:
+        raise NotCovered("a ball of radius 0 holds its minimizer")
     blocks, costs, events = iter(program.blocks), [], dict[int, int | None]()
 
     def rows_of(weights: Sequence[Expr]) -> list[int | None]:

@@ -66,6 +66,7 @@ class Leaf:
         """The tactic for comparisons between these formulas."""
         pending, tactics = [substituted(x, {}, self.phi) for x in formulas], set[str]()
         digits = max((len(str(x.value)) for expr in pending for x in expr.walk()), default=0)
+        has_huber = any(node.op == "huber" for expr in pending for node in expr.walk())
         constants: list[Expr] = []
         while pending:
             if is_algebraic(node := pending.pop()):
@@ -81,9 +82,8 @@ class Leaf:
                 pending.append(inner)
             else:
                 raise NotCovered(f"it needs exact arithmetic on {node.op} of a parameter")
-        return "; ".join(
-            [*dict.fromkeys(map(self._as_enclosed, constants)), *sorted(tactics), "settle"]
-        )
+        steps = [*dict.fromkeys(map(self._as_enclosed, constants)), *sorted(tactics), "settle"]
+        return "; ".join(["rewrite ?huber_by_sides"] * has_huber + steps)
 
     def _as_enclosed(self, constant: Expr) -> str:
         """The splits of a cell compare its parameters with the kernel's own ends."""

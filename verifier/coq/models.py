@@ -116,7 +116,8 @@ class Lowered:
                 steps.add(f"clearbody {' '.join(reversed(names))}")
             steps.add(*(f"also_over {x}" for x in (*entries, *names)))
             steps.add("learn Feasible", *(f"learn {fact}" for fact in facts))
-            steps.add("split; [settle|]", "split; [settle|]")
+            # The cell learns nothing from a constraint without variables, which may be false.
+            steps.add(*["split; [revert Feasible; settle|]"] * 2)
             for proved in same:
                 steps.add(f"rewrite ?(one_term _ _ _ _ {proved}) by settle")
             steps.add("settle")

@@ -90,7 +90,7 @@ def in_the_margin(loss: Expr) -> Expr:
 def sample(atoms: Sequence[tuple[Sequence[str], int, str]]) -> str:
     """From each atom's features, label and mass."""
     texts = [f"Atom {listed(x)} {'1' if y > 0 else '(-1)'} {mass}" for x, y, mass in atoms]
-    return "[" + ";\n ".join(texts) + "]"
+    return "[" + ";\n ".join(texts) + "]" if texts else "no_atoms"
 
 
 def _at(loss: Expr, side: int) -> Expr:

@@ -14,6 +14,7 @@ from .terms import NotCovered, comment
 from .theorems import theorem_of
 
 _OURS = "# Written by verifier. `make` has Coq check every theorem in claims/."
+_IS_TAKEN = "{} exists, and was not written by this command. Give another folder"
 _MAKEFILE = f"""{_OURS}
 all: CoqMakefile
 \t$(MAKE) -f CoqMakefile
@@ -62,6 +63,8 @@ def translated(certificate: Certificate, name: str, origin: str, time_limit: flo
         return Module(name, reason=str(gap))
     except (Rejected, InputError) as fault:
         return Module(name, reason=f"its proof could not be replayed: {fault}")
+    except (LookupError, ValueError):  # the kernel has not vetted the proof's shape
+        return Module(name, reason="its proof does not fit its statement")
     except RecursionError:
         return Module(name, reason="it is too deeply nested")
     except OutOfTime:
@@ -69,35 +72,57 @@ def translated(certificate: Certificate, name: str, origin: str, time_limit: flo
     return Module(name, title, statement, f"{comment(f'From {origin}')}\n{source}")
 
 
-def by_hand(name: str, statement: str, proof: str, parts: Sequence[Module]) -> Module:
-    """A theorem that its author wrote, whose proof has the theorems of its parts as hypotheses."""
+def by_hand(
+    names: tuple[str, str], statement: str, proof: str, parts: Sequence[Module]
+) -> list[Module]:
+    """A theorem that its author wrote, whose proof has the theorems of its parts as hypotheses.
+
+    A second file states it again, since a proof's text could abandon it and prove something else.
+    """
+    draft, name = names
     title = f"{name.lower()}_holds"
     head = f"Theorem {title} :\n{indent(dedent(statement).strip(), '  ')}."
     known = "".join(
         f"  pose proof {part.theorem} as part_{k}.\n" for k, part in enumerate(parts, 1)
     )
-    imports = f"From {CLAIMS} Require Import {' '.join(part.name for part in parts)}.\n" * bool(
-        parts
-    )
-    source = (
-        f"From Coq Require Import Lra.\n{imports}From {LIBRARY} Require Import Replay.\n\n"
-        f"{head}\nProof.\n{known}{indent(dedent(proof).strip(), '  ')}\nQed.\n\n"
-        f"Print Assumptions {title}.\n"
-    )
-    return Module(name, title, head, source)
+    imports = "".join(f"From {CLAIMS} Require Import {part.name}.\n" for part in parts)
+
+    def module(name: str, needs: str, steps: str) -> Module:
+        source = (
+            f"{needs}From {LIBRARY} Require Import Replay.\n\n"
+            f"{head}\nProof.\n{steps}\nQed.\n\nPrint Assumptions {title}.\n"
+        )
+        return Module(name, title, head, source)
+
+    written = known + indent(dedent(proof).strip(), "  ")
+    return [
+        module(draft, f"From Coq Require Import Lra.\n{imports}", written),
+        module(name, f"From {CLAIMS} Require {draft}.\n", f"  exact {CLAIMS}.{draft}.{title}."),
+    ]
 
 
 def write_project(folder: Path, modules: Sequence[Module]) -> None:
-    """The parts of the library that need Coq-Interval are there only if a theorem uses them."""
+    """Earlier theorems stay in it. What needs Coq-Interval is there only if a theorem uses it."""
     for path in (folder / "Makefile", folder / "_CoqProject"):
         is_free = not path.exists() or path.read_bytes().startswith(_OURS.encode())
-        expect(is_free, f"{path} exists, and was not written by this command. Give another folder")
+        expect(is_free, _IS_TAKEN.format(path))
+    is_ours = (folder / "_CoqProject").exists()
+    earlier = sorted(folder.glob("claims/*.v")) if is_ours else []
+    claims = {path.stem: path.read_bytes().decode("latin-1") for path in earlier}
+    fresh = {module.name: module.source for module in modules if module.source}
     wanted = [module for module in library() if not needs_interval(module)]
-    wanted += (name for module in modules for name in required(module.source))
+    wanted += (
+        x for source in (claims | fresh).values() for x in required(source) if x in library()
+    )
     sources = {f"library/{name}.v": library()[name] for name in with_dependencies(wanted)}
-    sources |= {f"claims/{module.name}.v": module.source for module in modules if module.source}
-    listing = "\n".join([_OURS, f"-Q library {LIBRARY}", f"-Q claims {CLAIMS}", *sources, ""])
-    for name, text in {**sources, "_CoqProject": listing, "Makefile": _MAKEFILE}.items():
+    listed = [*sources, *(f"claims/{name}.v" for name in claims | fresh)]
+    sources |= {f"claims/{name}.v": source for name, source in fresh.items()}
+    for path in (
+        () if is_ours else (*(folder / name for name in sources), *folder.glob("claims/*.v"))
+    ):
+        expect(not path.exists(), _IS_TAKEN.format(path))
+    listing = "\n".join([_OURS, f"-Q library {LIBRARY}", f"-Q claims {CLAIMS}", *listed, ""])
+    for name, text in {"_CoqProject": listing, "Makefile": _MAKEFILE, **sources}.items():
         path = folder / name
         if not path.is_file() or path.read_bytes() != text.encode():  # or `make` would start again
             write_atomically(path, text)

@@ -120,6 +120,8 @@ class Enclosed(_Strict):
             ) and self._meets(dual, wanted):
                 break
         else:
+            if dual_near(self.program, start, fmpq(1, 10 ** _DIGITS[0])):
+                raise NotCovered("it states more digits than the replay can reach")
             raise NotCovered("its minimizer lies at a kink, or where the loss has no curvature")
         problem, gap = layout.problem, number(dual.gap)
         parts = (

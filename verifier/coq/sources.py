@@ -17,7 +17,9 @@ def library() -> dict[str, str]:
 
 
 def required(source: str, root: str = LIBRARY) -> list[str]:
-    lists = re.findall(rf"^From {root} Require (?:Import|Export) ([\w ]+)\.", source, re.MULTILINE)
+    lists = re.findall(
+        rf"^From {root} Require (?:Import |Export )?([\w ]+)\.", source, re.MULTILINE
+    )
     return [module for names in lists for module in names.split()]
 
 

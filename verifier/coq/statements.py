@@ -30,10 +30,21 @@ from verifier.kernel import (
     parse,
     rational,
     satisfies,
+    scores_in,
 )
 
 from .posing import definitions, in_the_margin
-from .terms import argument, function, listed, name, number, own, proposition, substituted
+from .terms import (
+    NotCovered,
+    argument,
+    function,
+    listed,
+    name,
+    number,
+    own,
+    proposition,
+    substituted,
+)
 
 # For each state of a problem, the library's words that hold in it, and those that do not.
 STATES: dict[str, Mapping[str, bool]] = {
@@ -132,6 +143,7 @@ class Translated(NamedTuple):
 
     statement: FormalStatement
     claim: Claim
+    is_refuted: bool = False
 
     @property
     def masses(self) -> list[Masses]:
@@ -143,7 +155,7 @@ class Translated(NamedTuple):
         posed = self.statement.posed.items()
         return {k: x for prefix, problem in posed for k, x in definitions(problem, prefix).items()}
 
-    def text(self, is_refuted: bool = False) -> str:
+    def text(self) -> str:
         """That the masses are a distribution is proved with a claim, and granted to a false one."""
         statement, lines = self.statement, list[str]()
         if statement.parameters:
@@ -157,7 +169,7 @@ class Translated(NamedTuple):
         lines += (
             f"let {key} :=\n{indent(term, '  ')} in" for key, term in self.definitions.items()
         )
-        if not is_refuted:
+        if not self.is_refuted:
             return "\n".join([*lines, text(Conjunction([*self.masses, self.claim]))])
         lines += (f"{text(masses)} ->" for masses in self.masses)
         return "~ " + indent("\n".join([*lines, text(self.claim)]), "  ").lstrip().join("()")
@@ -178,8 +190,12 @@ def premise_text(premise: Premise, statement: FormalStatement) -> str:
     return f"forall {names} : R, " * bool(names) + given + proposition(premise.claim)
 
 
-def of_claim(statement: FormalStatement) -> Translated:
-    parts = [_by_states(statement, statement.claim, list(statement.posed), {})]
+def of_claim(statement: FormalStatement, is_refuted: bool = False) -> Translated:
+    for call in scores_in(statement.claim):
+        problem = statement.posed.get(call.token.removesuffix(call.op))
+        if not isinstance(problem, FormalProblem) or len(call.args) != len(problem.coordinates):
+            raise NotCovered(f"the arguments of {call.op} are no predictor for a table")
+    parts = [_by_states(statement, statement.claim, list(statement.posed), {}, is_refuted)]
     if statement.regions:
         somewhere = All((AnyOf(tuple(region.where for region in statement.regions), ""),))
         described = [Provided(r.where, _of_region(statement, r)) for r in statement.regions]
@@ -187,7 +203,7 @@ def of_claim(statement: FormalStatement) -> Translated:
     claim = Conjunction(parts) if parts[1:] else parts[0]
     for label, question in reversed(dict(statement.guarantees).items()):
         claim = Guarantee(label, question, claim)
-    return Translated(statement, claim)
+    return Translated(statement, claim, is_refuted)
 
 
 def of_guarantee(certificate: GuaranteeCertificate) -> Translated:
@@ -198,6 +214,9 @@ def of_guarantee(certificate: GuaranteeCertificate) -> Translated:
 def of_solution(certificate: SolutionCertificate) -> Translated:
     """The gap is left out, since it is about the proof's own point."""
     problem, stated = certificate.problem, certificate.stated
+    further = (getattr(stated, noun) for noun in _RESULTS if noun not in problem.results)
+    if stated.status not in (*_TRUE_OF, "finite") or any(x is not None for x in further):
+        raise NotCovered("it states a status or a result that its problem cannot have")
     parts: list[Claim] = [State("", stated.status)]
     for noun in problem.results:
         bounds = _within(noun, getattr(stated, noun))
@@ -240,21 +259,27 @@ def _maximizes(problem: Posed) -> bool:
 
 
 def _by_states(
-    statement: FormalStatement, claim: All, prefixes: list[str], states: Mapping[str, str]
+    statement: FormalStatement,
+    claim: All,
+    prefixes: list[str],
+    states: Mapping[str, str],
+    is_refuted: bool = False,
 ) -> Claim:
     """One alternative for each state of a problem in which the claim can hold."""
     if not prefixes:
-        return in_states(statement, claim, states)
+        return in_states(statement, claim, states, is_refuted)
     prefix, rest = prefixes[0], prefixes[1:]
     used = claim.names() & statement.results_of(prefix)
     if not used:
-        return _by_states(statement, claim, rest, states)
+        return _by_states(statement, claim, rest, states, is_refuted)
     endless = ["unbounded", *["infeasible"] * isinstance(statement.posed[prefix], Model)]
     if f"{prefix}optimum" not in used:
         possible = ["attained", "unattained"]
     else:
         possible = ["attained", "not-attained", *endless] if len(used) > 1 else ["finite", *endless]
-    inner = {s: _by_states(statement, claim, rest, {**states, prefix: s}) for s in possible}
+    inner = {
+        s: _by_states(statement, claim, rest, {**states, prefix: s}, is_refuted) for s in possible
+    }
     kept = [
         (State(prefix, state), _with_results(statement, prefix, state, claim, then))
         for state, then in inner.items()
@@ -276,8 +301,13 @@ def _with_results(
     return then
 
 
-def in_states(statement: FormalStatement, claim: All, states: Mapping[str, str]) -> All:
-    """The claim, without the comparisons that these states decide."""
+def in_states(
+    statement: FormalStatement, claim: All, states: Mapping[str, str], is_refuted: bool = False
+) -> All:
+    """The claim, without the comparisons that these states decide.
+
+    One that has no value counts against the verdict: as false in a proof, true in a refutation.
+    """
     absent, infinite, attained = set[str](), dict[str, Number](), dict[str, Expr]()
     for prefix, state in states.items():
         problem = statement.posed[prefix]
@@ -297,7 +327,7 @@ def in_states(statement: FormalStatement, claim: All, states: Mapping[str, str])
         if not names.isdisjoint(infinite):
             has_value = all(x.op == "name" or x.names().isdisjoint(infinite) for x in sides)
             left, right = (infinite.get(x.token, ZERO) if x.op == "name" else ZERO for x in sides)
-            return has_value and satisfies(left - right, part.relation)
+            return satisfies(left - right, part.relation) if has_value else is_refuted
         filled = Comparison(
             substituted(part.left, attained), part.relation, substituted(part.right, attained)
         )

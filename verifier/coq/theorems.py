@@ -78,7 +78,8 @@ def theorem_of(certificate: Certificate, stem: str) -> Theorem:
                 _example(statement, proof),
             )
         case ClaimCertificate(statement, Refutation() as refutation):
-            claim, title = _refuted(of_claim(statement), refutation, script), f"{stem}_is_false"
+            claim = _refuted(of_claim(statement, is_refuted=True), refutation, script)
+            title = f"{stem}_is_false"
         case _:
             raise NotCovered("samples prove no claim")
     imports = " ".join(["Replay", *sorted(script.libraries)])
@@ -177,7 +178,7 @@ def _example(statement: FormalStatement, proof: RangeProof) -> str:
 
 
 def _refuted(translated: Translated, refutation: Refutation, script: Script) -> str:
-    claim, statement, phi = translated.text(is_refuted=True), translated.statement, refutation.phi
+    claim, statement, phi = translated.text(), translated.statement, refutation.phi
     numbers = {**refutation.point, **statement.settings}
     leaf = Leaf(
         {**numbers, **({LOSS: phi} if phi else {})},

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from verifier.coq.checking import ACCEPTED, NOT_COVERED, REJECTED, Coq, Judgement
@@ -19,7 +20,7 @@ def formalized(
     entries: Sequence[Entry], folder: Path, coq: Coq, jobs: int, progress: Progress
 ) -> list[Entry]:
     """The entries with Coq's marks. The project goes to `folder`."""
-    taken, parts, wholes = set[str](), dict[str, list[Module]](), dict[str, Module]()
+    taken, parts, wholes = set[str](), dict[str, list[Module]](), dict[str, list[Module]]()
 
     def named(stem: str) -> str:
         taken.add((name := module_name(stem, taken)).lower())
@@ -37,12 +38,14 @@ def formalized(
                 )
             parts[claim.id].append(module)
         if claim.coq and all(module.source for module in parts[claim.id]):
-            wholes[claim.id] = by_hand(named(f"{claim.slug}-by-hand"), *claim.coq, parts[claim.id])
-    modules = [*(module for own in parts.values() for module in own), *wholes.values()]
+            names = named(f"{claim.slug}-steps"), named(f"{claim.slug}-by-hand")
+            wholes[claim.id] = by_hand(names, *claim.coq, parts[claim.id])
+    modules = list(chain(*parts.values(), *wholes.values()))
     write_project(folder, modules)
     judged = dict(zip(modules, coq.judge(modules, _SECONDS, jobs, progress), strict=True))
     own = {
-        e.claim.id: _of_claim(e, parts[e.claim.id], wholes.get(e.claim.id), judged) for e in entries
+        e.claim.id: _of_claim(e, [*parts[e.claim.id], *wholes.get(e.claim.id, ())], judged)
+        for e in entries
     }
     by_id, marked = {entry.claim.id: entry for entry in entries}, []
     for claim, outcome in entries:
@@ -57,10 +60,10 @@ def formalized(
 
 
 def _of_claim(
-    entry: Entry, parts: Sequence[Module], whole: Module | None, judged: Mapping[Module, Judgement]
+    entry: Entry, modules: Sequence[Module], judged: Mapping[Module, Judgement]
 ) -> Judgement:
     claim, outcome = entry
-    judgements = [judged[module] for module in (*parts, *filter(None, [whole]))]
+    judgements = [judged[module] for module in modules]
     if rejected := next((x for x in judgements if x.status == REJECTED), None):
         return rejected
     if outcome.verdict.verdict == "undecided":

@@ -52,6 +52,7 @@ Definition infeasible P : Prop := forall v, ~ feasible P v.
 (** * Finite samples *)
 
 Record atom := Atom { point : list R; label : R; mass : R }.
+Definition no_atoms : list atom := [].
 Definition mean (D : list atom) (f : atom -> R) : R := sum (fun a => mass a * f a) D.
 Definition distribution (d : nat) (D : list atom) : Prop :=
   each (fun a => length (point a) = d /\ (label a = 1 \/ label a = -1) /\ 0 <= mass a) D

@@ -131,6 +131,12 @@ Qed.
 Lemma even_power_nonnegative x k : Nat.even k = true -> 0 <= x ^ k.
 Proof. intros [j ->]%Nat.even_spec. rewrite pow_mult. apply pow_le. nra. Qed.
 
+(** As the kernel computes it in a claim, without the sign of u. *)
+Lemma huber_by_sides u knee : huber u knee = u ^ 2 - Rmax (Rmax 0 (u - knee)) (- u - knee) ^ 2.
+Proof.
+  unfold huber. do 2 f_equal. unfold Rabs, Rmax.
+  destruct (Rcase_abs _), (Rle_dec 0 (u - knee)); repeat destruct (Rle_dec _ _); lra.
+Qed.
 Lemma convex_huber u knee :
   convex (fun z => Rabs (u z)) -> 0 <= knee -> convex (fun z => huber (u z) knee).
 Proof.

@@ -5,6 +5,7 @@
 Every job has a process of its own, and one thread.
 """
 
+import itertools
 import json
 import math
 import os
@@ -14,7 +15,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import cache
 from pathlib import Path
 
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "RAYON")}
@@ -36,14 +36,18 @@ SHAPED = {
 }
 
 
-@cache
-def measured(*job: object) -> dict[str, float]:
-    """The run with the median time of three, or a single run if it is long."""
-    command = [sys.executable, str(Path(__file__).with_name("workloads.py")), *map(str, job)]
-    runs: list[dict[str, float]] = []
-    while len(runs) < 3 and (not runs or runs[0]["seconds"] < 10):
-        runs.append(json.loads(subprocess.check_output(command, env=os.environ | ONE_THREAD)))
-    return sorted(runs, key=lambda run: run["seconds"])[len(runs) // 2]
+def measured(jobs: list[str], *arguments: object) -> list[dict[str, float]]:
+    """For each job, the run with the median time of five, or a single run if it is long.
+
+    The jobs take turns, so that a slow spell of the machine falls on them alike.
+    """
+    script = [sys.executable, str(Path(__file__).with_name("workloads.py"))]
+    runs: dict[str, list[dict[str, float]]] = {job: [] for job in jobs}
+    for _, (job, own) in itertools.product(range(5), runs.items()):
+        if not own or own[0]["seconds"] < 15:
+            command = [*script, job, *map(str, arguments)]
+            own.append(json.loads(subprocess.check_output(command, env=os.environ | ONE_THREAD)))
+    return [sorted(own, key=lambda run: run["seconds"])[len(own) // 2] for own in runs.values()]
 
 
 def shown(run: dict[str, float]) -> str:
@@ -76,28 +80,26 @@ def peers() -> None:
             row(work, "", name, "not installed (Debian: qsopt-ex)", "")
             continue
         for decimals, form in FORMS.items():
-            runs = (measured(job, loss, rows, decimals) for job in ("certified", peer))
+            runs = measured(["certified", peer], loss, rows, decimals)
             contest(f"{work}, {form}", name, *runs)
-    runs = (measured(job, "hinge", 200, 0) for job in ("certified_sweep", "ecos_sweep"))
+    runs = measured(["certified_sweep", "ecos_sweep"], "hinge", 200, 0)
     contest("Sweep, 200 x 200", "cvxpy + ECOS", *runs)
 
 
 def shapes() -> None:
     header("Work", "verifier", "Peer", "Peer's figures", "Peer's time / ours")
     for key, work in SHAPED.items():
-        ours = measured("certified_shape", key, 0, 0)
-        contest(work, "cvxpy + Clarabel", ours, measured("clarabel_shape", key, 0, 0))
-        if key == "text:logistic":
-            contest(work, "scikit-learn", ours, measured("scikit_learn_shape", key, 0, 0))
+        further = ["scikit_learn_shape"] * (key == "text:logistic")
+        ours, *theirs = measured(["certified_shape", "clarabel_shape", *further], key, 0, 0)
+        for name, peer in zip(("cvxpy + Clarabel", "scikit-learn"), theirs, strict=False):
+            contest(work, name, ours, peer)
 
 
 def programs() -> None:
     header("Model", "Variables", "`certify`", "cvxpy + Clarabel", "Ours / theirs")
     for kind in ("linear", "quadratic", "second_order", "softmax"):
         for size in (100, 1000):
-            ours, peer = (
-                measured(job, kind, size, 0) for job in ("certified_model", "clarabel_model")
-            )
+            ours, peer = measured(["certified_model", "clarabel_model"], kind, size, 0)
             if abs(ours["optimum"] - peer["optimum"]) > 1e-5 * abs(peer["optimum"]):
                 sys.exit(
                     f"{kind}: Clarabel found {peer['optimum']}, and verifier {ours['optimum']}"
@@ -107,11 +109,11 @@ def programs() -> None:
 
 
 def scaling() -> None:
-    sizes = (10_000, 100_000, 1_000_000)
+    sizes = (10_000, 1_000_000)
     header("20 features", *(f"{rows:,} rows" for rows in sizes))
     for loss in ("hinge", "logistic"):
         for decimals, form in FORMS.items():
-            runs = (measured("certified", loss, rows, decimals) for rows in sizes)
+            runs = (measured(["certified"], loss, rows, decimals)[0] for rows in sizes)
             row(f"{loss}, {form}", *map(shown, runs))
 
 

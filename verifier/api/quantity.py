@@ -144,6 +144,5 @@ def rounded_outwards(found: Number, digits: int) -> Number:
     size = max(-lower, upper)
     power = len(str(size.p)) - len(str(size.q))
     unit = _ten_to(min(0, power - (size < _ten_to(power))) - digits - 3)
-    return Enclosure(
-        lower and ((lower / unit).floor() - 1) * unit, upper and ((upper / unit).floor() + 2) * unit
-    )
+    low, high = (x.p * unit.q // x.q for x in (lower, upper))
+    return Enclosure(lower and (low - 1) * unit, upper and (high + 2) * unit)

@@ -134,6 +134,8 @@ class Enclosure(Uncertain):
 
 def between(lower: Number, upper: Number) -> Number:
     """An enclosure, or the number itself where the ends are known to agree."""
+    if isinstance(lower, fmpq) and isinstance(upper, fmpq) and lower < upper:
+        return Enclosure(lower, upper)  # sooner than a difference, which is reduced
     signs = signs_of(upper - lower)
     require(signs != {-1}, "an enclosure is empty")
     return lower if signs == {0} else Enclosure(lower, upper)

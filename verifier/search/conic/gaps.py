@@ -172,7 +172,7 @@ def _feasible_point(refined: Refinement) -> list[fmpq]:
     """The margin covers the small move that makes each equation hold exactly."""
     program = refined.program
     with working_precision(ctx.prec - _GUARD_BITS):
-        point = [midpoint(arb(x)) for x in refined.point]
+        point = [midpoint(+x) for x in refined.balls]
     held = (i for i in refined.targets if i in program.bounds and i not in refined.working.apexes)
     exact = [i for i in held if refined.targets[i] == near_rational(program.bounds[i])]
     equations = (equation(program.rows, i, program.bounds[i]) for i in exact)

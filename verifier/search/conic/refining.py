@@ -1,6 +1,7 @@
 """Newton's method on the optimality conditions, with float steps and multiprecision residuals."""
 
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add
 
 import numpy as np
 from flint import arb, ctx, fmpq
@@ -13,7 +14,6 @@ from ..floats.guesses import Guess
 from ..floats.risk import FloatProgram
 from ..floats.scaling import Floats
 from ..floats.systems import Penalized, Solver
-from ..linear import from_float
 from .boundaries import Entries, boundary_of
 from .factoring import factored, row_space_solver
 from .working_set import WorkingSet
@@ -29,7 +29,9 @@ class Refinement:
 
     def __init__(self, floats: FloatProgram, guess: Guess, margin: fmpq):
         self.program, self.scaled, self.margin = floats.program, floats.scaled, margin
-        self.working, self.point = WorkingSet(self.program, guess), floats.scaled.exact(guess.u)
+        self.working = WorkingSet(self.program, guess)
+        self._unmoved = floats.scaled.exact(guess.u)
+        self.balls = list(map(arb, self._unmoved))
         self.matrices = [in_balls(part.rows) for part in self.program.parts]
         self.functions = {
             start: (jet_of(block.function), list(map(to_ball, block.weights)))
@@ -42,12 +44,16 @@ class Refinement:
     def pieces(self) -> dict[int, Pieces | None]:
         return {start: exact_pieces(block.function) for start, block in self.program.blocks}
 
+    @property
+    def point(self) -> list[fmpq]:
+        return self._unmoved or list(map(midpoint, self.balls))
+
     def run(self, tolerance: fmpq) -> None:
         """Until the residual is below the tolerance, or stops falling."""
         sizes, solve, is_stale = list[arb](), None, True
         for _ in range(_MOST_STEPS + ctx.prec // 20):
             residual = self._residual()
-            size = max(abs(x).mid() for x in residual)
+            size = max(map(abs, map(arb.mid, residual)))
             has_stalled = len(sizes) >= _PATIENCE and not 10_000 * size < sizes[-_PATIENCE]
             if not size.is_finite() or has_stalled:
                 return
@@ -68,7 +74,7 @@ class Refinement:
 
     def _residual(self) -> list[arb]:
         """The balance of the forces, and then each equation of the working set."""
-        point, working = list(map(arb, self.point)), self.working
+        point, working = self.balls, self.working
         self.levels = [z.mid() for matrix in self.matrices for z in matrix.times(point)]
         self.forces, self.curvatures = [arb(0)] * len(self.levels), np.zeros(len(self.levels))
         self._evaluate_blocks()
@@ -83,7 +89,7 @@ class Refinement:
             equations += local.values[len(rows) :]
         placed = zip(self.program.rows.starts, self.matrices, strict=True)
         sums = [matrix.combine(self.forces[k : k + matrix.exact.height]) for k, matrix in placed]
-        balance = [sum(column, arb(0)) for column in zip(*sums, strict=True)]
+        balance = reduce(lambda a, b: list(map(add, a, b)), sums)
         return [*self.scaled.scaled_balls(balance), *equations]
 
     def _slacks(self, rows: range) -> list[arb]:
@@ -156,9 +162,8 @@ class Refinement:
             self._first_stop(offset_rates, force_rates) if length > _SMALL_STEP else (1, None)
         )
         scale = (size * share).mid()
-        unit = midpoint(scale)
-        correction = self.scaled.unscaled([unit * from_float(x) for x in moves.tolist()])
-        self.point = [x + d for x, d in zip(self.point, correction, strict=True)]
+        correction = self.scaled.unscaled_balls([scale * x for x in moves.tolist()])
+        self.balls, self._unmoved = list(map(arb.mid, map(add, self.balls, correction))), []
         for i in self.targets:
             working.forces[i] = (working.forces[i] + scale * next(changes)).mid()
         for boundary in working.boundaries.values():

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain
+from operator import mul
 from typing import TypeAlias
 
 import numpy as np
@@ -140,6 +141,13 @@ class Scaled:
             return list(u)
         v = [x / scale for x, scale in zip(u, self.scales, strict=True)]
         v[-1] -= rational(dot(self.centre, v))
+        return v
+
+    def unscaled_balls(self, u: list[arb]) -> list[arb]:
+        if isinstance(self.rows, SparseMatrix):
+            return u
+        v = [x / scale for x, scale in zip(u, self.scales, strict=True)]
+        v[-1] -= sum(map(mul, v, self.centre), arb(0))
         return v
 
     def scaled_row(self, row: Vector) -> Vector:

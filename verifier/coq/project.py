@@ -103,26 +103,29 @@ def by_hand(
 
 def write_project(folder: Path, modules: Sequence[Module]) -> None:
     """Earlier theorems stay in it. What needs Coq-Interval is there only if a theorem uses it."""
-    for path in (folder / "Makefile", folder / "_CoqProject"):
-        is_free = not path.exists() or path.read_bytes().startswith(_OURS.encode())
-        expect(is_free, _IS_TAKEN.format(path))
-    is_ours = (folder / "_CoqProject").exists()
-    earlier = sorted(folder.glob("claims/*.v")) if is_ours else []
-    claims = {path.stem: path.read_bytes().decode("latin-1") for path in earlier}
-    fresh = {module.name: module.source for module in modules if module.source}
+    fresh = {f"claims/{module.name}.v": module.source for module in modules if module.source}
+    # Only their imports are read, which are ASCII.
+    earlier = {
+        f"claims/{x.name}": x.read_text("latin-1") for x in sorted(folder.glob("claims/*.v"))
+    }
+    claims = earlier | fresh
     wanted = [module for module in library() if not needs_interval(module)]
-    wanted += (
-        x for source in (claims | fresh).values() for x in required(source) if x in library()
-    )
-    sources = {f"library/{name}.v": library()[name] for name in with_dependencies(wanted)}
-    listed = [*sources, *(f"claims/{name}.v" for name in claims | fresh)]
-    sources |= {f"claims/{name}.v": source for name, source in fresh.items()}
-    for path in (
-        () if is_ours else (*(folder / name for name in sources), *folder.glob("claims/*.v"))
-    ):
-        expect(not path.exists(), _IS_TAKEN.format(path))
-    listing = "\n".join([_OURS, f"-Q library {LIBRARY}", f"-Q claims {CLAIMS}", *listed, ""])
-    for name, text in {"_CoqProject": listing, "Makefile": _MAKEFILE, **sources}.items():
+    wanted += (x for source in claims.values() for x in required(source) if x in library())
+    shipped = {f"library/{name}.v": library()[name] for name in with_dependencies(wanted)}
+    _require_ours(folder, [*shipped, *claims])
+    paths = [f"-Q library {LIBRARY}", f"-Q claims {CLAIMS}"]
+    listing = "\n".join([_OURS, *paths, *shipped, *claims, ""])
+    for name, text in {"_CoqProject": listing, "Makefile": _MAKEFILE, **shipped, **fresh}.items():
         path = folder / name
         if not path.is_file() or path.read_bytes() != text.encode():  # or `make` would start again
             write_atomically(path, text)
+
+
+def _require_ours(folder: Path, sources: Sequence[str]) -> None:
+    """Sources have no mark of their own, so they are ours only beside our `_CoqProject`."""
+    for path in (folder / "Makefile", folder / "_CoqProject"):
+        is_free = not path.exists() or path.read_bytes().startswith(_OURS.encode())
+        expect(is_free, _IS_TAKEN.format(path))
+    if not (folder / "_CoqProject").exists():
+        for path in map(folder.joinpath, sources):
+            expect(not path.exists(), _IS_TAKEN.format(path))

@@ -114,15 +114,14 @@ class Enclosed(_Strict):
 
     def __init__(self, layout: Layout, start: Sequence[fmpq], wanted: Findings, leaf: Leaf):
         super().__init__(layout, leaf)
+        reason = "its minimizer lies at a kink, or where the loss has no curvature"
         for digits in _DIGITS:
-            if (
-                dual := dual_near(self.program, start, fmpq(1, 2 ** (digits * 10 // 3)))
-            ) and self._meets(dual, wanted):
-                break
+            if dual := dual_near(self.program, start, fmpq(1, 2 ** (digits * 10 // 3))):
+                if self._meets(dual, wanted):
+                    break
+                reason = "it states more digits than the replay can reach"
         else:
-            if dual_near(self.program, start, fmpq(1, 10 ** _DIGITS[0])):
-                raise NotCovered("it states more digits than the replay can reach")
-            raise NotCovered("its minimizer lies at a kink, or where the loss has no curvature")
+            raise NotCovered(reason)
         problem, gap = layout.problem, number(dual.gap)
         parts = (
             self._under(cost, f"(n := {self.program.width}) (cs := []) (gap := {gap})")

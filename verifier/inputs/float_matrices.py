@@ -14,6 +14,7 @@ from verifier.kernel import (
     IntegerMatrix,
     Matrix,
     Number,
+    ScaledMatrix,
     SparseMatrix,
     Vector,
     moved,
@@ -38,7 +39,7 @@ class _Split(NamedTuple):
     places: list[int]
 
 
-class FloatMatrix(Matrix):
+class FloatMatrix(ScaledMatrix):
     """Its exact form and its balls are each made only when they are needed."""
 
     def __init__(self, floats: NDArray[np.float64]):
@@ -49,10 +50,6 @@ class FloatMatrix(Matrix):
 
     def select(self, indices: Sequence[int]) -> Matrix:
         return FloatMatrix(self.floats[list(indices)]) if indices else super().select(indices)
-
-    def times(self, vector: Vector) -> list[Number]:
-        products, scale = self.scaled_times(vector)
-        return [x / scale for x in products]
 
     def scaled_times(self, vector: Vector) -> tuple[Vector, Number]:
         words, rest, places = self._split

@@ -47,7 +47,7 @@ class LimbMatrix(NamedTuple):
             return Product([], 0.0)
         exponent, parts = _exponent(v), []
         limbs = _on_a_grid(v, exponent)
-        for span in _strips(len(self.floats)):
+        for span in strips_of(len(self.floats)):
             layers = [limbs @ layer.T for layer in _limbs(self.floats[span] / self.scales)]
             sums = np.zeros((len(limbs) + max(1, len(layers)), len(self.floats[span])))
             for k, layer in enumerate(layers, 1):
@@ -58,7 +58,7 @@ class LimbMatrix(NamedTuple):
     def fractions_combine(self, weights: Expansion) -> Product:
         exponent, places = _exponent(weights), _DEEPEST + 1 + 3 * len(weights)
         sums = np.zeros((places, len(self.scales)), object)  # so many rows could overflow a word
-        for span in _strips(len(self.floats)):
+        for span in strips_of(len(self.floats)):
             limbs = _on_a_grid([floats[span] for floats in weights], exponent)
             for k, layer in enumerate(_limbs(self.floats[span] / self.scales), 1):
                 sums[k : k + len(limbs)] += (limbs @ layer).astype(np.int64).astype(object)
@@ -90,11 +90,12 @@ def in_limbs(floats: Floats) -> LimbMatrix | None:
 
 def column_sizes(floats: Floats) -> Floats:
     """The greatest absolute value in each column, without a copy of them all."""
-    strips = (np.abs(floats[span].T, order="C") for span in _strips(len(floats)))
+    strips = (np.abs(floats[span].T, order="C") for span in strips_of(len(floats)))
     return reduce(np.maximum, (strip.max(axis=1) for strip in strips), np.zeros(floats.shape[1]))
 
 
-def _strips(height: int) -> Iterator[slice]:
+def strips_of(height: int) -> Iterator[slice]:
+    """The rows, a few at a time, with a look at the deadline before each."""
     return (slice(k, k + _STRIP) for k in range(0, height, _STRIP) if time_left())
 
 
@@ -150,7 +151,7 @@ def _expanded(balls: Sequence[arb]) -> _Expanded | None:
     if not 0 < (count := (ctx.prec + 28) // 53) <= _MOST_FLOATS:
         return None
     expansion, error = list(np.zeros((count, len(balls)))), arb(0)
-    for span in _strips(len(balls)):
+    for span in strips_of(len(balls)):
         rest = balls[span]
         for floats in expansion:
             floats[span] = nearest = list(map(float, rest))
@@ -164,7 +165,7 @@ def _expanded(balls: Sequence[arb]) -> _Expanded | None:
 def _balls(product: Product, error: arb, has_terms: NDArray[np.bool_]) -> list[arb]:
     """They are wider than need be, so as to hold those that FLINT makes from a saved table."""
     balls = [arb(0, (2 * error + 8 * product.error).upper())] * len(has_terms)
-    for span in _strips(len(balls)):
+    for span in strips_of(len(balls)):
         for floats in reversed(product.expansion):
             balls[span] = map(add, balls[span], floats[span].tolist())
     for i in np.flatnonzero(~has_terms).tolist():

@@ -4,12 +4,13 @@ This is its front door. Other layers import from here, and from no file behind i
 """
 
 from .arithmetic.ball_matrices import in_balls
-from .arithmetic.balls import from_ball, to_ball, working_precision
+from .arithmetic.balls import from_ball, to_ball, to_balls, working_precision
 from .arithmetic.matrices import (
     Coordinates,
     IntegerMatrix,
     ListedMatrix,
     Matrix,
+    ScaledMatrix,
     SparseMatrix,
     matrix_of,
     moved,

@@ -77,7 +77,15 @@ class ListedMatrix(Matrix):
         return self.listed[i]
 
 
-class IntegerMatrix(Matrix):
+class ScaledMatrix(Matrix):
+    """A subclass gives `scaled_times` too, from which `times` follows."""
+
+    def times(self, vector: Vector) -> list[Number]:
+        products, scale = self.scaled_times(vector)
+        return [x / scale for x in products]
+
+
+class IntegerMatrix(ScaledMatrix):
     """Rationals over one denominator, so that FLINT does the products."""
 
     def __init__(self, numerators: fmpz_mat, denominator: fmpz):
@@ -87,14 +95,10 @@ class IntegerMatrix(Matrix):
     def row(self, i: int) -> Vector:
         return [fmpq(self.numerators[i, j], self.denominator) for j in range(self.width)]
 
-    def times(self, vector: Vector) -> list[Number]:
-        products, scale = self.scaled_times(vector)
-        return [x / scale for x in products]
-
     def scaled_times(self, vector: Vector) -> tuple[Vector, Number]:
         """Integers, since reducing long fractions takes more time than all the products."""
         if not _is_rational(rows := [vector]):
-            return super().times(vector), ONE
+            return Matrix.times(self, vector), ONE
         column, scale = fmpq_mat(rows).transpose().numer_denom()
         within_total(self.height, fmpq(max(map(abs, [scale, *column.entries()]))))
         products = map(fmpq, (self.numerators * column).entries())
@@ -122,7 +126,7 @@ class IntegerMatrix(Matrix):
         return arb_mat(self.numerators), 1 / arb(self.denominator)
 
 
-class SparseMatrix(Matrix):
+class SparseMatrix(ScaledMatrix):
     """Each row maps columns to entries, and leaves out the zeros."""
 
     def __init__(self, entries: Sequence[Mapping[int, Number]], width: int):
@@ -139,10 +143,6 @@ class SparseMatrix(Matrix):
 
     def select(self, indices: Sequence[int]) -> Matrix:
         return SparseMatrix([self.listed[i] for i in indices], self.width)
-
-    def times(self, vector: Vector) -> list[Number]:
-        products, scale = self.scaled_times(vector)
-        return [x / scale for x in products]
 
     def scaled_times(self, vector: Vector) -> tuple[Vector, Number]:
         numerators, scale = _over_one_denominator(vector)

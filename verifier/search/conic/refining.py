@@ -7,7 +7,7 @@ import numpy as np
 from flint import arb, ctx, fmpq
 from scipy import sparse
 
-from verifier.kernel import Pieces, exact_pieces, in_balls, jet_of, timed, to_ball
+from verifier.kernel import Pieces, exact_pieces, in_balls, jet_of, timed, to_ball, to_balls
 
 from ..balls.polishing import midpoint
 from ..floats.guesses import Guess
@@ -34,7 +34,7 @@ class Refinement:
         self.balls = list(map(arb, self._unmoved))
         self.matrices = [in_balls(part.rows) for part in self.program.parts]
         self.functions = {
-            start: (jet_of(block.function), list(map(to_ball, block.weights)))
+            start: (jet_of(block.function), to_balls(block.weights))
             for start, block in self.program.blocks
         }
         self.floats, self.penalized = floats, Penalized(floats)

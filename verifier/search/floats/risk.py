@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from verifier.inputs.limbs import strips_of
 from verifier.kernel import (
     Affine,
     Block,
@@ -23,7 +24,6 @@ from verifier.kernel import (
 from .scaling import Floats, Scaled, to_float, to_floats
 
 FloatJet: TypeAlias = tuple[Floats, Floats, Floats]
-_STRIP = 2048  # rows that stay in the processor's cache
 _ROWS_EACH = 200  # for each variable, to start from
 
 
@@ -111,8 +111,8 @@ class FloatProgram:
             _, slopes, curvatures = float_jet(function, rows @ u, rounding)
             gradient += (weights * slopes) @ rows
             roots = np.sqrt(weights * curvatures)[:, None]
-            for k in range(0, len(weights), _STRIP):
-                weighted = rows[k : k + _STRIP] * roots[k : k + _STRIP]
+            for span in strips_of(len(weights)):
+                weighted = rows[span] * roots[span]
                 hessian += weighted.T @ weighted
         return gradient, hessian
 

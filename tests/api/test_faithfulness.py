@@ -109,7 +109,9 @@ def test_a_verdict_says_what_it_is_about():
     refuted = Problem(SEPARABLE, "logistic").prove("worst_error <= 1")
     assert "No minimizer exists" in " ".join(refuted.notes)
     fixed = Problem(THREE_POINTS, "hinge").at(M="1/2", nu="1/10", beta="1/10")
-    assert "only about the fixed M = 1/2" in " ".join(fixed.prove("optimum > 0", "0 < M < 9").notes)
+    with pytest.raises(InputError, match="M is set to 1/2, and also has a range"):
+        fixed.prove("optimum > 0", "0 < M < 9")
+    assert not fixed.prove("optimum > 1", "0 < M < 9")
 
 
 def test_advice_names_what_is_missing():
@@ -138,10 +140,9 @@ def test_an_irrational_penalty_is_no_internal_error():
     assert solution.optimum < Problem(SEPARABLE, "logistic", ridge=3).solve().optimum
 
 
-def test_l1_gives_exact_zeros_in_format_2():
+def test_l1_gives_exact_zeros():
     rays = Distribution([((1, 0), +1, "1/3"), ((0, 2), +1, "1/3"), ((3, 3), +1, "1/3")])
     solution = Problem(rays, "hinge", bias=False, l1="1/2").solve()
     assert (solution.optimum, *solution.minimizer.w) == (Fraction(7, 12), 0, Fraction(1, 2))
-    assert (solution.certificate["format"], bool(check(solution.certificate))) == (2, True)
+    assert (solution.certificate["format"], bool(check(solution.certificate))) == (3, True)
     assert not check({**solution.certificate, "format": 1})
-    assert Problem(rays, "hinge", ridge=1).solve().certificate["format"] == 1

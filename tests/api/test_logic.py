@@ -58,15 +58,16 @@ def test_or_in_the_hypotheses_but_not_in_constraints():
         HINGE.subject_to("w <= 0 or w >= 1")
 
 
-def test_new_words_yield_to_parameters():
-    assert verdict("or > 0 or error <= risk", "or > 0")
-    problem = Problem(ONE_ATOM, "max(0, attained - z)", bias=False)
-    assert not verdict("attained == 1", "attained > 0", problem=problem)
-
-
-def test_a_guarantee_keeps_the_name_attained():
-    guarantees = {"attained": ErrorGuarantee("hinge", "1/10", 2)}
-    assert verdict("attained == 2/5", problem=Problem(ONE_ATOM, "hinge"), guarantees=guarantees)
+@pytest.mark.parametrize("word", ["or", "risk", "error", "attained"])
+def test_a_word_of_the_language_names_no_parameter(word):
+    problem = Problem(ONE_ATOM, f"max(0, {word} - z)", bias=False)
+    for attempt in (
+        lambda: verdict(f"{word} > 0", f"{word} > 1"),
+        lambda: problem.at(**{word: 1}),
+        lambda: verdict("1 > 0", guarantees={word: ErrorGuarantee("hinge", "1/10", 2)}),
+    ):
+        with pytest.raises(InputError, match=f"{word} is a word of the claim language"):
+            attempt()
 
 
 def test_attained():

@@ -38,14 +38,6 @@ def test_numpy_may_mark_the_label_s_title_as_a_comment(tmp_path):
     assert solved(tmp_path, "# " + rows).optimum == solved(tmp_path, rows).optimum == "2/3"
 
 
-@pytest.mark.parametrize(
-    ("text", "doubt"),
-    [("x,label\n1/2020,1\n2/2020,-1\n", "months"), ("x;label\n1.200;1\n2.500;-1\n", "thousands")],
-)
-def test_a_doubtful_column_gets_a_warning(tmp_path, text, doubt):
-    assert any(doubt in note for note in solved(tmp_path, text).notes)
-
-
 @pytest.mark.parametrize(("bias", "name"), [(True, "w2"), (False, "w0")])
 def test_a_missing_weight_is_no_parameter(bias, name):
     with pytest.raises(InputError, match=f"{name} is no entry"):

@@ -32,16 +32,14 @@ def test_each_lemma_in_the_manual_is_proved_from_the_standard_axioms():
     assert set(names) == set(LEMMAS)
     assert all(names.values())
     together = ", ".join(f"@{name}" for own in names.values() for name in own)
-    source = f"{HEAD}Definition lemmas := ({together}).\nPrint Assumptions lemmas."
+    source = f"{HEAD}Definition lemmas := ({together}).\nDefinition claim := let _ := lemmas in I."
     assert judged_by_hand(source) == ("accepted", None)
 
 
 @needs_coq
 def test_an_admitted_lemma_is_rejected():
-    source = (
-        f"{HEAD}Lemma gap : 1 = 2. Admitted.\nDefinition claim := gap.\nPrint Assumptions claim."
-    )
-    assert judged_by_hand(source) == ("rejected", "it assumes gap")
+    source = f"{HEAD}Lemma gap : 1 = 2. Admitted.\nDefinition claim := let _ := gap in I."
+    assert judged_by_hand(source) == ("rejected", "it assumes By_hand.gap")
 
 
 def test_machine_arithmetic_is_only_for_theorems_that_use_intervals():
@@ -54,7 +52,10 @@ def test_machine_arithmetic_is_only_for_theorems_that_use_intervals():
 @needs_coq
 def test_a_cell_settles_only_what_follows_from_its_signs():
     true = ["x * y < 0", "y / x ^ 3 < 0", "Rmax x (x + y) = x", "0 <= (x - y + 1) ^ 2", "x / x = 1"]
+    true += ["(x - x) * Rmax 0 ((x + y) / x) = 0"]
     open_or_false = [
+        "(x - x) * (1 / (x + y)) = 0",
+        "x * Rmax 0 (x + y) = 0",
         "x + y > 0",
         "x * y > 0",
         "0 < (x + y) ^ 2",
@@ -66,6 +67,6 @@ def test_a_cell_settles_only_what_follows_from_its_signs():
     source = (
         f"{HEAD}Lemma signs x y : 0 < x /\\ y < 0 -> True.\n"
         f"intros H. range_over [x; y]. learn H. {' '.join(goals)} exact I. Qed.\n"
-        "Print Assumptions signs."
+        "Definition claim := let _ := signs in I."
     )
     assert judged_by_hand(source) == ("accepted", None)

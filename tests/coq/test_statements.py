@@ -20,6 +20,7 @@ from verifier.coq.statements import of_claim
 from verifier.coq.terms import with_identifiers
 from verifier.kernel import (
     Findings,
+    InputError,
     Model,
     Unsettled,
     ends,
@@ -152,7 +153,7 @@ def by_the_kernel(statement, world):
         status, names = world.statuses[prefix], (*problem.results, *problem.coordinates)
         numbers = [rational(world.number(prefix + name)) for name in names]
         found = Findings(status, frozenset(), numbers[0] if "attained" in status else None)
-        facts.add(prefix, problem, found, statement.results_of(prefix))
+        facts.add(prefix, problem, found)
         if status == "attained":
             facts.values |= {prefix + name: x for name, x in zip(names, numbers, strict=True)}
         if any(x.op in ("risk", "error") for x in statement.claim.walk()):
@@ -192,7 +193,7 @@ def assert_same_words(statement, world):
 
 def assert_means_the_same(statement, seed=0):
     random, verdicts = Random(seed), set()
-    trees = [gallina.read(with_identifiers(of_claim(statement, x).text())) for x in (False, True)]
+    trees = [gallina.read(*with_identifiers(of_claim(statement, x).text())) for x in (False, True)]
     for _ in range(25):
         world = World(statement, random)
         for world.is_refuting, tree in zip((False, True), trees, strict=True):
@@ -276,7 +277,11 @@ def test_a_word_that_is_given_another_meaning_keeps_it(word, role):
         problem=Program(word if role == "variable" else "a", minimize="p"),
         guarantees={word: guarantee} if role == "guarantee" else {},
     )
-    assert assert_means_the_same(statement._goal().statement) == {True, False}
+    if word == "attained" and role != "variable":
+        with pytest.raises(InputError, match="word of the claim language"):
+            statement._goal()
+    else:
+        assert assert_means_the_same(statement._goal().statement) == {True, False}
 
 
 @pytest.mark.parametrize("seed", range(60))

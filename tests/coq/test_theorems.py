@@ -5,7 +5,16 @@ from random import Random
 import pytest
 
 from tests.support.certificates import STORED, replaced, stored
-from tests.support.in_coq import judged, needs_coq, random_problem, random_program, random_verdict
+from tests.support.in_coq import (
+    judged,
+    needs_coq,
+    random_inequality_verdict,
+    random_problem,
+    random_program,
+    random_regret_verdict,
+    random_verdict,
+    random_verdict_with_vanishing_masses,
+)
 from verifier import (
     Distribution,
     Dual,
@@ -50,6 +59,16 @@ def test_each_stored_certificate(name):
     ((status, reason),) = judged([stored(name)])
     assert status == ("not covered" if name in NOT_COVERED else "accepted"), reason
     assert NOT_COVERED.get(name, "") in (reason or "")
+
+
+@pytest.mark.parametrize(
+    "kind", [random_regret_verdict, random_inequality_verdict, random_verdict_with_vanishing_masses]
+)
+def test_a_valid_certificate_is_never_rejected(kind):
+    verdicts = (kind(Random(seed)) for seed in (4, 10, 25, 27, 32, 55))
+    marks = judged([verdict.certificate for verdict in verdicts if verdict.certificate])
+    assert [reason for status, reason in marks if status == "rejected"] == []
+    assert [status for status, _ in marks].count("accepted") >= 4
 
 
 @pytest.mark.parametrize("kind", [random_problem, random_program, random_verdict])
@@ -210,7 +229,7 @@ def test_a_range_that_is_widened_by_one_point():
     "names",
     [
         "fun at in with end as",
-        "R exp risk sample problem z",
+        "R exp objective sample problem z",
         "o mod IF by of is",
         "S I O nil true left",
         "Given Claim cell settle phi Set",

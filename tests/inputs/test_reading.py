@@ -66,7 +66,7 @@ def test_options_choose_the_columns(read):
 
 def test_masses_and_weights(read):
     assert masses(read("x,label,Mass\n0,1,0.25\n1,-1,3/4")) == ["1/4", "3/4"]
-    assert masses(read("weight,x,y\n3e10,0,1\n1e10,1,-1\n0,2,1")) == ["3/4", "1/4", "0"]
+    assert masses(read("x,y,weight\n0,1,3e10\n1,-1,1e10\n2,1,0")) == ["3/4", "1/4", "0"]
 
 
 def test_cells_may_be_formulas_in_named_parameters(read):
@@ -151,10 +151,8 @@ def test_weights_under_their_usual_titles(read, title):
     assert masses(read(f"x,label,{title}\n0,1,1\n1,-1,3")) == ["1/4", "3/4"]
 
 
-def test_a_measured_weight_gets_a_warning_unless_there_is_a_label_column(read):
+def test_flags_settle_a_measured_weight(read):
     text = "height,weight,{}\n170,60,0\n180,90,1\n"
-    assert "--features" in read(text.format("ill"))._warnings[0]
-    assert not read(text.format("label"))._warnings
     chosen = read(text.format("ill"), features=["weight", "height"])
     assert (atoms(chosen)[0], masses(chosen)) == (("60", "170", "-1"), ["1/2"] * 2)
     assert masses(read(text.format("ill"), weights="height")) == ["17/35", "18/35"]
@@ -162,7 +160,8 @@ def test_a_measured_weight_gets_a_warning_unless_there_is_a_label_column(read):
 
 def test_a_header_of_numbers(read):
     text = "0,1,2\n" + "\n".join(ROWS).replace("-1\n", "2\n")
-    assert "--header" in read(text)._warnings[0]
+    with pytest.raises(InputError, match="--header"):
+        read(text)
     assert [len(read(text, header=header)) for header in (True, False)] == [3, 4]
 
 

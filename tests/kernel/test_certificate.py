@@ -60,7 +60,7 @@ def test_no_object_takes_an_unknown_key(name):
 @pytest.mark.parametrize(
     ("key", "value", "message"),
     [
-        ("format", 3, "format 3 is newer than this checker"),
+        ("format", 4, "format 4 is newer than this checker"),
         ("format", 0, "no format 0"),
         ("format", True, "int"),
         ("kind", "oracle", "'oracle' is no kind"),

@@ -105,5 +105,5 @@ def test_each_case_of_a_proof_has_all_its_conditions(run):
     )
     run("verify cases --out out --jobs 1")
     text = Path("out/cases/claims/c.tex").read_text().replace(" ", "")
-    assert r"Supposethat$\eta=\frac{1}{2}$.Take" in text
-    assert r"Supposethat$\eta<\frac{1}{2}$,orthat$\eta>\frac{1}{2}$.Take" in text
+    assert all(rf"Supposethat$\eta{sign}\frac{{1}}{{2}}$." in text for sign in "<=>")
+    assert r"\textit{Cases1and2.}Take" in text

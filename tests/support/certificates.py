@@ -8,6 +8,7 @@ import pytest
 
 from verifier.kernel.arithmetic.numbers import ends
 from verifier.kernel.certificate import check_certificate
+from verifier.kernel.claims.ranges import Oracle
 from verifier.kernel.claims.verdicts import check_claim
 from verifier.kernel.classification.guarantee import check_guarantee
 from verifier.kernel.formats.proofs import read_guarantee_proof, read_proof
@@ -36,7 +37,7 @@ def refused(message=None):
 
 
 def certificate(kind, statement, proof):
-    return {"format": 1, "kind": kind, "statement": statement, "proof": proof}
+    return {"format": 2, "kind": kind, "statement": statement, "proof": proof}
 
 
 def problem(rows, loss=HINGE, bias=False, **options):
@@ -83,7 +84,7 @@ def check(certificate, is_empty=None):
     """The lemmas that the kernel reports for a certificate in JSON."""
     read = read_certificate(certificate)
     if is_empty:
-        return check_claim(read.statement, read.argument, is_empty).lemmas
+        return check_claim(read.statement, read.argument, Oracle("a test", is_empty)).lemmas
     return check_certificate(read)
 
 

@@ -54,6 +54,11 @@ _CLAIMS = {
         {"claim": "x < c/2"},
     ],
     "range-every-minimizer": [{"claim": "w > c"}, {"claim": "w >= c, w <= 9*c"}],
+    "range-premises": [
+        {"claim": "phi(-a) + phi(1) > 0"},
+        {"given": "a >= -1, phi(0) == 0"},
+        {"given": "a >= 0, phi(0) == 0, phi(0) == 1"},  # true, but of no loss
+    ],
     "range-calibration": [
         {"every": "convex loss"},
         {"given": "1/2 <= eta < 1"},

@@ -6,10 +6,10 @@ from fractions import Fraction
 import pytest
 
 from tests.support.samples import random_atoms
-from verifier import Distribution, Problem, Program
+from verifier import Distribution, Problem, Program, Statement, prove
 from verifier.api.exporting import modules_of
 from verifier.coq.checking import Coq
-from verifier.coq.project import Module
+from verifier.coq.modules import Module
 
 needs_coq = pytest.mark.skipif(not shutil.which("coqc"), reason="Coq is not installed")
 
@@ -31,7 +31,8 @@ def judged(certificates):
 
 
 def judged_by_hand(source):
-    return Coq().judge([Module("By_hand", source=source)], 120)[0]
+    """`source` must prove `claim : True`, from whatever is to be judged."""
+    return Coq().judge([Module("By_hand", "claim", "Theorem claim : True.", source)], 120)[0]
 
 
 def random_problem(random, loss=None):
@@ -89,3 +90,45 @@ def random_verdict(random):
     nouns = ["optimum", "best_error", "worst_error", "w", "attained"]
     given = random.choice(["0 < p < 1", "0 <= p <= 1", "1/2 < p < 1", "0 <= p < 1/3"])
     return problem.prove(random_claim(random, nouns), given, time_limit=20)
+
+
+def random_regret_verdict(random):
+    """Of a bound on one point's excess risk, with kinks in the claim, the loss and the limits."""
+    atoms = [(1, +1, "(1 + t)/2"), (1, -1, "(1 - t)/2")]
+    problem = Problem(Distribution(atoms), random.choice(PIECEWISE[:7]), bias=False)
+    given = [random.choice(["0 < t < 1", "0 <= t <= 1", "-1 < t < 1", "-1 <= t <= 1/2"])]
+    given.append(random.choice(["a*t <= 0", "a <= 0", "-2 <= a <= 2", "a*a >= 1", "a != 1"]))
+    bounds = ["0", "t^2/4", "abs(t)/2", "t*t", "-a*t/4", "min(abs(a), 1)*t/4", "max(t, 0)^2/2"]
+    if random.random() < 0.4:
+        problem = problem.subject_to("-B <= w <= B")
+        given.append(random.choice(["B > 0, -B <= a <= B", "B >= 0, -B <= a <= 0", "0 < B <= 1"]))
+        bounds += ["min(B, 1)*t"] * 3
+    claim = f"risk(a) - optimum {random.choice(['>=', '>=', '>'])} {random.choice(bounds)}"
+    return problem.prove(claim, ", ".join(given), time_limit=20)
+
+
+def random_inequality_verdict(random):
+    """Of a claim without a problem, on formulas with kinks, products and quotients."""
+
+    def term():
+        x, y = (random.choice(["x", "y", "x - y", "1", "2*x + 1", "x*y", "0"]) for _ in range(2))
+        forms = ["abs({0})", "max({0}, {1})", "min({0}, {1})", "({0})^2", "({0})*({1})", "{0}"]
+        return random.choice([*forms, "huber({0}, 1)", "({0})/(1 + y^2)"]).format(x, y)
+
+    def comparison():
+        return f"{term()} + {term()} {random.choice(['>=', '>=', '>', '!='])} {term()}"
+
+    claim = random.choice(["{}", "{} or {}"]).format(comparison(), comparison())
+    given = random.choice(["", "x >= 0, y >= 0", "x*y <= 0", "0 <= x <= y", "x == y or x > 1"])
+    return prove(Statement(claim, given), time_limit=20)
+
+
+def random_verdict_with_vanishing_masses(random):
+    """On a closed range, at whose ends some atoms have no mass."""
+    x = [random.choice([-1, 1, 2, "q", "1 - q", "p + q"]) for _ in range(3)]
+    atoms = [(x[0], +1, "p/2"), (x[1], -1, "1/2"), (x[2], random.choice([1, -1]), "(1 - p)/2")]
+    options = random.choice([{}, {"noise": "1/5"}, {"ridge": 1}, {"l1": "1/4"}])
+    problem = Problem(Distribution(atoms), random.choice(PIECEWISE[:9]), bias=False, **options)
+    claims = ["optimum <= risk(q)", "best_error <= worst_error", "error(q) <= 1", "optimum >= 0"]
+    claims += ["risk(w) <= risk(0)", "error(w) >= best_error", "risk(max(q, 1)) >= optimum"]
+    return problem.prove(random.choice(claims), "0 <= p <= 1, 0 <= q <= 2", time_limit=20)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from verifier.kernel import InputError, Json, Rejected, load, read_certificate
 
 if TYPE_CHECKING:
-    from verifier.coq.project import Module
+    from verifier.coq.modules import Module
 
 Saved: TypeAlias = Json | str | PathLike[str]
 
@@ -17,19 +17,25 @@ def export(
     certificates: Saved | Iterable[Saved], out: str | PathLike[str], *, time_limit: float = 300
 ) -> list[str | None]:
     """Writes a Coq project. Gives None for each certificate that is in it, or why it is not."""
-    from verifier.coq.project import write_project
 
     listed = (
         [certificates] if isinstance(certificates, dict | str | PathLike) else list(certificates)
     )
     modules = list(modules_of(listed, time_limit))
-    if any(module.source for module in modules):
-        write_project(Path(out), modules)
+    add_to_project(Path(out), modules)
     return [module.reason or None for module in modules]
 
 
+def add_to_project(folder: Path, modules: Sequence["Module"]) -> None:
+    """No new project is begun without a theorem. An old one loses those that are now outdated."""
+    from verifier.coq.project import is_project, write_project
+
+    if any(module.source for module in modules) or is_project(folder):
+        write_project(folder, modules)
+
+
 def modules_of(certificates: Sequence[Saved], time_limit: float) -> Iterator["Module"]:
-    from verifier.coq.project import Module, module_name, translated
+    from verifier.coq.modules import Module, module_name, translated
 
     taken = set[str]()
     for certificate in certificates:

@@ -9,10 +9,13 @@ from typing import TYPE_CHECKING
 from verifier.inputs.distribution import settings_for
 from verifier.inputs.formulas import Claimed, Value, as_proposition
 from verifier.inputs.garbage import rarely_collected
+from verifier.inputs.trees import all_of
 from verifier.kernel import (
+    All,
     FormalStatement,
     InputError,
     OutOfTime,
+    Point,
     Posed,
     Program,
     Rejected,
@@ -37,8 +40,6 @@ MOST_DIGITS = 1000
 
 class Optimization:
     """A subclass gives the kernel's form of itself, and the values of its parameters."""
-
-    _warnings: Sequence[str] = ()
 
     @property
     def parameters(self) -> frozenset[str]:
@@ -67,7 +68,7 @@ class Optimization:
         expect(1 <= digits <= MOST_DIGITS, f"digits must be between 1 and {MOST_DIGITS}")
         expect(route in ROUTES, f"the route must be one of {', '.join(ROUTES)}")
         expect(time_limit > 0, "the time limit must be positive")
-        problem, runs, notes = self._formal(), list[SolverRun](), [*self._warnings]
+        problem, runs, notes = self._formal(), list[SolverRun](), list[str]()
         try:
             with time_limited(time_limit):
                 program = self._program(problem)
@@ -79,9 +80,7 @@ class Optimization:
         except OutOfBudget as reason:
             solution = Solution("undecided", notes=(f"No certificate was found: {reason}.",))
         except OutOfTime:
-            solution = Solution(
-                "undecided", notes=(f"The time limit of {time_limit:g} s was reached.",)
-            )
+            solution = Solution("undecided", notes=("The time limit was reached.",))
         return self._labelled(
             replace(solution, solvers=tuple(runs), notes=(*solution.notes, *notes))
         )
@@ -95,16 +94,14 @@ class Optimization:
         progress: Progress = silent,
     ) -> Verdict:
         """Settle a claim on the optimum, the errors or the minimizer, over a range."""
-        statement = FormalStatement(as_proposition(given), as_proposition(claim), self._formal())
-        return verdict_for(Goal(statement), time_limit, progress, self._warnings)
+        statement = FormalStatement(self._given(given), as_proposition(claim), self._formal())
+        return verdict_for(Goal(statement), time_limit, progress)
 
     def regions(
         self, given: Claimed, *, time_limit: float = 120, progress: Progress = silent
     ) -> Regions:
         """The piecewise closed form over a range."""
-        found = regions_of(self._formal(), as_proposition(given), time_limit, progress)
-        notes = (*found.verdict.notes, *self._warnings)
-        return replace(found, verdict=replace(found.verdict, notes=notes))
+        return regions_of(self._formal(), self._given(given), time_limit, progress)
 
     def derive(self, **near: Value) -> ClosedForm:
         """The optimum, a minimizer and the dual weights around one point, as formulas by sympy."""
@@ -113,6 +110,7 @@ class Optimization:
         point, problem = settings_for(near, self.parameters), self._formal()
         missing = ", ".join(sorted(self.parameters - set(point)))
         expect(not missing, f"no value is given for {missing}")
+        self._require_allowed(point)
         return derive_closed_form(problem, point)
 
     def at(self, **values: Value) -> "Optimization":
@@ -120,6 +118,16 @@ class Optimization:
 
     def _formal(self) -> Posed:
         raise NotImplementedError
+
+    def _hypotheses(self) -> All:
+        """What its free parameters meet by their own declarations."""
+        return All()
+
+    def _require_allowed(self, values: Point) -> None:
+        """Raises InputError if these values break the declarations of their parameters."""
+
+    def _given(self, given: Claimed) -> All:
+        return with_hypotheses(as_proposition(given), [self])
 
     def _labelled(self, solution: Solution) -> Solution:
         """With the names by which its user knows the coordinates."""
@@ -135,6 +143,12 @@ class Optimization:
             return problem.lowered({})
         except Rejected as fault:
             raise InputError(str(fault)) from None
+
+
+def with_hypotheses(given: All, problems: Sequence[Optimization]) -> All:
+    """The user's hypotheses, and then those that the problems' parameters bring."""
+    declared = {part.text: part for problem in problems for part in problem._hypotheses().parts}
+    return all_of(given, All(tuple(declared.values()), ", ".join(declared))) if declared else given
 
 
 def _best_in_time(search: "Search", notes: list[str]) -> Solved:

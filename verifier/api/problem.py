@@ -63,7 +63,6 @@ class Problem(Optimization):
         self._negative_loss = None if negative_loss is None else loss_tree(negative_loss)
         expect(test is None or isinstance(test, Distribution), "test must be a Distribution")
         self._test = None if test is None else distribution._as_test(test)
-        self._warnings = [*distribution._warnings, *(test._warnings if test else ())]
 
     @property
     def loss(self) -> str:

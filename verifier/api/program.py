@@ -7,9 +7,19 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
 from verifier.inputs.distribution import settings_for
-from verifier.inputs.formulas import Claimed, Value, as_proposition, as_tree
+from verifier.inputs.formulas import Claimed, Value, as_proposition, as_rational, as_tree
 from verifier.inputs.models.shapes import Array, Arrays
-from verifier.kernel import Model, OutOfTime, expect, time_left, time_limited
+from verifier.inputs.trees import all_of
+from verifier.kernel import (
+    All,
+    Model,
+    OutOfTime,
+    Point,
+    expect,
+    require_unreserved,
+    time_left,
+    time_limited,
+)
 from verifier.printing.statements import as_text, model_in_words
 from verifier.search.budget import Progress, silent
 
@@ -39,10 +49,14 @@ class Program(Optimization):
         objective = as_tree(maximize if minimize is None else minimize)
         self._model = Model(variables.replace(",", " ").split(), objective, minimize is None)
         self._model, self._arrays = self.subject_to(subject_to)._model, Arrays()
+        require_unreserved(self._model.names())
 
     @staticmethod
     def from_cvxpy(problem: "cvxpy.Problem") -> "Program":
-        """Each named cvxpy Parameter is a parameter, and any other is its present value."""
+        """Each named cvxpy Parameter is a parameter, and any other is its present value.
+
+        A named one's attributes, such as `nonneg`, are hypotheses of every claim.
+        """
         return Program._read(problem, keeps_parameters=True)
 
     @property
@@ -52,15 +66,14 @@ class Program(Optimization):
 
     def at(self, **values: Value | Sequence[object]) -> "Program":
         """The same program with some parameters set. An array parameter takes an array."""
-        scalars: dict[str, Value] = {}
+        scalars, used = dict[str, Value](), self._model.names()
         for name, value in values.items():
             array = self._arrays.parameters.get(name, Array((), [name]))
-            scalars |= {
-                k: x
-                for k, x in _entries(name, array, value)
-                if k in self._model.names() or not array.shape
-            }
+            entries = dict(_entries(name, array, value))
+            self._require_allowed({k: as_rational(x, k) for k, x in entries.items()})
+            scalars |= {k: x for k, x in entries.items() if k in used or not array.shape}
         settings = {**self._model.settings, **settings_for(scalars, self.parameters)}
+        self._require_allowed(settings)
         return self._with(replace(self._model, settings=settings))
 
     def subject_to(self, constraints: Claimed) -> "Program":
@@ -86,6 +99,14 @@ class Program(Optimization):
 
     def _formal(self) -> Model:
         return self._model
+
+    def _hypotheses(self) -> All:
+        free, used = self.parameters, self._model.names()
+        return all_of(*(x.hypotheses(free, used) for x in self._arrays.declarations))
+
+    def _require_allowed(self, values: Point) -> None:
+        for declaration in self._arrays.declarations:
+            declaration.require_met({**self._model.settings, **values})
 
     def _labelled(self, solution: Solution) -> Solution:
         return replace(solution, features=self.variables, _arrays=self._arrays)

@@ -5,12 +5,12 @@ from dataclasses import KW_ONLY, dataclass, field
 
 from verifier.inputs.formulas import Claimed, Condition, Value, as_proposition, as_rational
 from verifier.inputs.losses import loss_tree
-from verifier.kernel import FormalStatement, Premise, expect
+from verifier.kernel import FormalStatement, Model, Premise, calls_phi, expect
 from verifier.search.budget import Progress, silent
 from verifier.search.ranges.goals import Goal
 
 from .guarantee import ErrorGuarantee
-from .optimization import Optimization
+from .optimization import Optimization, with_hypotheses
 from .verdict import Verdict, verdict_for
 
 
@@ -21,7 +21,8 @@ class Statement:
     The claim may speak of a `problem`'s results, of those of named `problems`, as in H.optimum,
     and of named `guarantees`. With `every`, it also
     ranges over the losses phi that meet the `premises`, which are (given, claim) pairs.
-    `counterexample` and `phi` only suggest where to look for a refutation.
+    `counterexample` and `phi` only suggest where to look: for a refutation, and for the loss that
+    shows that the premises can be met.
     """
 
     claim: Claimed
@@ -49,7 +50,7 @@ class Statement:
     def _goal(self) -> Goal:
         guarantees = self.guarantees.items()
         statement = FormalStatement(
-            as_proposition(self.given),
+            with_hypotheses(as_proposition(self.given), self._posed),
             as_proposition(self.claim),
             self.problem._formal() if self.problem else None,
             {name: subject._question() for name, subject in guarantees},
@@ -60,6 +61,11 @@ class Statement:
         expect(
             self.phi is None or bool(self.every),
             "phi= needs every=, to say which losses it is one of",
+        )
+        models = (x for x in statement.posed.values() if isinstance(x, Model) and self.every)
+        expect(
+            not any(calls_phi(formula) for model in models for formula in model.formulas),
+            "phi cannot stand in a Program. For a claim on every loss, give a Problem the loss phi",
         )
         expect(
             not self.every or statement.mentions_phi,
@@ -78,7 +84,4 @@ class Statement:
 def prove(statement: Statement, *, time_limit: float = 60, progress: Progress = silent) -> Verdict:
     """Proved, refuted or undecided. Having no meaning somewhere in the range is an InputError."""
     expect(isinstance(statement, Statement), "prove takes a Statement(claim, given)")
-    warnings = list(
-        dict.fromkeys(text for problem in statement._posed for text in problem._warnings)
-    )
-    return verdict_for(statement._goal(), time_limit, progress, warnings)
+    return verdict_for(statement._goal(), time_limit, progress)

@@ -1,7 +1,7 @@
 """The verdict on a statement, read from the kernel's theorem."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from os import PathLike
@@ -9,6 +9,7 @@ from os import PathLike
 from verifier.kernel import (
     ClaimCertificate,
     FormalStatement,
+    InputError,
     Json,
     Refutation,
     Samples,
@@ -18,7 +19,6 @@ from verifier.kernel import (
 )
 from verifier.printing import latex
 from verifier.printing.numbers import as_fraction, exact
-from verifier.printing.statements import assigned
 from verifier.search.budget import Progress, silent
 from verifier.search.ranges.goals import Attempt, Goal
 
@@ -54,7 +54,7 @@ class Verdict:
 
     @cached_property
     def certificate(self) -> Json | None:
-        if self._theorem is None or self.smtlib:
+        if self._theorem is None or self._theorem.oracles:
             return None
         return write_certificate(ClaimCertificate(self._theorem.statement, self._theorem.proof))
 
@@ -86,14 +86,25 @@ class Verdict:
         return rf"$\text{{{self.verdict}{evidence}}}{point}$"
 
 
-def verdict_for(
-    goal: Goal, seconds: float = 60, progress: Progress = silent, notes: Sequence[str] = ()
-) -> Verdict:
+def verdict_for(goal: Goal, seconds: float = 60, progress: Progress = silent) -> Verdict:
     from verifier.search.ranges.proving import settle  # z3 and scipy are slow to load
 
     expect(seconds > 0, "the time limit must be positive")
     verdict = verdict_of(goal.statement, settle(goal, seconds, progress))
-    return replace(verdict, notes=(*verdict.notes, *notes))
+    if verdict.verdict == "proved":
+        _refuse_range_of_a_set_parameter(goal.statement)
+    return verdict
+
+
+def _refuse_range_of_a_set_parameter(statement: FormalStatement) -> None:
+    """A proof at one value would be taken for one over the range. A refutation serves for both."""
+    for part in statement.range.parts:
+        if part.names() and part.names() <= statement.settings.keys():
+            name = min(part.names())
+            raise InputError(
+                f"{name} is set to {statement.settings[name]}, and also has a range in the "
+                f"hypotheses ({part.text}). Leave out one of the two"
+            )
 
 
 def verdict_of(asked: FormalStatement, attempt: Attempt) -> Verdict:
@@ -107,7 +118,9 @@ def verdict_of(asked: FormalStatement, attempt: Attempt) -> Verdict:
         )
     theorem = attempt.theorem.about(asked)
     proof, lemmas = theorem.proof, tuple(sorted(theorem.lemmas))
-    evidence = "sampled" if isinstance(proof, Samples) else "decided" if smtlib else "certified"
+    evidence = "decided" if theorem.oracles else "certified"
+    if isinstance(proof, Samples):
+        evidence = "sampled"
     point = (
         {k: as_fraction(x) for k, x in proof.point.items()}
         if isinstance(proof, Refutation)
@@ -144,10 +157,3 @@ def _notes(asked: FormalStatement, attempt: Attempt) -> Iterator[str]:
                 f"No minimizer exists there (the status is {found.status}), "
                 "so every claim on its errors or its entries is false."
             )
-    if asked.problem and "attained" in set(asked.parameters) - asked.problem.names():
-        yield "The hypotheses name attained, so here it is a parameter like any other."
-    if fixed := {name: x for name, x in asked.settings.items() if name in asked.given.names()}:
-        yield (
-            f"This is only about the fixed {assigned(fixed).text}, and not its range "
-            "in the hypotheses."
-        )

@@ -6,8 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from verifier.api import certificates
-from verifier.api.exporting import modules_of
-from verifier.coq.project import write_project
+from verifier.api.exporting import add_to_project, modules_of
 from verifier.kernel import Json
 from verifier.printing.text import counted
 
@@ -27,8 +26,7 @@ def export(
         modules = list(modules_of(files, time_limit))
         checks = [certificates.check(file, time_limit=time_limit) for file in files]
     written = sum(bool(module.source) for module in modules)
-    if written:
-        write_project(out, modules)
+    add_to_project(out, modules)
     for file, module, check in zip(files, modules, checks, strict=True):
         target = str(out / "claims" / f"{module.name}.v") if module.source else None
         entries.append(

@@ -18,7 +18,8 @@ from verifier.sweeps import guarantees
 from verifier.sweeps.workers import Workers
 
 from . import options as o
-from .output import SUCCESS, computing, print_json, print_rows, progress_bar, say, warn
+from .output import SUCCESS, computing, print_json, print_rows, progress_bar, say
+from .outputs import WITNESS, leave_nothing_stale, refuse_clashes
 
 _MOST_POINTS = 10_000
 
@@ -35,6 +36,7 @@ def guarantee(
     certificate: o.Certificate = None,
     as_json: o.AsJson = False,
 ) -> int:
+    refuse_clashes(witness, certificate)
     with computing() as progress:
         progress("searching for a witness and a dual")
         found = enclose(loss, nu, B, bias=not no_bias, digits=digits)
@@ -43,7 +45,8 @@ def guarantee(
     if witness and found.witness:
         found.save_witness(witness)
     elif witness:
-        warn("No witness is saved: the lower end is 0, which needs none.")
+        why = "No witness is saved: the lower end is 0, which needs none."
+        leave_nothing_stale(witness, WITNESS, why)
     if as_json:
         print_json(found._report())
         return SUCCESS
@@ -80,6 +83,7 @@ def compare(
     jobs: o.Jobs = 1,
     as_json: o.AsJson = False,
 ) -> int:
+    refuse_clashes(out, latex, plot)
     o.check_plot(plot)
     with progress_bar("guarantees") as progress, Workers(jobs) as workers:
         table = guarantees.compare(

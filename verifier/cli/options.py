@@ -23,6 +23,8 @@ from verifier.kernel import (
     time_limited,
 )
 
+from .outputs import refuse_clashes
+
 if TYPE_CHECKING:
     from verifier import Distribution, Problem
 
@@ -52,6 +54,9 @@ Given = Annotated[
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Certificate = Annotated[
     Path | None, Option("--certificate", metavar="OUT", help="Save the certificate.")
+]
+Smtlib = Annotated[
+    Path | None, Option("--smtlib", metavar="OUT", help="Save the formulas that z3 decided.")
 ]
 Plot = Annotated[
     Path | None, Option("--plot", metavar="OUT", help="Draw a figure (.pdf, .png or .svg).")
@@ -190,12 +195,8 @@ class Source(Reading):
                     return test
         return self.distribution(file, names)
 
-    def spare(self, *outputs: Path | None) -> None:
-        for output in filter(None, outputs):
-            is_input = output.resolve() in (
-                file.resolve() for file in (self.file, self.test) if file
-            )
-            expect(not is_input, f"{output} is the input, and would be overwritten")
+    def refuse_to_overwrite_input(self, *outputs: Path | None) -> None:
+        refuse_clashes(*outputs, inputs=(self.file, self.test))
 
     def account(self, problem: "Problem") -> str:
         return f"Read {self.file}: {problem.distribution.description}.\n"

@@ -23,8 +23,8 @@ from .output import (
     print_json,
     print_rows,
     say,
-    warn,
 )
+from .outputs import CERTIFICATE, SMTLIB, leave_nothing_stale
 
 _STATUS = {"proved": SUCCESS, "refuted": FAILURE, "undecided": UNDECIDED}
 
@@ -42,9 +42,10 @@ def prove(
     ] = None,
     time_limit: o.TimeLimit = 60,
     certificate: o.Certificate = None,
+    smtlib: o.Smtlib = None,
     as_json: o.AsJson = False,
 ) -> int:
-    source.spare(certificate)
+    source.refuse_to_overwrite_input(certificate, smtlib)
     hypotheses = o.joined(given)
     with computing() as progress:
         named, seconds = o.within_time(time_limit, partial(source.problems, o.names_in(hypotheses)))
@@ -53,7 +54,7 @@ def prove(
             o.joined(claim), hypotheses, problem=named.pop("", None), problems=named, every=every
         )
         verdict = settle(statement, time_limit=seconds, progress=progress)
-    _save(verdict, certificate)
+    _save(verdict, certificate, smtlib)
     if as_json:
         print_json({**verdict.to_json(), "input": problem.distribution.description})
     else:
@@ -67,11 +68,12 @@ def regions(
     given: o.Given,
     time_limit: o.TimeLimit = 120,
     certificate: o.Certificate = None,
+    smtlib: o.Smtlib = None,
     latex: o.Latex = None,
     plot: o.Plot = None,
     as_json: o.AsJson = False,
 ) -> int:
-    source.spare(certificate, latex, plot)
+    source.refuse_to_overwrite_input(certificate, smtlib, latex, plot)
     o.check_plot(plot)
     hypotheses = o.joined(given)
     with computing() as progress:
@@ -85,7 +87,7 @@ def regions(
             f"--plot needs two free parameters, not {len(free)}: use --set",
         )
         found = problem.regions(hypotheses, time_limit=seconds, progress=progress)
-    _save(found.verdict, certificate)
+    _save(found.verdict, certificate, smtlib)
     if latex:
         write_atomically(latex, f"\\[\n{found.latex()}\n\\]\n")
     if plot:
@@ -103,15 +105,18 @@ def regions(
     return _STATUS[found.verdict.verdict]
 
 
-def _save(verdict: Verdict, path: Path | None) -> None:
-    if path and verdict.certificate:
-        verdict.save_certificate(path)
-    elif path and verdict.smtlib:
-        path = path.with_suffix(".smt2")
-        write_atomically(path, "(reset)\n".join(verdict.smtlib))
-        warn(f"There is no certificate. The formulas that z3 decided are in {path}.")
-    elif path:
-        warn("There is no certificate to save.")
+def _save(verdict: Verdict, certificate: Path | None, smtlib: Path | None) -> None:
+    if certificate and verdict.certificate:
+        verdict.save_certificate(certificate)
+    elif certificate:
+        why = "There is no certificate to save."
+        if verdict.smtlib and not smtlib:
+            why += " --smtlib saves the formulas that z3 decided."
+        leave_nothing_stale(certificate, CERTIFICATE, why)
+    if smtlib and verdict.smtlib:
+        write_atomically(smtlib, "(reset)\n".join(verdict.smtlib))
+    elif smtlib:
+        leave_nothing_stale(smtlib, SMTLIB, "There is no formula of z3's to save.")
 
 
 def _print_verdict(verdict: Verdict) -> None:

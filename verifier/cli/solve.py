@@ -19,6 +19,7 @@ from verifier.printing.statements import has_dual_point
 
 from . import options as o
 from .output import SUCCESS, UNDECIDED, computing, print_json, print_rows, say
+from .outputs import CERTIFICATE, leave_nothing_stale
 
 _MEANINGS = {
     "not-attained": "not-attained (the risk keeps falling along a ray, so no minimizer exists)",
@@ -52,7 +53,7 @@ def solve(
     plot: o.Plot = None,
     as_json: o.AsJson = False,
 ) -> int:
-    source.spare(certificate, plot)
+    source.refuse_to_overwrite_input(certificate, plot)
     o.check_plot(plot)
     with computing() as progress:
         problem, seconds = o.within_time(time_limit, source.problem)
@@ -69,6 +70,8 @@ def solve(
         scored = None if point is None else problem._audit(point, solution, digits)
     if certificate and solution._certificate:
         solution.save_certificate(certificate)
+    elif certificate:
+        leave_nothing_stale(certificate, CERTIFICATE, "There is no certificate to save.")
     if plot:
         _plot(plot, problem, solution)
     if as_json:

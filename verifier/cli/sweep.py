@@ -35,7 +35,7 @@ def sweep(
 ) -> int:
     from verifier.sweeps import sweep as api
 
-    source.spare(out, plot)
+    source.refuse_to_overwrite_input(out, plot)
     axes = {
         name: o.span(text) for name, text in o.assignments(grid, "--grid takes P=LO:HI:N").items()
     }
@@ -47,8 +47,6 @@ def sweep(
         drawable_axes(sizes)
         expect(show in _RESULTS, f"--show takes one of {', '.join(_RESULTS)}")
     problem = source.problem(axes)
-    for warning in problem.distribution._warnings:
-        warn(warning)
     try:
         with progress_bar("points") as progress:
             done = api.sweep(problem, axes, out, jobs=jobs, scheduler=scheduler, progress=progress)

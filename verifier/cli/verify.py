@@ -1,5 +1,6 @@
 """verifier verify"""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,8 +22,11 @@ from .output import (
 )
 
 if TYPE_CHECKING:
+    from verifier.coq.checking import Coq
     from verifier.papers.discovery import Collection
     from verifier.papers.summary import Entry
+    from verifier.report.output import Report
+    from verifier.report.publishing import OutputFolder
 
 _STATUS = {"input": BAD_INPUT, "internal": INTERNAL_ERROR}
 
@@ -47,7 +51,7 @@ def verify(
 ) -> int:
     from verifier.coq.checking import Coq
     from verifier.papers.discovery import select
-    from verifier.papers.formalizing import formalized
+    from verifier.report.publishing import OutputFolder
 
     from . import papers
 
@@ -55,28 +59,25 @@ def verify(
     with stages() as progress:
         progress("loading the claims")
         selection = select(paths or [], keyword)
+    folders = [OutputFolder(out / collection.name) for collection, _ in selection]
     done, reports, status = [], [], SUCCESS
     with Workers(jobs) as workers:
-        for collection, ids in selection:
-            entries = _run(collection, ids, workers)
-            if entries and checker:
-                with stages() as progress:
-                    entries = formalized(
-                        entries, out / collection.name / "coq", checker, jobs, progress
-                    )
-            if entries and not as_json:
-                papers.print_claims(collection, entries)
-            for message in [*(f"error: {text}" for text in collection.broken), *collection.skipped]:
-                warn(message)
+        for (collection, ids), folder in zip(selection, folders, strict=True):
+            entries, faults = _run(collection, ids, workers), list(collection.broken)
             if entries:
+                report = _report(folder, collection, entries, workers, checker)
+                entries, faults = list(report.entries), [*faults, *report.faults]
                 done.append((collection, entries))
-                reports.append(_report(out / collection.name, collection, entries, workers))
+                reports.append(report.path)
                 if not as_json:
-                    say(f"Report: {reports[-1]}\n")
+                    papers.print_claims(collection, entries)
+                    say(f"Report: {report.path}\n")
+            for message in [*(f"error: {text}" for text in faults), *collection.skipped]:
+                warn(message)
             statuses = (
                 _STATUS.get(e.outcome.failure, FAILURE) for e in entries if not e.is_expected
             )
-            status = max(status, BAD_INPUT * bool(collection.broken), *statuses)
+            status = max(status, BAD_INPUT if faults else SUCCESS, *statuses)
     if as_json:
         print_json({**papers.to_json(done), "reports": list(map(str, reports))})
     else:
@@ -98,15 +99,21 @@ def _run(collection: "Collection", ids: list[str], workers: Workers) -> list["En
 
 
 def _report(
-    folder: Path, collection: "Collection", entries: list["Entry"], workers: Workers
-) -> Path:
-    from verifier.report.typesetting import compile_pdf
-    from verifier.report.writing import write_report
+    folder: "OutputFolder",
+    collection: "Collection",
+    entries: list["Entry"],
+    workers: Workers,
+    coq: "Coq | None",
+) -> "Report":
+    from verifier.papers.formalizing import formalized
+    from verifier.report.output import write_output
 
     with stages() as progress:
+        formalize = None
+        if coq:
+            formalize = partial(formalized, coq=coq, jobs=workers.jobs, progress=progress)
         progress("writing the report")
-        source = write_report(folder, collection, entries, workers)
-        problem = compile_pdf(source)
-    if problem:
-        warn(problem)
-    return source if problem else source.with_suffix(".pdf")
+        report = write_output(folder, collection, entries, workers, formalize)
+    if report.why_no_pdf:
+        warn(report.why_no_pdf)
+    return report

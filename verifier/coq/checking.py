@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -13,8 +14,17 @@ from typing import NamedTuple
 
 from verifier.kernel import InputError
 
-from .project import Module
-from .sources import CLAIMS, LIBRARY, library, needs_interval, required, with_dependencies
+from .modules import Module
+from .project import files_of
+from .sources import (
+    CLAIMS,
+    LIBRARY,
+    STATEMENTS,
+    library,
+    needs_interval,
+    required,
+    with_dependencies,
+)
 
 ACCEPTED, REJECTED, NOT_COVERED = "accepted", "rejected", "not covered"
 HOW_TO_GET_COQ = (
@@ -31,6 +41,9 @@ _AXIOMS = {
 _MACHINE = re.compile(
     r"(Prim)?(Int63|Float)\w*\.|Uint63\.|Sint63\."
 )  # what Coq-Interval computes with
+
+
+_GAVE_UP = re.compile(r"Tactic failure: not covered: (.*?)\.")  # as a searching tactic says it
 
 
 class Judgement(NamedTuple):
@@ -63,10 +76,13 @@ class Coq:
         faults = self._build({x for module in modules for x in required(module.source)}, progress)
         running: dict[str, Future[Judgement]] = {}
         workers = ThreadPoolExecutor(jobs if jobs > 0 else os.cpu_count())
+        needs: dict[str, set[str]] = {}  # of the library, also through the theorems that each uses
         with tempfile.TemporaryDirectory() as scratch:
             try:
                 for module in modules:
-                    task = (module, Path(scratch), time_limit, faults, running)
+                    used = (needs.get(x, set()) for x in required(module.source, CLAIMS))
+                    needs[module.name] = set(required(module.source)).union(*used)
+                    task = (module, needs[module.name], Path(scratch), time_limit, faults, running)
                     running[module.name] = workers.submit(self._judged, *task)
                 return list(_counted(running, progress))
             finally:
@@ -75,6 +91,7 @@ class Coq:
     def _judged(
         self,
         module: Module,
+        needs: set[str],
         folder: Path,
         time_limit: float,
         faults: Mapping[str, str],
@@ -82,20 +99,28 @@ class Coq:
     ) -> Judgement:
         if not module.source:
             return Judgement(NOT_COVERED, module.reason)
-        needed = with_dependencies(required(module.source))
+        needed = with_dependencies(sorted(needs))
         if fault := next((faults[name] for name in needed if name in faults), None):
             return Judgement(NOT_COVERED, fault)
         if any(others[x].result().status != ACCEPTED for x in required(module.source, CLAIMS)):
             return Judgement(NOT_COVERED, "it uses a theorem that was not accepted")
-        (path := folder / f"{module.name}.v").write_text(module.source, "utf-8")
-        try:
-            done = self._compile(path, "-Q", str(folder), CLAIMS, seconds=time_limit)
-        except subprocess.TimeoutExpired:
-            return Judgement(NOT_COVERED, f"the time limit of {time_limit:g} s was reached")
-        if done.returncode < 0 or re.search("Stack overflow|Out of memory", done.stderr):
-            return Judgement(NOT_COVERED, "Coq ran out of memory")
-        if done.returncode:
-            return Judgement(REJECTED, _complaint(done.stderr))
+        deadline, texts = time.monotonic() + time_limit, (module.source, module.restatement)
+        roots = ["-Q", str(folder / "claims"), CLAIMS, "-Q", str(folder / "statements"), STATEMENTS]
+        paths = [folder / name for name in files_of(module.name)]
+        for path, text in zip(paths, texts, strict=True):
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(text, "utf-8")
+        for path in paths:
+            try:
+                done = self._compile(path, *roots, seconds=deadline - time.monotonic())
+            except subprocess.TimeoutExpired:
+                return Judgement(NOT_COVERED, f"the time limit of {time_limit:g} s was reached")
+            if done.returncode < 0 or re.search("Stack overflow|Out of memory", done.stderr):
+                return Judgement(NOT_COVERED, "Coq ran out of memory")
+            if gap := _GAVE_UP.search(" ".join(done.stderr.split())):
+                return Judgement(NOT_COVERED, gap[1])
+            if done.returncode:
+                return Judgement(REJECTED, _complaint(done.stderr))
         if unknown := unknown_axioms(done.stdout, any(map(needs_interval, needed))):
             return Judgement(REJECTED, f"it assumes {', '.join(unknown)}")
         return Judgement(ACCEPTED)

@@ -27,6 +27,7 @@ from .guarantees import guarantee_ends
 from .leaf import Leaf
 from .outcomes import Outcome
 from .posing import groups
+from .scores import replace_scores
 from .script import Script
 from .solving import Solved, solved
 from .statements import (
@@ -57,6 +58,8 @@ class Replay:
     def prove(self, claim: Claim, steps: Script) -> None:
         match claim:
             case All():
+                if scores_in(claim):
+                    replace_scores(claim, self._subjects, self.leaf, steps)
                 steps.add(self._settling(claim))
             case Masses():
                 steps.add("settle")

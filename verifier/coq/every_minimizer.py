@@ -61,7 +61,7 @@ def every_minimizer(translated: Translated, proof: RangeProof, leaf: Leaf) -> No
         cover(
             proof.cases,
             proof.space.cell(statement, {}),
-            statement.given,
+            statement.range,
             replace(leaf, script=steps),
             on_a_cell,
         )

@@ -94,7 +94,7 @@ class Interpolation:
             raise NotCovered("it uses only the convexity of a loss that has parameters")
         formulas = [*self.unknowns.calls, *(chain(*problem.table.points) if problem else ())]
         is_quotient = any(x.op == "inverse" and x.names() for expr in formulas for x in expr.walk())
-        for part in (self.statement.claim, *chain(*self.statement.premises)):
+        for part in (self.statement.claim, *chain(*self.statement.conditions)):
             formulas += sides(part)
         if is_quotient or not all(map(is_algebraic, formulas)):
             raise NotCovered("it is about every loss, at points that are not polynomials")
@@ -127,7 +127,7 @@ class Interpolation:
                 f"descends {self.slopes[0]} {pairs}",
                 f"(calibrated_slopes {self.loss.calibrated} _ _ Slopes)",
             )
-        for k, premise in enumerate(self.statement.premises, 1):
+        for k, premise in enumerate(self.statement.conditions, 1):
             names = own_names(premise, self.statement)
             for chosen in product(points, repeat=len(names)) if len(names) < 3 else ():
                 lets = "".join(
@@ -190,7 +190,7 @@ class Interpolation:
         cover(
             self.proof.cases,
             cell,
-            self.statement.given,
+            self.statement.range,
             leaf,
             lambda _, on: on.script.add("settle"),
         )

@@ -6,7 +6,8 @@ from functools import cache
 from graphlib import TopologicalSorter
 from importlib.resources import files
 
-LIBRARY, CLAIMS = "Verifier", "Claims"  # the logical names of the library and of exported files
+# The logical names of the library, of the exported proofs, and of the files that restate them.
+LIBRARY, CLAIMS, STATEMENTS = "Verifier", "Claims", "Statements"
 
 
 @cache

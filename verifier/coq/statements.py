@@ -164,8 +164,8 @@ class Translated(NamedTuple):
         if statement.every:
             kinds = " -> ".join(f"{word} phi" for word in properties(statement))
             lines.append(f"forall phi : R -> R, {kinds} ->")
-        lines += (f"({premise_text(premise, statement)}) ->" for premise in statement.premises)
-        lines += [f"{proposition(statement.given)} ->"] * bool(statement.given.parts)
+        lines += (f"({premise_text(premise, statement)}) ->" for premise in statement.conditions)
+        lines += [f"{proposition(statement.range)} ->"] * bool(statement.range.parts)
         lines += (
             f"let {key} :=\n{indent(term, '  ')} in" for key, term in self.definitions.items()
         )
@@ -173,6 +173,22 @@ class Translated(NamedTuple):
             return "\n".join([*lines, text(Conjunction([*self.masses, self.claim]))])
         lines += (f"{text(masses)} ->" for masses in self.masses)
         return "~ " + indent("\n".join([*lines, text(self.claim)]), "  ").lstrip().join("()")
+
+
+def example_text(statement: FormalStatement) -> str:
+    """That some point, with some loss, meets the hypotheses. It is empty if there are none."""
+    if not statement.conditions and not statement.range.parts:
+        return ""
+    names = " ".join(map(name, statement.parameters))
+    lines = [f"exists {names} : R,"] if names else []
+    lines += (f"let {name(k)} := {number(x)} in" for k, x in statement.settings.items())
+    facts = [f"({premise_text(premise, statement)})" for premise in statement.conditions]
+    if statement.every and statement.conditions:
+        lines.append("exists phi : R -> R,")
+        facts = [*(f"{word} phi" for word in properties(statement)), *facts]
+    if statement.range.parts:
+        facts.append(proposition(statement.range, is_inner=bool(facts)))
+    return "\n".join([*lines, " /\\\n".join(facts)])
 
 
 def properties(statement: FormalStatement) -> list[str]:

@@ -16,6 +16,7 @@ from verifier.kernel import (
     Polynomial,
     RationalFunction,
     excerpt,
+    expect,
     softplus_argument,
 )
 
@@ -25,6 +26,7 @@ _FUNCTIONS = {"abs": "Rabs", "exp": "exp", "log": "ln", "sqrt": "sqrt"}
 _FUNCTIONS |= {"huber": "huber", "phi": "phi"}
 _RELATIONS = {"==": "=", "!=": "<>"}
 _MARKED = re.compile("«(.*?)»")
+_TOKEN = re.compile(r"[A-Za-z][A-Za-z0-9_]*(\.[A-Za-z0-9_]+)*")
 _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_']*")
 _KEYWORDS = """Axiom CoFixpoint Definition Fixpoint Hypothesis IF Parameter Prop SProp Set Theorem
     Type Variable as at by cofix else end exists exists2 fix for forall fun if in is let match mod o
@@ -36,7 +38,13 @@ class NotCovered(Exception):
 
 
 def name(token: str) -> str:
-    return f"«{token}»"
+    return f"«{_validated(token)}»"
+
+
+def _validated(token: str) -> str:
+    """Every name passes here on its way into a Coq file, so no other text of a certificate can."""
+    expect(bool(_TOKEN.fullmatch(token)), "{} is not a name in ASCII letters", token)
+    return token
 
 
 def symbol(token: str) -> Expr:
@@ -44,8 +52,9 @@ def symbol(token: str) -> Expr:
     return Expr("name", (), token, token=token)
 
 
-def with_identifiers(text: str) -> str:
-    """A name gets primes until it differs from Coq's keywords, and from all else in the text."""
+def with_identifiers(*texts: str) -> list[str]:
+    """A name gets primes until it differs from Coq's keywords, and from all else in the texts."""
+    text = "\n".join(texts)
     taken = {*_KEYWORDS, *_IDENTIFIER.findall(_MARKED.sub(" ", text))}
     chosen = {}
     for token in sorted(set(_MARKED.findall(text)), key=lambda token: ("." in token, token)):
@@ -54,7 +63,7 @@ def with_identifiers(text: str) -> str:
             identifier += "'"
         taken.add(identifier)
         chosen[token] = identifier
-    return _MARKED.sub(lambda match: chosen[match[1]], text)
+    return [_MARKED.sub(lambda match: chosen[match[1]], part) for part in texts]
 
 
 def comment(text: str) -> str:
@@ -190,4 +199,4 @@ def _joined(part: Expr, op: str, undoing: str, doing: str, level: int) -> str:
 
 def own(noun: str, prefix: str) -> str:
     """The identifier of something that belongs to the problem with this prefix, such as "H."."""
-    return f"{prefix[:-1]}'s_{noun}" if prefix else noun
+    return f"{_validated(prefix[:-1])}'s_{noun}" if prefix else noun

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import reduce
 from textwrap import indent
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from verifier.kernel import (
     Cell,
     Certificate,
     ClaimCertificate,
+    ExampleLoss,
     Findings,
     FormalStatement,
     GuaranteeCertificate,
@@ -21,6 +23,7 @@ from verifier.kernel import (
     RangeProof,
     Refutation,
     SolutionCertificate,
+    lacks_a_loss,
     own_names,
 )
 
@@ -34,6 +37,7 @@ from .script import Script
 from .statements import (
     Conjunction,
     Translated,
+    example_text,
     of_claim,
     of_guarantee,
     of_solution,
@@ -51,18 +55,25 @@ from .terms import (
     with_identifiers,
 )
 
+EXAMPLE = "the_hypotheses_can_hold"
+
 
 class Theorem(NamedTuple):
-    """`source` is the whole file."""
+    """`example` says that its hypotheses can hold, and is empty if it has none.
+
+    `source` is the whole file, which proves both.
+    """
 
     title: str
     statement: str
+    example: str
     source: str
 
 
 def theorem_of(certificate: Certificate, stem: str) -> Theorem:
     """`stem` must be an identifier."""
-    script, example, title = Script(), "", f"{stem}_holds"
+    script, title = Script(), f"{stem}_holds"
+    example, example_script = "", Script(script)
     match certificate:
         case SolutionCertificate():
             claim = _at_a_point(
@@ -73,24 +84,28 @@ def theorem_of(certificate: Certificate, stem: str) -> Theorem:
                 of_guarantee(certificate), PointProof(None, {"EG": certificate.proof}), 0, script
             )
         case ClaimCertificate(statement, RangeProof() as proof):
-            claim, example = (
-                _over_a_range(of_claim(statement), proof, script),
-                _example(statement, proof),
-            )
+            if lacks_a_loss(certificate):
+                raise NotCovered("it lacks a loss that meets its premises")
+            claim = _over_a_range(of_claim(statement), proof, script)
+            if example := example_text(statement):
+                _prove_example(statement, proof, example_script)
         case ClaimCertificate(statement, Refutation() as refutation):
             claim = _refuted(of_claim(statement, is_refuted=True), refutation, script)
             title = f"{stem}_is_false"
         case _:
             raise NotCovered("samples prove no claim")
+    head = f"Theorem {title} :\n{indent(claim, '  ')}."
     imports = " ".join(["Replay", *sorted(script.libraries)])
-    proof_text = "\n".join(script.lines)
-    source = with_identifiers(
-        f"From Verifier Require Import {imports}.\n\n"
-        f"Theorem {title} :\n{indent(claim, '  ')}.\nProof.\n{indent(proof_text, '  ')}\nQed.\n"
-        f"{example}\nPrint Assumptions {title}.\n"
-    )
-    statement_text = source[source.index("Theorem ") : source.index("\nProof.\n")]
-    return Theorem(title, statement_text, source)
+    source = f"From Verifier Require Import {imports}.\n\n{_with_proof(head, script)}"
+    if example:
+        example = f"Example {EXAMPLE} :\n{indent(example, '  ')}."
+        source += f"\n{_with_proof(example, example_script)}"
+    return Theorem(title, *with_identifiers(head, example, source))
+
+
+def _with_proof(head: str, script: Script) -> str:
+    steps = "\n".join(script.lines)
+    return f"{head}\nProof.\n{indent(steps, '  ')}\nQed.\n"
 
 
 def _introduce(translated: Translated, script: Script) -> None:
@@ -98,8 +113,8 @@ def _introduce(translated: Translated, script: Script) -> None:
     names = list(map(name, (*statement.parameters, *statement.settings)))
     if statement.every:
         names += ["phi", *(word.partition("_")[0].title() for word in properties(statement))]
-    names += (f"Premise{k}" for k, _ in enumerate(statement.premises, 1))
-    names += [*["Given"] * bool(statement.given.parts), *translated.definitions]
+    names += (f"Premise{k}" for k, _ in enumerate(statement.conditions, 1))
+    names += [*["Given"] * bool(statement.range.parts), *translated.definitions]
     script.add(
         *[f"intros {' '.join(names)}"] * bool(names), f"range_over {_values(statement.parameters)}"
     )
@@ -158,60 +173,66 @@ def _cover(translated: Translated, cases: Cases, cell: Cell, fixed: Leaf) -> Non
             leaf.script.add(f"enclose {leaf.script.show('Box', ends, 'settle')}")
         _prove(translated, PointProof(), replace(leaf, free=frozenset()))
 
-    cover(cases, cell, statement.given, fixed, claim)
+    cover(cases, cell, statement.range, fixed, claim)
 
 
-def _example(statement: FormalStatement, proof: RangeProof) -> str:
-    if not (proof.example and statement.given.parts):
-        return ""
-    leaf, names = Leaf({}, Script()), " ".join(map(name, proof.example))
-    tactic = leaf.settling(sides(statement.given))
-    if leaf.script.libraries:
-        return ""
-    point = ", ".join(map(number, proof.example.values()))
-    settings = "".join(f"let {name(k)} := {number(x)} in " for k, x in statement.settings.items())
-    return (
-        f"\nExample the_hypotheses_can_hold : exists {names} : R,\n"
-        f"  {settings}{proposition(statement.given)}.\n"
-        f"Proof. exists {point}. range_over (@nil R). {tactic}. Qed.\n"
-    )
+def _prove_example(statement: FormalStatement, proof: RangeProof, script: Script) -> None:
+    if proof.example is None:
+        raise NotCovered("it lacks a point that meets its hypotheses")
+    loss = proof.loss if proof.loss and statement.conditions else ExampleLoss(None)
+    _, facts = _admitted(statement, proof.example, loss, script)
+    if statement.parameters:
+        script.add(f"exists {', '.join(map(name, statement.parameters))}")
+    if loss.phi:
+        script.add("exists phi")
+    script.add(f"exact {reduce(lambda rest, fact: f'(conj {fact} {rest})', reversed(facts))}")
 
 
-def _refuted(translated: Translated, refutation: Refutation, script: Script) -> str:
-    claim, statement, phi = translated.text(), translated.statement, refutation.phi
-    numbers = {**refutation.point, **statement.settings}
+def _admitted(
+    statement: FormalStatement, point: Point, example: ExampleLoss, script: Script
+) -> tuple[Leaf, list[str]]:
+    """Defines the point and the loss, and gives the proofs that they meet the hypotheses."""
+    numbers, phi, facts = {**point, **statement.settings}, example.phi, list[str]()
     leaf = Leaf(
         {**numbers, **({LOSS: phi} if phi else {})},
         script,
         phi=phi,
-        needs=_digits(statement, refutation.point),
+        needs=_digits(statement, point),
     )
-    script.add("intros Claim", "range_over (@nil R)")
+    script.add("range_over (@nil R)")
     for token, x in numbers.items():
         script.add(f"pose ({name(token)} := {number(x)})")
-    arguments = list(map(name, statement.parameters))
     if phi:
         loss = leaf.loss(in_the_margin(phi))
         script.add(f"pose (phi := {loss.text})")
-        arguments += ["phi", *(getattr(loss, word) for word in properties(statement))]
-    for premise, cases in zip(statement.premises, refutation.premises, strict=True):
+        facts += (getattr(loss, word) for word in properties(statement))
+    trees = [*example.premises]
+    if len(statement.conditions) > len(statement.premises):
+        trees.append(Cases((), Holds(PointProof())))  # the hypotheses on phi hold by evaluation
+    for premise, cases in zip(statement.conditions, trees, strict=True):
         inner, names = FormalStatement(*premise), own_names(premise, statement)
-        if names != [token for token in inner.parameters if token not in refutation.point]:
+        if names != [token for token in inner.parameters if token not in point]:
             raise NotCovered("a premise names a parameter that a problem sets")
         script.add(
             f"assert ({(proof := script.fresh('Premise'))} : {premise_text(premise, statement)})"
         )
-        arguments.append(proof)
+        facts.append(proof)
         with script.subgoal() as steps:
             given = [*map(name, names), *["Given"] * bool(premise.given.parts)]
             steps.add(*[f"intros {' '.join(given)}"] * bool(given), f"range_over {_values(names)}")
             _cover(of_claim(inner), cases, Cell(names), replace(leaf, script=steps))
-    if statement.given.parts:
-        arguments.append(
-            script.show(
-                "Given", proposition(statement.given), leaf.settling(sides(statement.given))
-            )
-        )
+    if statement.range.parts:
+        tactic = leaf.settling(sides(statement.range))
+        facts.append(script.show("Given", proposition(statement.range), tactic))
+    return leaf, facts
+
+
+def _refuted(translated: Translated, refutation: Refutation, script: Script) -> str:
+    claim, statement = translated.text(), translated.statement
+    script.add("intros Claim")
+    loss = ExampleLoss(refutation.phi, refutation.premises)
+    leaf, facts = _admitted(statement, refutation.point, loss, script)
+    arguments = [*map(name, statement.parameters), *(["phi"] if loss.phi else []), *facts]
     for key, term in translated.definitions.items():
         script.add(f"pose ({key} := {term})")
     arguments += (script.show("Masses", text(masses), "settle") for masses in translated.masses)

@@ -51,6 +51,16 @@ def to_sympy(
             return sympy.log(args[0])
         case "sqrt":
             return sympy.sqrt(args[0])
+        case "norm2":
+            return sympy.sqrt(sympy.Add(*(x**2 for x in args)))
+        case "logsumexp":
+            return sympy.log(sympy.Add(*map(sympy.exp, args)))
+        case "entr":
+            return -args[0] * sympy.log(args[0])
+        case "rel_entr":
+            return args[0] * sympy.log(args[0] / args[1])
+        case "quad_over_lin":
+            return args[0] ** 2 / args[1]
         case "max":
             return greatest(args) if greatest else _unevaluated(sympy.Max, args)
         case "min":

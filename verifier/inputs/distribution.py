@@ -1,6 +1,7 @@
 """A finite distribution of labelled points, whose cells may be formulas in parameters."""
 
 import copy
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from itertools import count, islice
 from os import PathLike
@@ -10,11 +11,23 @@ from flint import fmpq
 
 from verifier.inputs.tables.columns import Choices
 from verifier.inputs.tables.reading import read_table
-from verifier.kernel import Expr, InputError, Rejected, Table, excerpt, expect, parse_cell, plain
+from verifier.kernel import (
+    WIDE,
+    Expr,
+    InputError,
+    Rejected,
+    SparseTable,
+    Table,
+    excerpt,
+    expect,
+    parse_cell,
+    plain,
+    require_unreserved,
+)
 from verifier.printing import latex
 
 from .formulas import Value, as_rational, as_tree
-from .labels import label_key
+from .labels import is_binary_code, label_key
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -28,7 +41,8 @@ class Distribution:
 
     description: str | None = None  # how a file was read
     _titles: Sequence[str] = ()  # of the features, where the source has any
-    _warnings: Sequence[str] = ()
+    _indices = range(0)  # of LIBSVM text, from its first index to its last
+    _names_positive = False  # whether the user said which label is positive
     _settings: Mapping[str, fmpq] = {}
     _flips: Sequence[Expr] = ()
     _signs: Mapping[str, int] = {}  # of each label, as its source spells it
@@ -59,6 +73,7 @@ class Distribution:
         table, signs = table_from_arrays(X, y, sample_weight, positive)
         distribution = Distribution._of(table)
         distribution._titles, distribution._signs = column_titles(X), signs
+        distribution._names_positive = positive is not None
         distribution._flips = [] if noise_column is None else flip_rates(noise_column, table.size)
         return distribution
 
@@ -90,8 +105,8 @@ class Distribution:
         )
         distribution = Distribution._of(reading.table)
         distribution.description, distribution._titles = reading.description, reading.titles
-        distribution._warnings, distribution._flips = reading.warnings, reading.flips
-        distribution._signs = reading.signs
+        distribution._indices, distribution._flips = reading.indices, reading.flips
+        distribution._signs, distribution._names_positive = reading.signs, positive is not None
         return distribution
 
     @property
@@ -133,6 +148,7 @@ class Distribution:
 
     def _as_test(self, test: "Distribution") -> Table:
         """Its table, once its features, labels and parameters mean what they do here."""
+        test = test._padded(self._titles)
         expect(
             test.dimension == self.dimension,
             f"the test table has {test.dimension} feature(s), but the first has {self.dimension}",
@@ -147,11 +163,38 @@ class Distribution:
         for label, sign in test._signs.items():
             mistake = "the label {} is positive in only one of the tables. Name it in --positive"
             expect(signs.get(label_key(label), sign) == sign, mistake, label)
+        is_clear = all(d._names_positive or is_binary_code(d._signs) for d in (self, test))
+        for label in () if is_clear else test._signs:
+            expect(
+                label_key(label) in signs,
+                "the test table has the label {}, which the first table lacks. Spell the labels "
+                "alike in both, or name each table's positive one",
+                label,
+            )
         for name, value in test._settings.items():
             expect(
                 self._settings.get(name) == value, f"set {name} on the Problem, and not on its test"
             )
         return test._table
+
+    def _padded(self, titles: Sequence[str]) -> "Distribution":
+        """LIBSVM text with a 0 for each of these features that lies beyond its own indices."""
+        if not self._indices or not set(self._titles) < set(titles):
+            return self
+        for title in set(titles) - set(self._titles):
+            if not re.fullmatch(r"x\d+", title) or int(title[1:]) in self._indices:
+                return self
+        other, places = copy.copy(self), {title: j for j, title in enumerate(titles)}
+        columns, table = [places[title] for title in self._titles], self._table
+        atoms = [{columns[j]: x for j, x in atom.items()} for atom in table.nonzeros()]
+        other._titles = titles
+        if len(titles) > WIDE:
+            other._table = SparseTable(atoms, len(titles), table.labels, table.masses)
+        else:
+            zero = parse_cell("0")
+            points = [[atom.get(j, zero) for j in range(len(titles))] for atom in atoms]
+            other._table = Table(points, table.labels, table.masses)
+        return other
 
     def _with(self, values: Mapping[str, fmpq]) -> Self:
         other = copy.copy(self)
@@ -163,6 +206,7 @@ def settings_for(values: Mapping[str, Value], free: Collection[str]) -> dict[str
     for name in values:
         known = f"the free ones are {', '.join(sorted(free))}" if free else "there are none"
         expect(name in free, f"{excerpt(name)} is not a parameter without a value: {known}")
+    require_unreserved(values)
     return {name: as_rational(value, name) for name, value in values.items()}
 
 

@@ -6,7 +6,9 @@ from verifier.kernel import ZERO, excerpt, expect
 
 from .distribution import Distribution
 from .formulas import Value, as_rational
-from .labels import label_key
+from .labels import is_binary_code, label_key
+
+_ADVICE = "Fit it on the same labels, or pass the weights and the bias that score the positive one"
 
 
 def fitted_point(distribution: Distribution, bias: bool, w: object, w0: Value) -> list[fmpq]:
@@ -38,10 +40,22 @@ def _numbers(values: object, name: str) -> list[fmpq]:
 
 def _orientation(distribution: Distribution, model: object) -> int:
     """scikit-learn scores its second class, which may be this table's negative one."""
-    classes = [label_key(str(label)) for label in getattr(model, "classes_", ())]
+    classes, ours = list(map(str, getattr(model, "classes_", ()))), distribution._signs
     expect(len(classes) in (0, 2), f"the model has {len(classes)} classes, not two")
-    signs = {label_key(label): sign for label, sign in distribution._signs.items()}
-    return -1 if [signs.get(label) for label in classes] == [1, -1] else 1
+    if not classes:
+        expect(is_binary_code(ours), f"the model has no classes to match the labels. {_ADVICE}")
+        return 1
+    signs = {label_key(label): sign for label, sign in ours.items()}
+    if signs and signs.keys() <= set(map(label_key, classes)):
+        first, second = (signs.get(label_key(label), 0) for label in classes)
+        return 1 if second > first else -1
+    theirs, listed = (", ".join(map(excerpt, list(labels)[:6])) for labels in (classes, ours))
+    expect(
+        is_binary_code(ours) and is_binary_code(dict(zip(classes, (-1, 1), strict=True))),
+        f"the model's classes are {theirs}, but the table's labels are {listed or '+1 and -1'}. "
+        + _ADVICE,
+    )
+    return 1
 
 
 def _require_same_features(distribution: Distribution, model: object) -> None:

@@ -23,6 +23,7 @@ from verifier.kernel import (
     parse,
     parse_cell,
     parse_proposition,
+    require_unreserved,
 )
 
 from .trees import applied, bracketed, joined, negative, raised
@@ -158,6 +159,11 @@ def as_proposition(claimed: object) -> All:
     return parse_proposition(str(claimed))
 
 
+def as_formula_or_proposition(value: object) -> Expr | All:
+    is_comparison = isinstance(value, str | Condition) and not set("<>=").isdisjoint(str(value))
+    return as_proposition(value) if is_comparison else as_tree(value)
+
+
 def formula(value: Value) -> Formula:
     """Text, a number or a sympy expression as a formula, to which Python's operators then apply."""
     return Formula(as_tree(value))
@@ -168,6 +174,7 @@ def parameters(names: str) -> tuple[Formula, ...]:
     listed = names.replace(",", " ").split()
     for name in listed:
         expect(bool(QUALIFIED.fullmatch(name)), f"{excerpt(name)} is not a name in ASCII letters")
+    require_unreserved(name for name in listed if name != "attained")  # a claim may use that result
     return tuple(map(formula, listed))
 
 

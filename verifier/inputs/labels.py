@@ -1,11 +1,13 @@
 """Which of two class labels is the positive one."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from flint import fmpq
 
 from verifier.kernel import ZERO, excerpt, expect, plain
+
+_CODES = {"1": 1, "true": 1, "0": -1, "-1": -1, "false": -1}
 
 
 def label_signs(labels: Iterable[str], positive: str | None = None) -> dict[str, int]:
@@ -32,6 +34,12 @@ def label_signs(labels: Iterable[str], positive: str | None = None) -> dict[str,
         expect(keys[0][0] == keys[1][0], f"the labels {shown} mix a number and a word")
         chosen = keys[1]
     return {label: 1 if key == chosen else -1 for label, key in classes.items()}
+
+
+def is_binary_code(signs: Mapping[str, int]) -> bool:
+    """Whether 1 or true is the positive label, and 0, -1 or false the negative one."""
+    codes = {label_key(label): sign for label, sign in _CODES.items()}
+    return all(codes.get(label_key(label)) == sign for label, sign in signs.items())
 
 
 def label_key(label: str) -> tuple[bool, fmpq, str]:

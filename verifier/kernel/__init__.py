@@ -35,7 +35,7 @@ from .arithmetic.numbers import (
     signs_of,
     total,
 )
-from .arithmetic.radicals import LogSum, NeedsRoot, as_constant
+from .arithmetic.radicals import LogSum, NeedsRoot, NoClosedForm, as_constant
 from .arithmetic.signs import ANY_SIGN, Cell, Polynomial, RationalFunction, unused
 from .certificate import (
     Certificate,
@@ -43,6 +43,7 @@ from .certificate import (
     GuaranteeCertificate,
     SolutionCertificate,
     check_certificate,
+    lacks_a_loss,
     problem_of,
 )
 from .claims.losses import AnyLoss, Test, Unknowns, ends_at_zero, is_interpolable, own_names
@@ -62,6 +63,7 @@ from .claims.ranges import (
     Holds,
     Leaf,
     Open,
+    Oracle,
     Outside,
     Root,
     Space,
@@ -76,10 +78,21 @@ from .claims.statement import (
     Piece,
     Posed,
     Premise,
+    calls_phi,
     has_bias,
     is_plain,
+    require_unreserved,
 )
-from .claims.verdicts import Argument, Point, RangeProof, Refutation, Samples, Settled, check_claim
+from .claims.verdicts import (
+    Argument,
+    ExampleLoss,
+    Point,
+    RangeProof,
+    Refutation,
+    Samples,
+    Settled,
+    check_claim,
+)
 from .classification.dual import Bisection, DualProof
 from .classification.guarantee import GuaranteeProof, check_guarantee
 from .classification.problem import PENALTIES, FormalProblem
@@ -120,10 +133,11 @@ from .functions.pieces import (
 from .functions.smooth import is_calibrated
 from .functions.tails import asymptote, is_bounded_below
 from .limits import LIMITS, time_left, time_limited, timed, within
-from .models.lowering import DOMAINS
+from .models.lowering import DOMAINS, OPEN_DOMAINS
 from .models.model import Model
 from .programs.ball_blocks import BallBlock
 from .programs.cones import EQUAL_TO_ZERO, EXPONENTIAL, NONNEGATIVE, SECOND_ORDER, Cone
+from .programs.domain import OutsideDomain
 from .programs.findings import Findings
 from .programs.gap import Unbalanced
 from .programs.minimizers import Polyhedron
@@ -145,7 +159,7 @@ from .programs.proofs import (
     converted,
 )
 from .programs.rules import Solved, check_solution
-from .programs.scores import error_at, score
+from .programs.scores import error_at, objective_at, score
 from .programs.stationarity import Support, minimizers_of, supports_of
 from .refusals import InputError, OutOfTime, Rejected, TooLarge, Undefined, excerpt, expect, require
 from .syntax.evaluation import (

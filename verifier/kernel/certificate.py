@@ -6,7 +6,7 @@ from typing import TypeAlias, assert_never
 
 from verifier.kernel.arithmetic.numbers import Number, ends
 from verifier.kernel.claims.statement import RESULTS, FormalStatement
-from verifier.kernel.claims.verdicts import Argument, check_claim
+from verifier.kernel.claims.verdicts import Argument, RangeProof, check_claim
 from verifier.kernel.classification.guarantee import GuaranteeProof, check_guarantee
 from verifier.kernel.classification.question import Question
 from verifier.kernel.programs.findings import Findings
@@ -48,6 +48,16 @@ def problem_of(certificate: Certificate) -> Posed | None:
     if isinstance(certificate, ClaimCertificate):
         return certificate.statement.problem
     return certificate.problem if isinstance(certificate, SolutionCertificate) else None
+
+
+def lacks_a_loss(certificate: Certificate) -> bool:
+    """Whether it proves a claim from premises, without showing that some loss meets them."""
+    return (
+        isinstance(certificate, ClaimCertificate)
+        and isinstance(certificate.argument, RangeProof)
+        and bool(certificate.statement.conditions)
+        and certificate.argument.loss is None
+    )
 
 
 def check_certificate(certificate: Certificate) -> frozenset[str]:

@@ -28,13 +28,17 @@ LEMMAS = (
 
 @dataclass(frozen=True, eq=False)
 class Theorem(Generic[S, P, F]):
-    """`proof` establishes `findings` about `statement`, given the lemmas."""
+    """`proof` establishes `findings` about `statement`, given the lemmas and the oracles.
+
+    An oracle is a program outside the kernel, such as z3, whose word was taken for some step.
+    """
 
     seal: InitVar[object]
     statement: S
     proof: P
     findings: F
     lemmas: frozenset[str]
+    oracles: frozenset[str] = frozenset()
 
     def __post_init__(self, seal: object) -> None:
         if seal is not SEAL:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 
 from verifier.api.statement import Statement
-from verifier.inputs.formulas import Value, as_tree
+from verifier.inputs.formulas import Claimed, Value, as_formula_or_proposition
 from verifier.kernel import InputError, excerpt, expect
 
 from .comparison import Comparison
@@ -40,7 +40,7 @@ class Claim:
     fault: str = ""
     assumes: Sequence[str] = ()
     argument: str = ""
-    derivation: Sequence[tuple[str, Value]] = ()
+    derivation: Sequence[tuple[str, Value | Claimed]] = ()
     samples: Sequence[Mapping[str, Value]] = ()
     figures: Sequence[Figure] = ()
     time_limit: float = 120
@@ -76,9 +76,11 @@ class Claim:
             expect(bool(self.argument), f"{self.id}: coq is for a claim with an argument")
         for _, formula in (*self.derivation, *self.printed):
             try:
-                as_tree(formula)
+                as_formula_or_proposition(formula)
             except InputError as error:
-                raise InputError(f"{self.id}: a step takes one formula: {error}") from None
+                raise InputError(
+                    f"{self.id}: a step takes a formula or comparisons: {error}"
+                ) from None
         # The file that is being loaded keeps a list, so that no claim of its goes unnoticed.
         frames = (frame for frame, _ in traceback.walk_stack(inspect.currentframe()))
         if loading := next((f for f in frames if f.f_code.co_name == "<module>"), None):

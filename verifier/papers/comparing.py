@@ -130,6 +130,7 @@ def compare(comparison: Comparison) -> Compared:
     def rows(points: Iterable[Mapping[str, Value]], inside: bool = True) -> list[Row]:
         found = []
         for point in (point_of(values, names) for values in points):
+            comparison.problem._require_allowed(point)
             side = "does not meet" if inside else "is a control, but meets"
             is_placed = holds(given, {**point, **problem.settings}) == inside
             expect(

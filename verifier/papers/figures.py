@@ -36,6 +36,11 @@ class CurvesFigure:
     between: tuple[Value, Value]
     curves: Mapping[str, Value | Optimization]
 
+    def __post_init__(self) -> None:
+        is_pair = isinstance(self.between, tuple | list) and len(self.between) == 2
+        expect(is_pair, "a CurvesFigure needs its interval as (low, high)")
+        expect(isinstance(self.curves, Mapping), "a CurvesFigure needs its curves by name")
+
 
 @dataclass(frozen=True)
 class GuaranteeFigure:

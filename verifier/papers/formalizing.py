@@ -6,7 +6,8 @@ from itertools import chain
 from pathlib import Path
 
 from verifier.coq.checking import ACCEPTED, NOT_COVERED, REJECTED, Coq, Judgement
-from verifier.coq.project import Module, by_hand, module_name, translated, write_project
+from verifier.coq.modules import Module, by_hand, module_name, translated
+from verifier.coq.project import files_of, write_project
 from verifier.kernel import read_certificate
 from verifier.search.budget import Progress
 
@@ -38,8 +39,8 @@ def formalized(
                 )
             parts[claim.id].append(module)
         if claim.coq and all(module.source for module in parts[claim.id]):
-            names = named(f"{claim.slug}-steps"), named(f"{claim.slug}-by-hand")
-            wholes[claim.id] = by_hand(names, *claim.coq, parts[claim.id])
+            name = named(f"{claim.slug}-by-hand")
+            wholes[claim.id] = [by_hand(name, *claim.coq, parts[claim.id])]
     modules = list(chain(*parts.values(), *wholes.values()))
     write_project(folder, modules)
     judged = dict(zip(modules, coq.judge(modules, _SECONDS, jobs, progress), strict=True))
@@ -54,7 +55,9 @@ def formalized(
             for m, part in zip(parts[claim.id], outcome.parts, strict=True)
             if part.certificate
         )
-        mark = CoqMark(*_under_assumptions(claim.id, by_id, own), statuses, coq.version)
+        written = (m.name for m in (*parts[claim.id], *wholes.get(claim.id, ())) if m.source)
+        files = tuple(file for name in written for file in files_of(name))
+        mark = CoqMark(*_under_assumptions(claim.id, by_id, own), statuses, coq.version, files)
         marked.append(Entry(claim, replace(outcome, coq=mark)))
     return marked
 

@@ -14,6 +14,7 @@ from .claim import Claim
 from .comparing import Compared, compare
 from .discovery import Collection, claims_in
 from .sampling import Controls, sample
+from .steps import checked_steps
 
 
 class CoqMark(NamedTuple):
@@ -23,6 +24,7 @@ class CoqMark(NamedTuple):
     reason: str | None
     parts: tuple[str, ...]
     version: str
+    files: tuple[str, ...]  # of its theorems, within the project
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Outcome:
     failure: str = ""
     comparisons: tuple[Compared, ...] = ()
     coq: CoqMark | None = None
+    steps: tuple[Verdict | None, ...] = ()  # of its derivation; None for one that is not checked
 
     def is_expected(self, claim: Claim) -> bool:
         unsampled = bool(claim.samples) and self.verdict.evidence is None
@@ -44,8 +47,12 @@ class Outcome:
 
     @property
     def mismatches(self) -> list[str]:
-        """Where a closed form is not what the kernel certified, or Coq disagrees with it."""
+        """Where a closed form or a step is not what the kernel certified, or Coq disagrees."""
         faults = [fault for compared in self.comparisons for fault in compared.faults]
+        for k, step in enumerate(self.steps, 1):
+            if step is not None and step.verdict == "refuted":
+                where = f" at {step._point()}" if step.counterexample else ""
+                faults.append(f"Step {k} of its derivation is false{where}, and is left out.")
         if self.coq and self.coq.status == "rejected":
             faults.append(f"Coq rejected it: {self.coq.reason}")
         return faults
@@ -63,12 +70,14 @@ def run_claims(collection: Collection, ids: Sequence[str], workers: Workers) -> 
 def run_claim(claim: Claim) -> Outcome:
     """The outcome before assumptions. A failure is kept in it, so that other claims still run."""
     try:
-        compared = tuple(map(compare, claim.comparisons))
+        compared, steps = tuple(map(compare, claim.comparisons)), checked_steps(claim)
         if claim.samples:
             verdict, controls = sample(claim.statements[0], claim.samples)
-            return Outcome(claim.id, verdict, (verdict,), controls, comparisons=compared)
+            return Outcome(
+                claim.id, verdict, (verdict,), controls, comparisons=compared, steps=steps
+            )
         parts = tuple(prove(s, time_limit=claim.time_limit) for s in claim.statements)
-        return Outcome(claim.id, _combined(claim, parts), parts, comparisons=compared)
+        return Outcome(claim.id, _combined(claim, parts), parts, comparisons=compared, steps=steps)
     except InputError as error:
         return Outcome(
             claim.id, Verdict("undecided", notes=(f"Bad input: {error}.",)), failure="input"

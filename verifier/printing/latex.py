@@ -45,11 +45,18 @@ _RESULTS = ("best_error", "worst_error")
 _WORD = re.compile(r"\\(mathrm|text)\{[^}]{2,}\}$")
 _ABOUT = r"{\approx}\,"
 _NOT_IN_T1 = "ĦħĸĿŀŉŦŧ"
+_ACCENTS = dict(  # TeX's command for each combining mark
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030c\u0323\u0326\u0327",
+        [*"`'^~=u.\"vd", "textcommabelow", "c"],
+        strict=True,
+    )
+)
 _RELATIONS = {"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne"}
 
 
 def escaped(text: object) -> str:
-    return "".join(map(_escaped_character, str(text)))
+    return "".join(map(_escaped_character, unicodedata.normalize("NFC", str(text))))
 
 
 def prose(text: str) -> str:
@@ -141,8 +148,15 @@ def _escaped_character(character: str) -> str:
     )
     if letter in _SYMBOLS:
         return rf"\ensuremath{{{_SYMBOLS[letter]}}}"
-    base = unicodedata.normalize("NFKD", character)[0]
-    return base if base.isascii() and base.isalpha() else f"{{[}}U+{ord(character):04X}{{]}}"
+    # A ligature or a Roman numeral is its letters. A raised or a double-struck letter is not.
+    letters = unicodedata.normalize("NFKD", character)
+    is_plain = unicodedata.decomposition(character).startswith("<compat>")
+    if is_plain and letters.isascii() and letters.isalpha():
+        return letters
+    base, *marks = list(unicodedata.normalize("NFD", character))
+    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
+        return rf"\{_ACCENTS[marks[0]]}{{{base}}}"
+    return f"{{[}}U+{ord(character):04X}{{]}}"
 
 
 def name(text: str) -> str:

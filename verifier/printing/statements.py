@@ -13,6 +13,7 @@ from typing import TypeAlias, TypeVar, assert_never
 from flint import fmpq
 
 from verifier.kernel import (
+    DOMAINS,
     PENALTIES,
     WIDE,
     All,
@@ -41,7 +42,10 @@ from verifier.kernel import (
     Stationary,
     Table,
     evaluate,
+    lacks_a_loss,
     parse,
+    parse_proposition,
+    softplus_argument,
     write_atoms,
     write_problem,
 )
@@ -55,6 +59,15 @@ Subject = TypeVar("Subject", FormalProblem, Model, Question, FormalStatement)
 _LISTED_CELLS = 48
 _CALIBRATED = ", where calibrated means that it has a derivative at 0, which is negative"
 _LISTED_CHARACTERS = 2000
+_ON_THE_EDGE = {
+    "entr": "entr(0) = 0",
+    "rel_entr": "rel_entr(0, 0) = 0",
+    "quad_over_lin": "quad_over_lin(0, 0) = 0",
+}
+_LACKS_A_LOSS = (
+    "The claim follows from its premises. This certificate lacks a loss that meets them, so they "
+    "may contradict each other. Prove the claim again for a certificate that has one."
+)
 
 
 def as_text(sentence: Sentence) -> str:
@@ -99,8 +112,7 @@ def atoms_text(table: Table) -> str:
 
 def model_in_words(model: Model) -> Sentence:
     sense, constraints = "Maximize" if model.maximizes else "Minimize", model.constraints
-    formulas = [model.objective, *model.definitions.values()]
-    formulas += [side for left, _, right in constraints for side in (left, right)]
+    formulas = model.formulas
     fixed: Sentence = [", at the fixed ", assigned(model.settings)] if model.settings else []
     if sum(len(formula.text) for formula in formulas) > _LISTED_CHARACTERS:
         text = json.dumps(write_problem(replace(model, settings={})))
@@ -108,9 +120,6 @@ def model_in_words(model: Model) -> Sentence:
         sizes = f"{variables} and {counted(len(constraints), 'constraint')}"
         hashed = hashlib.sha256(text.encode()).hexdigest()[:32]
         return [f"{sense} the program of {sizes} (digest {hashed})", *fixed, "."]
-    varying = {*model.variables, *model.definitions}
-    divisors = (x.args[0] for formula in formulas for x in formula.walk() if x.op == "inverse")
-    divides = any(not varying.isdisjoint(divisor.names()) for divisor in divisors)
     return _all_fields(
         model,
         maximizes=[f"{sense} "],
@@ -118,7 +127,7 @@ def model_in_words(model: Model) -> Sentence:
         variables=[
             " over ",
             *_listed(model.variables),
-            " where each divisor is positive" * divides,
+            *_domain_in_words(model),
         ],
         constraints=[
             ", subject to ",
@@ -129,6 +138,20 @@ def model_in_words(model: Model) -> Sentence:
         definitions=[", with ", all_equal(model.definitions)] if model.definitions else [],
         settings=[*fixed, "."],
     )
+
+
+def _domain_in_words(model: Model) -> Sentence:
+    """Where its variables range, and what its functions are on the edge of their domains."""
+    varying = {*model.variables, *model.definitions}
+    calls = (x for formula in model.formulas for x in formula.walk() if x.op in DOMAINS)
+    used = {x.op for x in calls if not softplus_argument(x) and not varying.isdisjoint(x.names())}
+    conditions = ["each divisor is positive"] if "inverse" in used else []
+    if used - {"inverse"}:
+        conditions.append("each function has a value")
+    words: list[Fragment] = [f" where {' and '.join(conditions)}"] if conditions else []
+    if edges := [text for op, text in _ON_THE_EDGE.items() if op in used]:
+        words += [" (taking ", parse_proposition(", ".join(edges)), ")"]
+    return words
 
 
 def problem_in_words(problem: Posed) -> Sentence:
@@ -230,7 +253,8 @@ def certificate_in_words(certificate: Certificate) -> list[str]:
                 as_text(["It encloses ", *question_in_words(question), f": {_number(enclosure)}."])
             ]
         case ClaimCertificate(statement, argument):
-            return [*map(as_text, statement_in_words(statement)), _verdict(argument)]
+            verdict = _LACKS_A_LOSS if lacks_a_loss(certificate) else _verdict(argument)
+            return [*map(as_text, statement_in_words(statement)), verdict]
     assert_never(certificate)
 
 
@@ -344,15 +368,19 @@ def _solution(problem: Posed, stated: Findings, is_dual: bool) -> Iterator[str]:
         yield f"Over all minimizers, the best 0-1 error is {least} and the worst is {most}."
 
 
+def _place(point: Mapping[str, fmpq], phi: Expr | None) -> str:
+    return ", ".join(filter(None, [assigned(point).text, f"phi(z) = {phi.text}" if phi else ""]))
+
+
 def _verdict(argument: Argument) -> str:
     match argument:
-        case RangeProof():
+        case RangeProof(_, example, _, loss):
+            if loss and (where := _place(example or {}, loss.phi)):
+                return f"The claim is proved. Its premises and hypotheses are met by {where}."
             return "The claim is proved."
         case Refutation(point, _, phi):
-            where = ", ".join(
-                filter(None, [assigned(point).text, f"phi(z) = {phi.text}" if phi else ""])
-            )
-            return f"The claim is FALSE{' at ' * bool(where)}{where}."
+            where = _place(point, phi)
+            return f"The claim is FALSE at {where}." if where else "The claim is FALSE."
         case Samples(points):
             return f"The claim holds at {counted(len(points), 'listed point')}. That is no proof."
     assert_never(argument)

@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from verifier.inputs.formulas import Formula, as_tree
-from verifier.kernel import Samples
-from verifier.papers.claim import Claim
+from verifier.inputs.formulas import Formula, as_formula_or_proposition
+from verifier.kernel import All, Samples
 from verifier.papers.sampling import Controls
 from verifier.papers.summary import Entry
 from verifier.printing import latex
@@ -43,16 +42,17 @@ class Writer:
         notes = () if entry.is_refuted and outcome.verdict._theorem else outcome.verdict.notes
         return " ".join([*bold, *map(latex.escaped, notes)])
 
-    def derivation(self, claim: Claim) -> list[tuple[str, str, str]]:
-        """Steps, each with the source of its formula."""
-        steps = [
-            (step, "sympy" if isinstance(x, Formula) and x._is_derived else "typed", x)
-            for step, x in claim.derivation
-        ]
-        steps += [(step, "as printed", x) for step, x in claim.printed]
-        return [
-            (latex.prose(step), source, latex.expression(as_tree(x))) for step, source, x in steps
-        ]
+    def derivation(self, entry: Entry) -> list[tuple[str, str, str]]:
+        """Each step's words, whether it was checked, and its formula. A false one is left out."""
+        steps = []
+        for (words, x), step in zip_longest(entry.claim.derivation, entry.outcome.steps):
+            mark = "not checked" if step is None else "checked"
+            if isinstance(x, Formula) and x._is_derived:
+                mark = f"sympy, {mark}"
+            if step is None or step.verdict == "proved":
+                steps.append((words, mark, x))
+        steps += ((words, "as printed", x) for words, x in entry.claim.printed)
+        return [(latex.prose(words), mark, _typeset(x)) for words, mark, x in steps]
 
     def proof(self, entry: Entry) -> list[str]:
         claim, outcome = entry
@@ -93,11 +93,22 @@ class Writer:
         ]
 
     def pictures(self, key: str) -> str:
-        for caption, file, table in self.figures.get(key, ()):
+        faults = []
+        for caption, file, table, fault in self.figures.get(key, ()):
+            if fault:
+                faults.append(rf"\textbf{{{latex.escaped(fault)}}}")
+                continue
             figure = self.document.figure(latex.prose(caption), file)
             if table:
                 self.document.table(f"The certified values in {figure}.", fitted(table))
-        return self.document.flush()
+        return " ".join([*faults, self.document.flush()]).strip()
+
+
+def _typeset(value: object) -> str:
+    parsed = as_formula_or_proposition(value)
+    return (
+        r",\ ".join(latex.chains(parsed)) if isinstance(parsed, All) else latex.expression(parsed)
+    )
 
 
 def _samples(count: int, controls: Controls | None) -> str:

@@ -1,32 +1,20 @@
 """The phase diagram of regions in two parameters."""
 
 from collections.abc import Mapping
-from functools import reduce
 from pathlib import Path
 
 import numpy as np
+import sympy
 from matplotlib.colors import ListedColormap
 from numpy.typing import NDArray
 
 from verifier.api.regions import Regions
+from verifier.inputs.algebra import symbol, to_sympy
 from verifier.kernel import RELATIONS, All, AnyOf, Expr, expect
 from verifier.search.floats.scaling import Floats
 
 from .canvas import COLOURS, drawing, label, legend
 
-_FOLDS: dict[str, np.ufunc] = {
-    "sum": np.add,
-    "product": np.multiply,
-    "max": np.maximum,
-    "min": np.minimum,
-}
-_UNARY: dict[str, np.ufunc] = {
-    "negative": np.negative,
-    "inverse": np.reciprocal,
-    "abs": np.abs,
-    "exp": np.exp,
-    "log": np.log,
-}
 _PIXELS = 500
 
 
@@ -102,16 +90,5 @@ def _mask(conditions: All, values: Mapping[str, Floats]) -> NDArray[np.bool_]:
 
 
 def _floats(expr: Expr, values: Mapping[str, Floats]) -> Floats:
-    args = [_floats(arg, values) for arg in expr.args]
-    match expr.op:
-        case "number":
-            return np.array(float(expr.value))
-        case "name":
-            return values[expr.token]
-        case "power":
-            return args[0] ** int(expr.value)
-        case "huber":
-            return args[0] ** 2 - np.maximum(0, np.maximum(args[0], -args[0]) - args[1]) ** 2
-        case op if op in _FOLDS:
-            return reduce(_FOLDS[op], args)
-    return _UNARY[expr.op](args[0])
+    function = sympy.lambdify(list(map(symbol, values)), to_sympy(expr), "numpy", dummify=True)
+    return np.asarray(function(*values.values()), dtype=float)

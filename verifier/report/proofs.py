@@ -1,71 +1,43 @@
 """A proof over a range in words: what its certificate holds on each part of the range."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
-from itertools import filterfalse
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
 
 from verifier.inputs.losses import LOSSES, loss_name
-from verifier.inputs.trees import all_of
+from verifier.inputs.trees import joined
 from verifier.kernel import (
-    ANY_SIGN,
-    RELATIONS,
-    Absurd,
-    All,
-    Cases,
-    Cell,
     Comparison,
     Expr,
     FormalProblem,
     FormalStatement,
     Holds,
     Model,
-    Open,
     Posed,
     RangeProof,
-    RationalFunction,
-    Root,
     Settled,
     Space,
-    evaluate,
+    Values,
+    plain,
     proof_at,
     scores_in,
-    split_cell,
     subjects,
     truth_at,
-    with_root,
-    write_point_proof,
 )
 from verifier.papers.claim import Claim
 from verifier.printing import latex
-from verifier.printing.statements import digest
-from verifier.printing.text import counted
-from verifier.search.ranges.goals import Goal
-from verifier.search.ranges.merging import readable
-from verifier.search.ranges.smt import RELATION_OF, comparison_of
+from verifier.printing.statements import assigned, digest
+from verifier.printing.text import counted, in_prose
 
+from .cases import Case, Derivation, cases_of, cells_of
 from .guarantees import dual_in_words, witness_in_words
 from .layout import Document, inline, tabular
 from .sheets import number, vector
 from .solutions import problem_label, proof_in_words
 
-_MOST_ALTERNATIVES = 3
-_MOST_CASES = 3  # different minimizers that are written out
-_MOST_FACTS = 4
-_EVERY_MINIMIZER = (
-    "By the lemma stationarity, those weights confine every minimizer to a polyhedron, and the "
-    "certificate checks the claim throughout it."
-)
+_MOST_CASES = 40  # past this, a proof is for the kernel to read, and the report says so
 
 
-class _Part(NamedTuple):
-    """A cell on which the claim holds. `conditions` tell it from other such cells, and `facts`
-    follow from those and the hypotheses, by sign certificates."""
-
-    cell: Cell
-    leaf: Holds
-    conditions: tuple[Comparison, ...]
-    facts: tuple[Comparison, ...]
+_LONG = 40  # characters; a longer comparison gets a symbol, so that the cases need not repeat it
+_RATIONAL = ("number", "name", "sum", "product", "negative", "inverse", "power")
 
 
 def proofs_in_words(
@@ -79,16 +51,42 @@ def proofs_in_words(
     for k, theorem in theorems:
         statement, proof = theorem.statement, theorem.proof
         if isinstance(proof, RangeProof) and not (len(at_points) > 1 and theorem in at_points):
-            parts = list(_parts(proof.cases, proof.space.cell(statement, {}), (), ()))
-            if proof.space.losses:
-                paragraphs.append(_for_every_loss(statement, len(parts)))
-                continue
-            parts.sort(key=lambda part: sum(signs == {0} for _, signs in part.cell.facts.values()))
-            for prefix in statement.posed:
-                paragraphs += _minimizers(statement, prefix, parts, name, document)
-            paragraphs += [_EVERY_MINIMIZER] * bool(proof.space.minimizers)
-            paragraphs += _guarantees(claim.statements[k]._goal(), parts, name, document)
-    return list(dict.fromkeys(paragraphs))
+            first, *rest = [*_proof(statement, proof, name, document), *_example(statement, proof)]
+            label = rf"\textit{{Statement ({k + 1}).}} " if len(claim.statements) > 1 else ""
+            paragraphs += [label + first, *rest]
+    return paragraphs
+
+
+def _proof(
+    statement: FormalStatement, proof: RangeProof, name: str, document: Document
+) -> Iterator[str]:
+    leaves = [leaf for _, leaf, _ in cells_of(statement, proof)]
+    if proof.space.losses:
+        yield _for_every_loss(statement, len(leaves))
+    elif any(leaf.box is not None for leaf in leaves):
+        boxes = "one box that covers" if len(leaves) == 1 else f"{len(leaves)} boxes that cover"
+        yield f"Interval arithmetic checks the claim on {boxes} the range."
+    elif len(leaves) > _MOST_CASES:
+        yield (
+            f"The certificate cuts the range into {len(leaves)} cases, which are too many to "
+            "print, and the kernel checks the claim on each."
+        )
+    else:
+        cases = cases_of(statement, proof)
+        yield from _unknown_minimizers(statement, proof)
+        for prefix in statement.posed:
+            yield from _minimizers(statement, prefix, cases, name, document)
+        yield from _guarantees(statement, cases, name, document)
+        yield from _conclusions(statement, proof, cases)
+
+
+def _example(statement: FormalStatement, proof: RangeProof) -> Iterator[str]:
+    if proof.loss:
+        choices = latex.chains(assigned(proof.example or {}))
+        if proof.loss.phi:
+            choices.append(rf"\phi(z) = {latex.expression(proof.loss.phi)}")
+        if choices:
+            yield f"The premises and the hypotheses can all be met, as by {inline(*choices)}."
 
 
 def _is_one_solution(theorem: Settled) -> bool:
@@ -98,69 +96,63 @@ def _is_one_solution(theorem: Settled) -> bool:
     return isinstance(statement.problem, FormalProblem) and is_plain_proof and not is_more
 
 
-def _parts(
-    cases: Cases, cell: Cell, conditions: tuple[Comparison, ...], facts: tuple[Comparison, ...]
-) -> Iterator[_Part]:
-    for step in cases.splits:
-        if isinstance(step, Root):
-            cell = with_root(cell, step.radicand)
-            continue
-        test, otherwise = step
-        cell, rest = split_cell(cell, test)
-        others = [leaf for _, leaf in otherwise.leaves(rest)]
-        if any(isinstance(leaf, Holds) for leaf in others):
-            opposite = test._replace(relation=RELATION_OF[ANY_SIGN - RELATIONS[test.relation]])
-            yield from _parts(otherwise, rest, (*conditions, opposite), facts)
-            conditions += (test,)
-        elif all(isinstance(leaf, Absurd | Open) for leaf in others):
-            facts += (test,)
-    if isinstance(cases.leaf, Holds):
-        yield _Part(cell, cases.leaf, conditions, facts)
-
-
 def _for_every_loss(statement: FormalStatement, cases: int) -> str:
-    known = "its kind" if statement.every else "its convexity, its slope at 0 and its lower bound"
+    known = "its convexity, its value and slope at 0, and its lower bound"
+    if statement.every:
+        known = "its kind, with any premises,"
     return (
         f"By the lemma interpolation, only {known} is used of the loss. The unknowns are its "
         f"values and slopes at some points{', and a minimizer' * bool(statement.problem)}. "
         f"In each of {counted(cases, 'case')} the claim holds, or they break one of that lemma's "
-        f"relations{' or a premise' * bool(statement.premises)}."
+        f"relations{' or a premise' * bool(statement.conditions)}."
     )
 
 
+def _unknown_minimizers(statement: FormalStatement, proof: RangeProof) -> Iterator[str]:
+    for prefix, names in proof.space.minimizers.items():
+        has_more = len(names) > len(statement.posed[prefix].coordinates)
+        yield (
+            f"{problem_label(prefix)}Let ${vector(list(map(latex.name, names)))}$ be any minimizer"
+            f"{', with the auxiliary variables at its end' if has_more else ''}. By the lemma "
+            "stationarity, the dual weights confine it to a polyhedron. In each case below, the "
+            "certificate shows that the claim holds at this point, or that it is outside that "
+            "polyhedron."
+        )
+
+
+def _values(statement: FormalStatement, case: Case) -> Values:
+    return {**case.cell.parameters(), **statement.settings}
+
+
+def _in_cases(numbers: Sequence[int], count: int) -> str:
+    """The label of a paragraph that is about these cases alone."""
+    if count == 1:
+        return ""
+    which = "All cases" if len(numbers) == count else _numbered(numbers)
+    return rf"\textit{{{which}.}} "
+
+
+def _numbered(numbers: Sequence[int]) -> str:
+    return f"{'Cases' if numbers[1:] else 'Case'} {in_prose(list(map(str, numbers)))}"
+
+
 def _minimizers(
-    statement: FormalStatement, prefix: str, parts: list[_Part], name: str, document: Document
+    statement: FormalStatement, prefix: str, cases: list[Case], name: str, document: Document
 ) -> Iterator[str]:
-    problem = statement.posed[prefix]
-    if is_one_predictor(problem) or not all(prefix in part.leaf.proof.by_prefix for part in parts):
-        return
-    if boxes := sum(part.leaf.box is not None for part in parts):
-        yield (
-            f"Interval arithmetic encloses the minimizer on each of {boxes} boxes that "
-            "cover the range."
-        )
-        return
-    distinct: dict[str, list[_Part]] = {}
-    for part in parts:
-        distinct.setdefault(str(write_point_proof(part.leaf.proof)), []).append(part)
-    for part, *same in list(distinct.values())[:_MOST_CASES]:
-        values = {**part.cell.parameters(), **statement.settings}
-        program = subjects(statement, values).programs[prefix]
-        solution = proof_at(part.leaf.proof, values).by_prefix[prefix]
-        words = proof_in_words(
-            problem, values, program, solution, f"The minimizer in {name}.", document
-        )
-        case = _supposition([part, *same], statement.parameters) if len(distinct) > 1 else ""
-        facts = _comparisons(part.facts[-2 * _MOST_FACTS :], part.cell)
-        given = f" The signs that this uses follow from the hypotheses, which give {facts}." * bool(
-            facts
-        )
-        yield problem_label(prefix) + case + words + given + document.flush()
-    if len(distinct) > _MOST_CASES:
-        yield (
-            f"The certificate has {counted(len(distinct) - _MOST_CASES, 'further case')} "
-            "of this kind."
-        )
+    """Each case is put in words on its own cell. Cases share a paragraph if the words agree."""
+    problem, groups, tables = statement.posed[prefix], dict[str, list[int]](), dict[str, str]()
+    for k, case in enumerate(() if is_one_predictor(problem) else cases, 1):
+        values = _values(statement, case)
+        if solution := proof_at(case.leaf.proof, values).by_prefix.get(prefix):
+            program, caption = (
+                subjects(statement, values).programs[prefix],
+                f"A solution in {name}.",
+            )
+            words = proof_in_words(problem, values, program, solution, caption, document)
+            groups.setdefault(words, []).append(k)
+            tables[words] = tables.get(words, "") + document.flush()
+    for words, numbers in groups.items():
+        yield problem_label(prefix) + _in_cases(numbers, len(cases)) + words + tables[words]
 
 
 def is_one_predictor(problem: Posed) -> bool:
@@ -172,71 +164,96 @@ def is_one_predictor(problem: Posed) -> bool:
     )
 
 
-def _supposition(parts: list[_Part], parameters: Sequence[str]) -> str:
-    """Where one proof serves. What its cases share would claim it for points outside them all."""
-
-    def is_on_a_minimizer(test: Comparison) -> bool:
-        """Such a split serves the claim, and does not restrict the parameters."""
-        return not test.names().isdisjoint(set(parts[0].cell.given) - set(parameters))
-
-    each = ((list(filterfalse(is_on_a_minimizer, p.conditions)), p.cell) for p in parts)
-    cases = list(dict.fromkeys(_comparisons(tests, cell) for tests, cell in each))
-    if len(cases) > _MOST_ALTERNATIVES or not all(cases):
-        return f"This serves {len(parts)} of the certificate's cases. "
-    return f"Suppose that {', or that '.join(cases)}. "
-
-
-def _comparisons(tests: Sequence[Comparison], cell: Cell) -> str:
-    typeset, known = {}, dict[str, frozenset[int]]()  # facts about one polynomial are joined
-    for left, relation, right in tests:
-        difference = evaluate(left, cell.parameters()) - evaluate(right, cell.parameters())
-        assert isinstance(difference, RationalFunction)
-        key = str(difference)
-        signs = known[key] = known.get(key, RELATIONS[relation]) & RELATIONS[relation]
-        fact = (
-            comparison_of((difference.numerator, signs), cell)
-            if cell.roots
-            else readable((difference.numerator, signs))
-        )
-        (typeset[key],) = latex.chains(all_of(fact))
-    return inline(*typeset.values())
-
-
-def _guarantees(goal: Goal, parts: list[_Part], name: str, document: Document) -> Iterator[str]:
-    """Each witness and dual once, on the first cell that uses it, with its author's condition."""
-    for key in goal.statement.guarantees:
-        witnesses = {digest(hint.table): hint.when for hint in reversed(goal.witnesses[key])}
-        duals = {hint.dual.kappa.text: hint.when for hint in reversed(goal.duals[key])}
-        below, above = dict[str, str](), dict[str, str]()
-        for part in sorted(parts, key=partial(_witness_size, key), reverse=True):
-            proof, values = (
-                part.leaf.proof.guarantees[key],
-                {**part.cell.parameters(), **goal.statement.settings},
+def _guarantees(
+    statement: FormalStatement, cases: list[Case], name: str, document: Document
+) -> Iterator[str]:
+    """A witness is written out for the first case that has its atoms, and for that case alone."""
+    for key in statement.guarantees:
+        witnesses, duals = dict[str, list[int]](), dict[str, list[int]]()
+        for k, case in enumerate(cases, 1):
+            proof = case.leaf.proof.guarantees[key]
+            if proof.witness:
+                witnesses.setdefault(digest(proof.witness.table), []).append(k)
+            if proof.dual:
+                duals.setdefault(dual_in_words(proof.dual, _values(statement, case)), []).append(k)
+        subject = f" on ${latex.name(key)}$" if len(statement.guarantees) > 1 else ""
+        for first, *others in witnesses.values():
+            values, witness = (
+                _values(statement, cases[first - 1]),
+                cases[first - 1].leaf.proof.guarantees[key].witness,
             )
-            if proof.witness and (table := digest(proof.witness.table)) not in below:
-                setting = subjects(goal.statement, values).settings[key]
-                words = witness_in_words(
-                    proof.witness, setting, values, f"A witness for {name}.", document
-                )
-                below[table] = _where(witnesses.get(table), words) + document.flush()
-            if proof.dual and (kappa := proof.dual.kappa.text) not in above:
-                above[kappa] = _where(duals.get(kappa), dual_in_words(proof.dual, values))
-        subject = f" on ${latex.name(key)}$" * (len(goal.statement.guarantees) > 1)
-        for end, texts in ("Lower", below), ("Upper", above):
-            if texts:
-                yield rf"\textit{{{end} bound{subject}.}} " + " ".join(texts.values())
+            assert witness is not None
+            setting = subjects(statement, values).settings[key]
+            words = witness_in_words(witness, setting, values, f"A witness for {name}.", document)
+            if others:
+                words += f" The same atoms serve in {_numbered(others).lower()}."
+            yield _bound(f"Lower bound{subject}", [first], len(cases), words) + document.flush()
+        for words, numbers in duals.items():
+            yield _bound(f"Upper bound{subject}", numbers, len(cases), words)
 
 
-def _witness_size(key: str, part: _Part) -> int:
-    """The general case has the most atoms, and should come before the edges."""
-    witness = part.leaf.proof.guarantees[key].witness
-    return witness.table.size if witness else 0
+def _bound(title: str, numbers: Sequence[int], count: int, words: str) -> str:
+    where = f"In {_numbered(numbers).lower()}, " if len(numbers) < count else ""
+    return rf"\textit{{{title}.}} " + (where + words if where else words[0].upper() + words[1:])
 
 
-def _where(condition: All | None, words: str) -> str:
-    if condition is None or not condition.parts:
-        return words[0].upper() + words[1:]
-    return f"Where {inline(*latex.chains(condition))}, {words}"
+def _conclusions(statement: FormalStatement, proof: RangeProof, cases: list[Case]) -> Iterator[str]:
+    """Each case's conditions, and how the claim follows there."""
+    claimed = {x.claimed.text: x.claimed for case in cases for x in case.derivations}
+    identities = {text for text, part in claimed.items() if _is_identity(statement, part, cases)}
+    long = [x for k, x in claimed.items() if k not in identities and len(k) > _LONG and cases[1:]]
+    symbols = {part.text: rf"\Delta_{{{k}}}" for k, part in enumerate(long, 1)}
+    sentences = [f"Write ${symbols[x.text]}$ for ${_difference(x)}$." for x in long]
+    for k, case in enumerate(cases, 1):
+        steps = [_derived(x, symbols) for x in case.derivations if x.claimed.text not in identities]
+        words = [rf"\textit{{Case {k}.}}"] if len(cases) > 1 else []
+        if case.conditions.parts:
+            words.append(f"Suppose that {inline(*latex.chains(case.conditions))}.")
+        if case.signs.parts:
+            words.append(
+                "With the hypotheses, this gives "
+                if case.conditions.parts
+                else "The hypotheses give "
+            )
+            words[-1] += f"{inline(*latex.chains(case.signs))}."
+        if steps:
+            words.append(f"{'Then' if words else 'The certificate gives'} {inline(*steps)}.")
+        elif proof.space.minimizers:
+            words.append("Then the claim holds, or the point is outside the polyhedron.")
+        elif not case.derivations:
+            words.append("The kernel checks the claim from this.")
+        sentences.append(" ".join(words))
+    if identities:
+        which = "Each equation" if len(identities) == len(claimed) else "Each further equation"
+        sentences.append(f"{which} of the claim is an identity of rational functions.")
+    yield " ".join(filter(None, sentences))
+
+
+def _is_identity(statement: FormalStatement, part: Comparison, cases: list[Case]) -> bool:
+    """Whether it is in the parameters alone, with sides that are the same rational function."""
+    is_rational = all(node.op in _RATIONAL for node in part.walk())
+    if part.relation != "==" or not is_rational or not part.names().isdisjoint(statement.results):
+        return False
+    values = (x.value for case in cases for x in case.derivations if x.claimed is part)
+    return all(plain(value.text) == 0 for value in values)
+
+
+def _difference(part: Comparison) -> str:
+    is_zero = plain(part.right.text) == 0
+    return latex.expression(part.left if is_zero else joined(part.left, "-", part.right))
+
+
+def _derived(derivation: Derivation, symbols: Mapping[str, str]) -> str:
+    part, relation, value, sign = derivation
+    if relation == "==" and plain(value.text) == 0 and part.text not in symbols:
+        return f"{latex.expression(part.left)} = {latex.expression(part.right)}"
+    difference = symbols.get(part.text) or _difference(part)
+    steps = [difference, latex.relation(relation), latex.expression(value)]
+    if steps[0] == steps[2]:
+        del steps[1:]
+    if plain(value.text) != 0:
+        steps += [latex.relation(sign), "0"]
+    return " ".join(steps)
 
 
 def _solutions_table(theorems: Sequence[Settled], name: str, document: Document) -> str:

@@ -94,6 +94,5 @@ def compile_pdf(source: Path) -> str | None:
                 return None
             log = "".join(path.read_text(errors="replace") for path in Path(scratch).glob("*.log"))
         errors = [line for line in log.splitlines() if line.startswith("!")]
-        problem = f"pdflatex failed on {source}: {errors[0] if errors else 'no message'}"
-    target.unlink(missing_ok=True)  # an older PDF would show older verdicts
+        problem = f"pdflatex failed on {source.name}: {errors[0] if errors else 'no message'}"
     return problem

@@ -1,8 +1,8 @@
 """A paper's folder of output: report.tex, a fragment for each claim, figures and certificates."""
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from verifier.api.verdict import Verdict
 from verifier.kernel import FormalProblem
@@ -37,9 +37,16 @@ _LEMMAS_NEEDED = {
 _SHORT = 12  # claims up to which a report lists them all, and keeps every proof in its place
 
 
+class Written(NamedTuple):
+    """`files` has each claim's, within the folder. `faults` say why some figures are missing."""
+
+    files: dict[str, list[str]]
+    faults: list[str]
+
+
 def write_report(
     folder: Path, collection: Collection, entries: Sequence[Entry], workers: Workers
-) -> Path:
+) -> Written:
     """`entries` are in reading order."""
     paper, listed, pictures = collection.paper, comparisons_of(entries), folder / "figures"
     figures = {
@@ -75,7 +82,7 @@ def write_report(
         set_aside=[entry for result in results for entry in _set_aside(result)],
         listed=listed,
         plotted=plotted,
-        files=files,
+        files={id: [Path(name).name for name in names] for id, names in files.items()},
         uses=_uses(entries),
         coq=coq_summary(entries),
         is_whole=collection.is_whole,
@@ -85,7 +92,11 @@ def write_report(
         tolerances=[f"{x:g}" for x in (VALUE_TOLERANCE, POINT_TOLERANCE)],
     )
     write_atomically(folder / "report.tex", text)
-    return folder / "report.tex"
+    for claim, outcome in entries:
+        files[claim.id].append(f"claims/{claim.slug}.tex")
+        files[claim.id] += (f"figures/{drawn.file}" for drawn in figures[claim.id])
+        files[claim.id] += (f"coq/{name}" for name in (outcome.coq.files if outcome.coq else ()))
+    return Written(files, [x.fault for drawn in figures.values() for x in drawn if x.fault])
 
 
 def _unrefuted(results: Iterable[Result]) -> list[Result]:
@@ -122,7 +133,7 @@ def _uses(entries: Sequence[Entry]) -> set[str]:
 
 
 def _save_evidence(folder: Path, claim: Claim, parts: Sequence[Verdict]) -> list[str]:
-    """Returns the files' names."""
+    """Returns the files' paths within the folder."""
     written = []
     for k, part in enumerate(parts):
         stem = claim.stem_of(k)
@@ -132,8 +143,4 @@ def _save_evidence(folder: Path, claim: Claim, parts: Sequence[Verdict]) -> list
         for j, formula in enumerate(part.smtlib):
             write_atomically(path := folder / "smtlib" / f"{stem}+{j + 1}.smt2", formula)
             written.append(path)
-    own = re.compile(re.escape(claim.slug) + r"(\+\d+)*")
-    for path in {*folder.glob("certificates/*.json"), *folder.glob("smtlib/*.smt2")} - set(written):
-        if own.fullmatch(path.stem):  # evidence from an earlier run of this claim
-            path.unlink()
-    return [path.name for path in written]
+    return [path.relative_to(folder).as_posix() for path in written]

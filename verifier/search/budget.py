@@ -4,6 +4,8 @@ import signal
 from collections.abc import Callable
 from typing import TypeAlias
 
+from verifier.kernel import OutsideDomain, TooLarge
+
 Progress: TypeAlias = Callable[[str], None]
 
 
@@ -13,6 +15,13 @@ def silent(stage: str) -> None:
 
 class OutOfBudget(Exception):
     """The search stopped before it had an answer."""
+
+
+def in_users_terms(failure: Exception) -> str:
+    """Why an attempt failed. The kernel's own words are about rows that no user has seen."""
+    if isinstance(failure, OutOfBudget | TooLarge | OutsideDomain):
+        return str(failure)
+    return "no candidate solution passed the exact check"
 
 
 def pass_on_interrupt() -> None:

@@ -34,7 +34,7 @@ from verifier.kernel import (
 )
 
 from .balls.curvature import corrected_once, with_rising_precision
-from .budget import OutOfBudget
+from .budget import OutOfBudget, in_users_terms
 from .conic.exact import exact_newton_proof, stationary_proof
 from .conic.gaps import gap_theorem
 from .conic.refining import Refinement
@@ -68,7 +68,7 @@ class Search(Context):
                 try:
                     solved = strategy(self)
                 except (Rejected, OutOfBudget, TooLarge, *FLOAT_FAILURES) as failure:
-                    solved, reasons = None, [*reasons, str(failure)]
+                    solved, reasons = None, [*reasons, in_users_terms(failure)]
                 if solved and solved.findings.status != "finite":
                     return solved
                 self.best = self.best or solved

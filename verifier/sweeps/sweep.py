@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
+from flint import fmpq
+
 from verifier.api.optimization import Optimization
 from verifier.inputs.formulas import Value, as_rational
 from verifier.kernel import expect, write_problem
@@ -73,8 +75,18 @@ def _plan(problem: Optimization, grid: Mapping[str, tuple[Value, Value, int]]) -
         )
         axes.append(Axis(name, str(ends[0]), str(ends[1]), int(points)))
     plan = Plan(json.dumps(write_problem(problem._formal()), sort_keys=True), tuple(axes))
+    lowest = {axis.name: fmpq(axis.low) for axis in axes}
+    for axis in axes:
+        for value in _telling_values(axis):
+            problem._require_allowed(lowest | {axis.name: value})
     header = [*plan.header(), "sweep"]
     expect(
         len(set(header)) == len(header), "a parameter has the name of one of the table's columns"
     )
     return plan
+
+
+def _telling_values(axis: Axis) -> list[fmpq]:
+    """If its ends and its second value meet a parameter's attributes, all its values do."""
+    low, high = fmpq(axis.low), fmpq(axis.high)
+    return [low, low + (high - low) / (axis.points - 1), high] if axis.points > 1 else [low]

@@ -81,10 +81,30 @@ Definition whole (z : Z) := Exactly (constant (inject_Z z), []).
 Fixpoint power (E : enclosure) (k : nat) : option enclosure :=
   match k with O => Some (whole 1) | S k' => bind (power E k') (times C E) end.
 
+(** An atom of mass 0 counts for nothing, even where the cell leaves its loss or its error open. *)
+Definition if_nought (x : option enclosure) : option enclosure :=
+  if surely true Equal (difference x (Some (whole 0))) then Some (whole 0) else None.
+
+Definition or_else (x : option enclosure) (other : unit -> option enclosure) :=
+  match x with Some _ => x | None => other tt end.
+
+(** Then its value does not rest on Coq's convention for a division by 0. *)
+Definition has_no_zero_divisor (enclose : expression -> option enclosure) : expression -> bool :=
+  fix go e :=
+    match e with
+    | Integer _ | Named _ | Enclosed _ => true
+    | Opposite a | Power a _ | Magnitude a => go a
+    | Inverse a => surely false Equal (enclose a)
+    | Over a b => go a && surely false Equal (enclose b)
+    | Plus a b | Minus a b | Times a b | Greater a b | Lesser a b => go a && go b
+    | IfAtMost a b c d | IfBelow a b c d => go a && go b && go c && go d
+    end.
+
 Fixpoint enclose (e : expression) : option enclosure :=
   let choose r a b yes no :=
     let x := difference (enclose a) (enclose b) in
-    if surely true r x then enclose yes else if surely false r x then enclose no else None in
+    if surely true r x then enclose yes else if surely false r x then enclose no
+    else bind x (fun _ => bind (if_nought (enclose yes)) (fun _ => if_nought (enclose no))) in
   match e with
   | Integer z => Some (whole z)
   | Named j => Some (Exactly (variable j, []))
@@ -92,7 +112,10 @@ Fixpoint enclose (e : expression) : option enclosure :=
   | Plus a b => both (enclose a) (enclose b) (fun E F => Some (plus C E F))
   | Minus a b => difference (enclose a) (enclose b)
   | Opposite a => bind (enclose a) (fun E => Some (opposite E))
-  | Times a b => both (enclose a) (enclose b) (times C)
+  | Times a b =>
+    let x := enclose a in
+    or_else (both x (enclose b) (times C))
+            (fun _ => if has_no_zero_divisor enclose b then if_nought x else None)
   | Over a b => both (enclose a) (bind (enclose b) (inverse C)) (times C)
   | Inverse a => bind (enclose a) (inverse C)
   | Power a k => bind (enclose a) (fun E => power E k)
@@ -144,6 +167,20 @@ Qed.
 Lemma whole_encloses z : encloses xs (IZR z) (whole z).
 Proof. rewrite <- (constant_at xs). apply whole_denotes. Qed.
 
+Lemma if_nought_sound r x : sound r x -> yields (fun E => r = 0 /\ E = whole 0) (if_nought x).
+Proof.
+  intros H. unfold if_nought. destruct (surely _ _ _) eqn:S; [|easy]. split; [|easy].
+  exact (surely_sound true Equal r 0 _ (difference_sound r 0 x (Some _) H (whole_encloses 0)) S).
+Qed.
+
+Lemma either_nought r s x y (z : option enclosure) t : sound r x -> sound s y -> t = r \/ t = s ->
+  sound t (bind z (fun _ => bind (if_nought x) (fun _ => if_nought y))).
+Proof.
+  intros Hr%if_nought_sound Hs%if_nought_sound T. destruct z; [|easy]. cbn [bind].
+  destruct (if_nought x); [|easy]. cbn [bind]. destruct (if_nought y); [|easy].
+  destruct Hr as [-> _], Hs as [-> ->], T as [-> | ->]; apply whole_encloses.
+Qed.
+
 Lemma enclose_sound e : sound (value xs us e) (enclose e).
 Proof.
   induction e; cbn [value enclose].
@@ -153,7 +190,12 @@ Proof.
   - apply (both_sound _ _ _ _ _ _ IHe1 IHe2). intros. now apply plus_encloses.
   - now apply difference_sound.
   - apply (yields_bind _ _ _ _ IHe), opposite_encloses.
-  - apply (both_sound _ _ _ _ _ _ IHe1 IHe2). intros. now apply times_encloses.
+  - assert (T : sound (value xs us e1 * value xs us e2) (both (enclose e1) (enclose e2) (times C)))
+      by (apply (both_sound _ _ _ _ _ _ IHe1 IHe2); intros; now apply times_encloses).
+    cbv zeta. destruct (both _ _ _); [exact T|]. cbn [or_else].
+    destruct (has_no_zero_divisor _ e2); [|easy]. apply if_nought_sound in IHe1.
+    destruct (if_nought _); [|easy]. destruct IHe1 as [-> ->]. rewrite Rmult_0_l.
+    apply whole_encloses.
   - apply (both_sound _ (/ value xs us e2) _ _ _ _ IHe1); [|intros; now apply times_encloses].
     apply (yields_bind _ _ _ _ IHe2). intros. now apply inverse_encloses.
   - apply (yields_bind _ _ _ _ IHe). intros. now apply inverse_encloses.
@@ -167,12 +209,14 @@ Proof.
     now apply greater_encloses, opposite_encloses.
   - pose proof (fun t => surely_sound t AtMost _ _ _ (difference_sound _ _ _ _ IHe1 IHe2)) as S.
     destruct (surely true _ _) eqn:T;
-      [apply S in T|destruct (surely false _ _) eqn:F; [apply S in F|easy]];
-      now destruct (Rle_dec _ _).
+      [apply S in T|destruct (surely false _ _) eqn:F;
+                    [apply S in F|apply (either_nought _ _ _ _ _ _ IHe3 IHe4)]];
+      destruct (Rle_dec _ _); (easy || auto).
   - pose proof (fun t => surely_sound t Below _ _ _ (difference_sound _ _ _ _ IHe1 IHe2)) as S.
     destruct (surely true _ _) eqn:T;
-      [apply S in T|destruct (surely false _ _) eqn:F; [apply S in F|easy]];
-      now destruct (Rlt_dec _ _).
+      [apply S in T|destruct (surely false _ _) eqn:F;
+                    [apply S in F|apply (either_nought _ _ _ _ _ _ IHe3 IHe4)]];
+      destruct (Rlt_dec _ _); (easy || auto).
 Qed.
 
 Lemma decide_sound f : forall truth, decide truth f = true -> is truth (holds xs us f).

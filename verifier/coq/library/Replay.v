@@ -40,3 +40,47 @@ Ltac by_its_arguments :=
   end.
 
 Ltac same_term := first [reflexivity | cbv beta; rewrite Ropp_involutive; reflexivity].
+
+(** * The score of a given predictor
+
+    The certificate places each level between two breakpoints. A loss's formula may compare other
+    numbers, so linear arithmetic settles its kinks. *)
+
+Ltac has_no_kink t :=
+  lazymatch t with
+  | context [Rmax _ _] => fail | context [Rmin _ _] => fail | context [Rabs _] => fail
+  | context [Rle_dec _ _] => fail | context [Rlt_dec _ _] => fail
+  | _ => idtac
+  end.
+
+Ltac shown := first [lra | settle].
+
+(** Each goal that this leaves knows H : a <= b, or H : b <= a. *)
+Ltac in_order a b H :=
+  has_no_kink a; has_no_kink b;
+  first [assert (H : a <= b) by shown | assert (H : b <= a) by shown
+        | destruct (Rle_dec a b) as [H|H]; [|apply Rnot_le_lt, Rlt_le in H]].
+
+Ltac on_one_side P := try (exfalso; first [lra | assert P by settle; tauto
+                                               | assert (~ P) by settle; tauto]).
+
+Ltac past_a_kink :=
+  let H := fresh "_kink" in
+  match goal with
+  | |- context [Rmax ?a ?b] =>
+    in_order a b H; first [rewrite (Rmax_right a b H) | rewrite (Rmax_left a b H)]
+  | |- context [Rmin ?a ?b] =>
+    in_order a b H; first [rewrite (Rmin_left a b H) | rewrite (Rmin_right a b H)]
+  | |- context [Rabs ?a] =>
+    in_order 0 a H; first [rewrite (Rabs_pos_eq a H) | rewrite (Rabs_left1 a H)]
+  | |- context [Rle_dec ?a ?b] =>
+    has_no_kink a; has_no_kink b; destruct (Rle_dec a b) as [H|H]; on_one_side (a <= b)
+  | |- context [Rlt_dec ?a ?b] =>
+    has_no_kink a; has_no_kink b; destruct (Rlt_dec a b) as [H|H]; on_one_side (a < b)
+  end.
+
+(** This is a search, so its failure says nothing against the certificate. *)
+Ltac by_kinks :=
+  lazymatch goal with |- ?G => let G := unfolded G in change G end;
+  first [settle | solve [repeat past_a_kink; first [settle | nra]]
+        | fail 1 "not covered: the replay could not follow a score through the loss's kinks"].

@@ -44,7 +44,7 @@ def along_axes(
 
 def numbers_times(matrix: ArrayLike, right: Entries) -> Entries:
     """A constant matrix or vector times an array, with work only for its nonzeros."""
-    rows = sparse.csr_array(matrix if np.ndim(matrix) == 2 else np.reshape(_dense(matrix), (1, -1)))
+    rows = sparse.csr_array(matrix if np.ndim(matrix) == 2 else np.reshape(dense(matrix), (1, -1)))
     columns = right.reshape(len(right), -1).T.tolist()
     within("terms of a program", rows.nnz * len(columns))
     weights, places, entries = list(map(exact, rows.data.tolist())), rows.indices.tolist(), []
@@ -66,12 +66,22 @@ def matrix_product(left: Entries, right: Entries) -> Entries:
     return array_of(products, (len(rows), len(columns)))
 
 
+def stacked_product(left: Entries, right: Entries) -> Entries:
+    """numpy's `@` on arrays of more than two dimensions, which are stacks of matrices."""
+    left = left[None, :] if left.ndim == 1 else left
+    right = right[:, None] if right.ndim == 1 else right
+    stack = np.broadcast_shapes(left.shape[:-2], right.shape[:-2])
+    left, right = (np.broadcast_to(x, (*stack, *x.shape[-2:])) for x in (left, right))
+    within("terms of a program", left.size * right.shape[-1])
+    return np.stack([matrix_product(left[k], right[k]) for k in np.ndindex(stack)])
+
+
 def constants(value: ArrayLike, shape: tuple[int, ...]) -> Entries:
     within("terms of a program", math.prod(shape))
-    return array_of((constant(exact(x)) for x in timed(np.ravel(_dense(value)).tolist())), shape)
+    return array_of((constant(exact(x)) for x in timed(np.ravel(dense(value)).tolist())), shape)
 
 
-def _dense(value: ArrayLike) -> ArrayLike:
+def dense(value: ArrayLike) -> ArrayLike:
     return value.toarray() if hasattr(value, "toarray") else value
 
 

@@ -27,6 +27,7 @@ from verifier.kernel import (
 from ..formulas import Formula
 from ..trees import applied, joined, raised, tree_of
 from . import affine
+from .approximations import refuse_approximation
 from .combinations import Combination, Entries, array_of, constant, flat, summed
 from .names import Namer
 
@@ -50,6 +51,7 @@ _ELEMENTWISE = {
 _REDUCING = {"max": "max", "min": "min", "log_sum_exp": "logsumexp"}
 _NONNEGATIVE = {"abs", "power", "norm2", "exp", "huber", "quad_over_lin", "softplus"}
 _UNIT = constant(ONE)
+_LONGEST_CALL = 100_000  # characters; past this, each argument gets a name
 
 
 class ExpressionReader:
@@ -76,11 +78,14 @@ class ExpressionReader:
 
     def _entries(self, atom: cp.Expression) -> Entries:
         name = _ALIASES.get(type(atom).__name__, type(atom).__name__)
+        refuse_approximation(atom)
         if name in ("Constant", "Parameter", "CallbackParam"):
             expect(atom.value is not None, "the parameter {} has no value", atom)
             return affine.constants(atom.value, atom.shape)
         if name == "MulExpression" and all(1 <= arg.ndim <= 2 for arg in atom.args):
             return self._matrix_product(*atom.args)
+        if name == "MulExpression" and all(arg.ndim for arg in atom.args):
+            return affine.stacked_product(*map(self.read, atom.args))
         if name in affine.REARRANGING:
             return affine.rearranged(atom, list(map(self.read, atom.args)))
         if name in _ELEMENTWISE:
@@ -133,7 +138,7 @@ class ExpressionReader:
             case "power" if _exponent(atom) in (2, 4, 8, 16, 32, 64):
                 return lambda xs: self.power(int(_exponent(atom)), *xs)
             case "huber" if atom.M.is_constant() and atom.M.is_scalar():
-                return lambda xs: self.call("huber", *xs, self.read(atom.M).item())
+                return partial(self._huber, self.read(atom.M).item())
             case "norm_inf":
                 return lambda xs: self.call("max", *(self.call("abs", x) for x in xs))
             case "Pnorm" if atom.original_p == 2:
@@ -167,9 +172,11 @@ class ExpressionReader:
         raise InputError(f"the atom {which} is not covered. The manual lists those that are")
 
     def call(self, function: str, *args: Combination) -> Combination:
-        trees = list(map(self.namer.tree, args))
         if function in ("max", "min") and len(args) == 1:
             return args[0]
+        trees = list(map(self.namer.tree, args))
+        if sum(len(tree.text) for tree in trees) > _LONGEST_CALL:
+            trees = list(map(self.namer.named, trees))
         limited = [trees[k] for k in DOMAINS.get(function, ()) if args[k].constant is None]
         return self._function(applied(function, *trees), args, limited)
 
@@ -241,6 +248,9 @@ class ExpressionReader:
         if isinstance(y.constant, fmpq) and y.constant > 0:
             return self._quotient(summed(self.power(2, x) for x in xs), y)
         return self.call("quad_over_lin", self.call("norm2", *xs) if xs[1:] else xs[0], y)
+
+    def _huber(self, knee: Combination, xs: list[Combination]) -> Combination:
+        return self.call("huber", *xs, knee) if knee.terms else constant(ZERO)
 
     def _softplus(self, x: Combination) -> Combination:
         growth = applied("exp", self.namer.tree(x))

@@ -62,6 +62,10 @@ class Namer:
             terms = [(1, self._defined(_sum(run))) for run in runs]
         return _sum(terms)
 
+    def named(self, tree: Expr) -> Expr:
+        """A name that stands for the formula, unless it is a number or a name already."""
+        return self._defined(tree) if tree.args else tree
+
     def _defined(self, tree: Expr) -> Expr:
         (name,) = self.made_up("e")
         self.definitions[name] = tree

@@ -1,13 +1,11 @@
 """A cvxpy problem as a model: its variables with their attributes, and its constraints."""
 
-import math
-from itertools import chain
-
 import cvxpy as cp
 import numpy as np
 
 from verifier.kernel import (
     ONE,
+    OPEN_DOMAINS,
     ZERO,
     Comparison,
     Expr,
@@ -15,14 +13,17 @@ from verifier.kernel import (
     Model,
     excerpt,
     expect,
+    require_unreserved,
     timed,
     within,
 )
 
 from ..formulas import Formula
-from ..trees import tree_of
-from .combinations import Combination, Entries, array_of, constant, exact, flat
+from ..trees import joined, tree_of
+from .attributes import attributes_of, declarations_of, structured
+from .combinations import Combination, array_of, constant, flat
 from .expressions import ExpressionReader
+from .infinities import Infinities
 from .names import Namer, entry_names, name_node
 from .shapes import Array, Arrays
 
@@ -55,6 +56,7 @@ class _ProblemReader:
             for name in {x.name(), *entry_names(x.name(), x.shape)}
         )
         self.reader, self.constraints = ExpressionReader(self.namer), list[Comparison]()
+        self.infinities = Infinities({parameter.id for parameter in parameters})
         for parameter in parameters:
             self._add_parameter(parameter)
         for variable in sorted(variables, key=lambda variable: not _is_named(variable)):
@@ -71,6 +73,7 @@ class _ProblemReader:
         ), self.arrays
 
     def _add_parameter(self, parameter: cp.Parameter) -> None:
+        require_unreserved([parameter.name()])
         names = self.namer.claim(parameter.name(), parameter.shape)
         if names is None or parameter.is_complex():
             mistake = "must be real, with a name of its own in ASCII letters"
@@ -78,16 +81,17 @@ class _ProblemReader:
         entries = (constant(Formula(name_node(name))) for name in names)
         self.reader.leaves[parameter.id] = array_of(entries, parameter.shape)
         self.arrays.parameters[parameter.name()] = Array(parameter.shape, names)
+        self.arrays.declarations += declarations_of(parameter, names)
 
     def _add_variable(self, variable: cp.Variable) -> None:
-        attributes = {k for k, x in variable.attributes.items() if x is not None and x is not False}
+        attributes = set(attributes_of(variable))
         for attribute in sorted(attributes - {*_SIGNS, *_SHAPING}):
             kind = _KINDS.get(attribute, attribute)
             raise InputError(
                 f"the variable {excerpt(variable.name())} is {kind}, which is not covered"
             )
         names = self.namer.claim(variable.name(), variable.shape) if _is_named(variable) else None
-        listed = _structured(variable, names or self.namer.made_up("x", variable.shape))
+        listed = structured(variable, names or self.namer.made_up("x", variable.shape))
         nodes = {name: name_node(name) for name in listed if name}
         self.variables += nodes
         entries = (Combination({nodes[name]: ONE} if name else {}) for name in listed)
@@ -125,23 +129,15 @@ class _ProblemReader:
     def _compare(self, left: object, relation: str, right: object) -> None:
         sides = [x if isinstance(x, cp.Expression) else cp.Constant(x) for x in (left, right)]
         # An infinite bound, on the side where it always holds, is no constraint.
-        harmless = {"<=": (-math.inf, math.inf), ">=": (math.inf, -math.inf)}.get(
-            relation, (math.nan,) * 2
-        )
-        entries = (
-            self._side(side, infinity) for side, infinity in zip(sides, harmless, strict=True)
-        )
-        for a, b in timed(np.broadcast(*entries)):
-            if a is not None and b is not None:
-                self._add(a, relation, b)
-
-    def _side(self, side: cp.Expression, infinity: float) -> Entries:
-        inner = side.args[0] if type(side).__name__ in ("Promote", "broadcast_to") else side
-        if not (isinstance(inner, cp.Constant) and isinstance(inner.value, np.ndarray | float)):
-            return self.reader.read(side)
-        values = np.broadcast_to(inner.value, side.shape).ravel().tolist()
-        entries = [None if x == infinity else constant(exact(x)) for x in values]
-        return np.array(entries, dtype=object).reshape(side.shape)
+        sign = {"<=": 1, ">=": -1}.get(relation, 0)
+        (a, a_signs), (b, b_signs) = map(self.infinities.split, sides)
+        entries = np.broadcast(self.reader.read(a), self.reader.read(b), a_signs, b_signs)
+        for x, y, low, high in timed(entries):
+            if not low and not high:
+                self._add(x, relation, y)
+            else:
+                is_harmless = sign != 0 and sign * low <= 0 <= sign * high
+                expect(is_harmless, "the model holds an infinite bound that no point can meet")
 
     def _add(self, left: Combination, relation: str, right: Combination) -> None:
         self.constraints.append(Comparison(self.namer.tree(left), relation, self.namer.tree(right)))
@@ -158,22 +154,13 @@ class _ProblemReader:
                 seen.add(node.token)
                 pending.append(self.namer.definitions[node.token])
             pending += node.args
-        self.constraints += (Comparison(x, ">=", tree_of(ZERO)) for x in chain(*unused.values()))
+        zero = tree_of(ZERO)
+        for function, arguments in unused.items():
+            if self.namer.definitions.get(function.token, function).op in OPEN_DOMAINS:
+                self.constraints.append(Comparison(joined(zero, "*", function), "<=", zero))
+            else:
+                self.constraints += (Comparison(x, ">=", zero) for x in arguments)
 
 
 def _is_named(leaf: cp.Variable | cp.Parameter) -> bool:
     return leaf.name() not in (f"var{leaf.id}", f"param{leaf.id}")
-
-
-def _structured(variable: cp.Variable, names: list[str]) -> list[str]:
-    """An entry that is always 0 has no name, and mirrored entries share one."""
-    grid, attributes = np.array(names, dtype=object).reshape(variable.shape), variable.attributes
-    if attributes["symmetric"]:
-        grid = np.where(np.triu(np.ones(variable.shape)), grid, np.swapaxes(grid, -1, -2))
-    if attributes["diag"]:
-        grid = np.where(np.eye(variable.shape[-1]), grid, "")
-    if attributes.get("sparsity") not in (None, False):
-        is_free = np.zeros(variable.shape, bool)
-        is_free[variable.sparse_idx] = True
-        grid = np.where(is_free, grid, "")
-    return grid.ravel().tolist()

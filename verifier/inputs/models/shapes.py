@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from .declarations import Declaration
+
 
 class Array(NamedTuple):
     """`names` are in numpy's order. An entry that is always 0 has an empty one."""
@@ -18,3 +20,4 @@ class Arrays:
 
     variables: dict[str | int, Array | None] = field(default_factory=dict)
     parameters: dict[str, Array] = field(default_factory=dict)
+    declarations: list[Declaration] = field(default_factory=list)

@@ -11,7 +11,7 @@ from .headers import Layout
 
 _ROW_NAMES = re.compile(r"unnamed: \d+(\.\d+)?|index|rownames|row\.names|id")
 _WEIGHTS = re.compile(r"mass|(sample[ _])?weights?")
-_MEASUREMENTS = ("mass", "weight", "weights")  # titles that a feature may well have
+_MEASUREMENTS = ("weight", "weights")  # a `mass` needs no such care, since it must sum to 1
 _LABELS = ("y", "target", "class")
 _LISTED = 12
 
@@ -48,7 +48,6 @@ class Columns:
         if twice := [j for j in claimed if claimed.count(j) > 1]:
             raise InputError(f"{self.place(twice[0])} is named twice among the options")
         free = [j for j in self.titles if j not in claimed and not self._names_rows(j)]
-        self.warnings: list[str] = []
         self.weights = self._conventional_weights(free) if weights is None else weights
         self.are_masses = self.weights != weights and self._key(self.weights) == "mass"
         free = [j for j in free if j != self.weights]
@@ -62,6 +61,8 @@ class Columns:
                 f"column {j + 1} has no title. Give it one, or leave it out with --drop {j + 1}"
             )
             expect(bool(self.titles[j]), untitled)
+        if weights is None and self._key(self.weights) in _MEASUREMENTS:
+            self._refuse_weight_among_features()
 
     def place(self, j: int) -> str:
         return f"column {j + 1}" + (f" ({excerpt(self.titles[j])})" if self.header else "")
@@ -95,16 +96,17 @@ class Columns:
         found = [j for j in free if _WEIGHTS.fullmatch(self._key(j))]
         both = " and ".join(map(self.place, found))
         expect(len(found) < 2, f"{both} may each be the weights: name one in --weights")
-        if (
-            found
-            and self._key(found[0]) in _MEASUREMENTS
-            and "label" not in map(self._key, self.titles)
-        ):
-            self.warnings.append(
-                f"The masses of the rows are taken from {self.place(found[0])}. If that is a "
-                "measurement, list the features in --features; if not, name it in --weights."
-            )
         return found[0] if found else None
+
+    def _refuse_weight_among_features(self) -> None:
+        """A body's weight has that title too. Masses stand after the label, apart from features."""
+        j = self.weights
+        assert j is not None
+        expect(
+            max(self.features) < self.label < j,
+            f"{self.place(j)} stands among the features, so it may be a measurement or the rows' "
+            "weights. List it in --features, name it in --weights, or leave it out with --drop",
+        )
 
     def _conventional_label(self, free: list[int]) -> int:
         titled = [j for j in free if self._key(j) == "label"]

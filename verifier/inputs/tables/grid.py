@@ -23,14 +23,13 @@ from verifier.kernel import (
     within_table,
 )
 
+from .numerals import Numeral, decimal_mark, has_groups_or_commas, plain_numerals
+
 _SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", " ": "space"}
 LIBSVM = "LIBSVM text"
 _HEAD = 200_000  # characters from which the form of a file is told
 _FIELD_LIMIT_LOCK = threading.RLock()
 _LIBSVM_LINE = re.compile(r"[^\s,;]+(\s+(\d+|qid):[^\s,;]+)*")
-_COMMA_DECIMAL = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)?")
-_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
-_POINT_DECIMAL = re.compile(r"[+-]?\d*\.\d+([eE][+-]?\d+)?")
 
 
 class Line(NamedTuple):
@@ -44,6 +43,8 @@ class Grid(NamedTuple):
     form: str
     leading: list[Line]
     lines: list[Line]
+    indices: range = range(0)  # of LIBSVM text
+    is_mark_known: bool = False  # whether commas or grouped digits have shown the decimal mark
 
 
 class WideGrid(NamedTuple):
@@ -83,15 +84,18 @@ def read_grid(text: str, is_value: Callable[[str], bool]) -> Grid | WideGrid:
         "no comma, semicolon, tab or space separates a feature from a label",
     )
     form = f"CSV, {_SEPARATORS[separator]}-separated"
-    if _has_decimal_commas(lines):
-        form += ", decimal commas"
-        lines = [Line(number, list(map(_with_point, cells))) for number, cells in lines]
+    is_mark_known = any(has_groups_or_commas(line.cells) for line in timed(lines))
+    if is_mark_known:
+        rows = (line for line in timed(lines) if sum(map(bool, line.cells)) > 1)
+        mark = decimal_mark(Numeral(number, cell) for number, cells in rows for cell in cells)
+        form += ", decimal commas" if mark == "," else ", grouped digits"
+        lines = [Line(k, list(plain_numerals(cells, mark))) for k, cells in timed(lines)]
     first = _first_data(lines, is_value)
     if first and (titles := lines[first - 1].cells)[0].startswith(
         "# " if separator != " " else "#"
     ):
         titles[:1] = filter(None, [titles[0][1:].strip()])  # numpy marks its header as a comment
-    return Grid(form, lines[:first], lines[first:])
+    return Grid(form, lines[:first], lines[first:], is_mark_known=is_mark_known)
 
 
 def _without_comments(text: str) -> Iterator[tuple[int, str]]:
@@ -152,29 +156,6 @@ def _regularity(text: str, separator: str) -> float:
     return max(widths.values(), default=0) / (2 if separator == " " else 1)
 
 
-def _has_decimal_commas(lines: list[Line]) -> bool:
-    commas = [
-        (n, c)
-        for n, cells in lines
-        if "," in "".join(cells)
-        for c in cells
-        if _COMMA_DECIMAL.fullmatch(c)
-    ]
-    if not commas:
-        return False
-    mixed = any(_POINT_DECIMAL.fullmatch(cell) for _, cells in lines for cell in cells)
-    if mixed or all(_THOUSANDS.fullmatch(cell) for _, cell in commas):
-        raise InputError(
-            f"row {commas[0][0]}: the comma in {excerpt(commas[0][1])} may mark decimals or "
-            "thousands. Write decimal points, and no thousands separators"
-        )
-    return True
-
-
-def _with_point(cell: str) -> str:
-    return cell.replace(",", ".") if _COMMA_DECIMAL.fullmatch(cell) else cell
-
-
 def _libsvm(lines: list[Line]) -> Grid | WideGrid:
     rows = [_libsvm_features(line) for line in lines]
     indices = {j for row in rows for j in row}
@@ -188,11 +169,16 @@ def _libsvm(lines: list[Line]) -> Grid | WideGrid:
         Line(line.number, [row.get(j, "0") for j in columns] + line.cells[:1])
         for line, row in zip(lines, rows, strict=True)
     ]
-    return Grid(LIBSVM, [header], dense)
+    return Grid(LIBSVM, [header], dense, columns)
 
 
 def _libsvm_features(line: Line) -> dict[int, str]:
     features: dict[int, str] = {}
+    if ":" in line.cells[0]:
+        raise InputError(
+            f"row {line.number} has no label: it begins with {excerpt(line.cells[0])}. "
+            "In LIBSVM text, each row is a label and then index:value pairs"
+        )
     for entry in (entry for entry in line.cells[1:] if not entry.startswith("qid:")):
         match = re.fullmatch(r"([0-9]{1,9}):(.+)", entry)
         if not match or int(match[1]) in features:

@@ -1,9 +1,9 @@
 """A user's file as a table of atoms, with an account of how it was read."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
-from operator import itemgetter
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -31,20 +31,20 @@ from verifier.kernel import (
 from ..garbage import rarely_collected
 from .cells import MISSING, is_value, read_cell
 from .columns import Choices, Columns
-from .grid import LIBSVM, Line, WideGrid, read_grid
+from .doubts import months, row_numbers, thousands
+from .grid import LIBSVM, Grid, Line, WideGrid, read_grid
 from .headers import Layout, find_header
+from .numerals import shows_decimal_point
 
 _SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average|all):?", re.IGNORECASE)
-_MONTH = re.compile(r"(0?[1-9]|1[012])/(19|20)\d\d")
-_DOTTED_THOUSANDS = re.compile(r"-?(0|[1-9]\d{0,2}(\.\d{3})?)")
-_COUNTED_ROWS = 8  # from here on, a feature that counts the rows is unlikely to be a measurement
+_WHICH_HEADER = "Say which, with --header or --no-header"
 
 
 class Reading(NamedTuple):
     table: Table
     titles: list[str]  # of the features; empty without a header
     description: str
-    warnings: list[str]
+    indices: range  # of LIBSVM text
     flips: list[Expr]
     signs: dict[str, int]  # of each label as it is spelt
 
@@ -57,7 +57,8 @@ def read_table(path: str | PathLike[str], choices: Choices) -> Reading:
         if isinstance(grid, WideGrid):
             return _read_wide(grid, choices)
         layout = find_header(grid, [choices.label] if choices.label else [], choices.header)
-        return _with_header_warning(layout, choices, grid.form)
+        expect(bool(layout.lines), "there are no rows of numbers")
+        return _Reader(layout, choices).read(grid)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -96,24 +97,7 @@ def _read_wide(grid: WideGrid, choices: Choices) -> Reading:
     positives = ", ".join(excerpt(label) for label, sign in signs.items() if sign > 0) or "none"
     size = f"{table.dimension} feature(s), from index {first}, with {table.count} entries"
     description = f"{LIBSVM}; {count} rows, {size}; positive: {positives}; uniform masses"
-    return Reading(table, [f"x{j}" for j in grid.columns], description, [], [], signs)
-
-
-def _with_header_warning(layout: Layout, choices: Choices, form: str) -> Reading:
-    """pandas titles unnamed columns 0, 1, ..., which no rule can tell from an atom."""
-    expect(bool(layout.lines), "there are no rows of numbers")
-    number, cells = layout.lines[0]
-    numbered = (
-        layout.header is None and choices.header is None and _counts(list(filter(None, cells)))
-    )
-    doubt = (
-        f"Row {number} numbers the columns. If it is a header, and no atom, say so with --header"
-    )
-    try:
-        reading = _Reader(layout, choices).read(form)
-    except InputError as error:
-        raise InputError(f"{error}. {doubt}" if numbered else str(error)) from None
-    return reading._replace(warnings=[*[f"{doubt}."] * numbered, *reading.warnings])
+    return Reading(table, [f"x{j}" for j in grid.columns], description, grid.columns, [], signs)
 
 
 def _counts(cells: Sequence[str]) -> bool:
@@ -137,18 +121,19 @@ class _Reader:
         within_table(len(self.lines), len(self.columns.features))
         self.cells: dict[str, Expr] = {}  # equal cells are read, and take memory, once
 
-    def read(self, form: str) -> Reading:
+    def read(self, grid: Grid) -> Reading:
         columns = self.columns
+        if self.layout.header is None and self.choices.header is None:
+            self._refuse_header_as_atom()
         self._refuse_summary_row()
         points = list(map(self._point, timed(self.lines)))
         signs = self._signs()
         self._refuse_atom_as_header(signs)
         table = Table(points, [signs[x.cells[columns.label]] for x in self.lines], self._masses())
         titles = [columns.titles[j] for j in columns.features] if self.layout.header else []
-        warnings = [*columns.warnings, *self._warnings(signs), *self._doubtful_columns(form)]
-        return Reading(
-            table, titles, self._description(form, signs), warnings, self._flips(), signs
-        )
+        self._refuse_doubtful_columns(grid)
+        description = self._description(grid.form, signs)
+        return Reading(table, titles, description, grid.indices, self._flips(), signs)
 
     def _point(self, line: Line) -> list[Expr]:
         features = self.columns.features
@@ -178,8 +163,44 @@ class _Reader:
         if header and not self.choices.header and label_key(title) in set(map(label_key, signs)):
             for j in self.columns.features:  # this row is data, so name its bad cell
                 self._cell(header, j)
-            doubt = "may be a header or an atom. Say which, with --header or --no-header"
-            raise InputError(f"row {header.number} {doubt}")
+            raise InputError(f"row {header.number} may be a header or an atom. {_WHICH_HEADER}")
+
+    def _refuse_header_as_atom(self) -> None:
+        """Columns may be titled by numbers, such as 0, 1, ... by pandas, or by wavelengths."""
+        (number, cells), j = self.lines[0], self.columns.label
+        doubt = f"so it may be a header or an atom. {_WHICH_HEADER}"
+        is_numbered = _counts(list(filter(None, cells)))
+        expect(not is_numbered, f"row {number} numbers the columns, {doubt}")
+        others = set(map(label_key, set(self._column(j)[1:])))
+        is_lone = len(others) > 1 and label_key(cells[j]) not in others
+        expect(not is_lone, f"only row {number} has the label {excerpt(cells[j])}, {doubt}")
+
+    def _refuse_doubtful_columns(self, grid: Grid) -> None:
+        columns = self.columns
+        if grid.form == LIBSVM:
+            return
+
+        @cache
+        def has_decimal_point() -> bool:
+            weights = [] if columns.weights is None else self._column(columns.weights)
+            return grid.is_mark_known or any(map(shows_decimal_point, chain(self.cells, weights)))
+
+        for j in timed(() if self.choices.features else columns.features):
+            cells, place = self._column(j), columns.place(j)
+            if len(columns.features) > 1 and (doubt := row_numbers(columns.titles[j], cells)):
+                raise InputError(
+                    f"{place} {doubt}. Leave it out with --drop {j + 1}, or list it in --features"
+                )
+            if doubt := months(cells) or thousands(cells, grid.form, has_decimal_point):
+                raise InputError(
+                    f"{place} {doubt}. Write plain numbers, or list it in --features to have it "
+                    "read as it is typed"
+                )
+        if (k := columns.weights) is not None and (
+            doubt := thousands(self._column(k), grid.form, has_decimal_point)
+        ):
+            advice = "Write no thousands separators, and give a decimal one more 0 at its end"
+            raise InputError(f"{columns.place(k)} {doubt}. {advice}")
 
     def _signs(self) -> dict[str, int]:
         place, labels = self.columns.place(self.columns.label), self._column(self.columns.label)
@@ -188,6 +209,11 @@ class _Reader:
         for missing in spellings & (MISSING if len(set(map(label_key, spellings))) > 2 else {""}):
             raise InputError(
                 f"row {self.lines[labels.index(missing)].number}, {place}: the label is missing"
+            )
+        for label in sorted(spellings & MISSING - {"-"}) if self.choices.positive is None else ():
+            raise InputError(
+                f"{place}: {excerpt(label)} may be a class or a missing label. If it is a class, "
+                "name the positive one in --positive"
             )
         try:
             return label_signs(spellings, self.choices.positive)
@@ -242,31 +268,6 @@ class _Reader:
         expect(whole > 0, "every weight is 0")
         shares = {cell: parse_cell(str(value / whole)) for cell, value in values.items()}
         return list(map(shares.__getitem__, cells))
-
-    def _warnings(self, signs: dict[str, int]) -> Iterator[str]:
-        for label in sorted(MISSING.intersection(signs)):
-            yield f"The label {excerpt(label)} is read as a class, and not as a missing value."
-        for j in self.columns.features if len(self.lines) >= _COUNTED_ROWS else ():
-            is_start = _counts([line.cells[j] for line in self.lines[:_COUNTED_ROWS]])
-            if is_start and not self.choices.features and _counts(self._column(j)):
-                yield (
-                    f"The feature in {self.columns.place(j)} counts the rows. If it is a row "
-                    f"number, leave it out with --drop {j + 1}; if not, list it in --features."
-                )
-
-    def _doubtful_columns(self, form: str) -> Iterator[str]:
-        for j in self.columns.features:
-            place, cells = (
-                self.columns.place(j),
-                partial(map, itemgetter(j), [x.cells for x in self.lines[:1000]]),
-            )
-            if all(map(_MONTH.fullmatch, cells())):
-                yield f"The cells of {place} are read as fractions, and not as months."
-            is_dotted = form.endswith("semicolon-separated") and any(
-                "." in cell for cell in cells()
-            )
-            if is_dotted and all(map(_DOTTED_THOUSANDS.fullmatch, cells())):
-                yield f"The points in {place} are read as decimal points, and not as thousands."
 
     def _description(self, form: str, signs: dict[str, int]) -> str:
         columns, masses = self.columns, "uniform masses"

@@ -15,6 +15,8 @@ from .numbers import ONE, ZERO, Enclosure, Number, Operand, Uncertain, rational,
 from .signs import Polynomial, RationalFunction
 
 _CONSTANT_PRECISION = 128
+_LONGEST_FACTORED = 4096  # bits
+_SMALL_PRIMES = fmpz(prod(k for k in range(2**10) if fmpz(k).is_prime()))
 
 
 class NoClosedForm(Rejected):
@@ -122,7 +124,7 @@ def log_of(x: RationalFunction) -> Number:
     for polynomial, side in (x.numerator, 1), (x.denominator, -1):
         constant, factors = polynomial.factor()
         for integer, sign in (abs(constant.p), 1), (constant.q, -1):
-            factors += [(cell.ring.constant(p), sign * k) for p, k in integer.factor_smooth()]
+            factors += [(cell.ring.constant(p), sign * k) for p, k in _integer_factors(integer)]
         for factor, power in factors:
             if str(factor) in radicands:
                 term = log_of(cell.number(radicands[str(factor)])) / 2
@@ -131,6 +133,26 @@ def log_of(x: RationalFunction) -> Number:
                 term = LogSum(ZERO, {str(factor): (size, ONE)})
             found += term * (side * power)
     return found
+
+
+def _integer_factors(n: fmpz) -> list[tuple[fmpz, int]]:
+    """Powers whose product is n. The last base need not be prime.
+
+    FLINT tests the last base for primality, which cannot be interrupted. So a long number only
+    loses its smallest primes.
+    """
+    if n.bit_length() <= _LONGEST_FACTORED:
+        return n.factor_smooth()
+    factors = []
+    for prime, _ in timed(n.gcd(_SMALL_PRIMES).factor_smooth()):
+        part = n.gcd(prime ** (n.bit_length() // (prime.bit_length() - 1)))
+        factors += part.factor_smooth()
+        n //= part
+    return (
+        [*factors, *_integer_factors(n)]
+        if n.bit_length() <= _LONGEST_FACTORED
+        else [*factors, (n, 1)]
+    )
 
 
 def as_constant(x: Number) -> Number:

@@ -21,10 +21,9 @@ class Facts:
     absent: set[str] = field(default_factory=set)
     infinite: dict[str, Number] = field(default_factory=dict)
 
-    def add(self, prefix: str, problem: Posed, found: Findings, own: Collection[str]) -> None:
-        """`own` are the names of this problem's results."""
-        is_asked = f"{prefix}attained" in own and "attained" not in problem.coordinates
-        if is_asked and found.status != "finite":
+    def add(self, prefix: str, problem: Posed, found: Findings) -> None:
+        """A program's variable may be called `attained`, and then keeps that name."""
+        if "attained" not in problem.coordinates and found.status != "finite":
             self.values[f"{prefix}attained"] = ONE if found.status == "attained" else ZERO
         names = [prefix + name for name in (*problem.results, *problem.coordinates)]
         numbers = [*(getattr(found, name) for name in problem.results), *(found.minimizer or ())]

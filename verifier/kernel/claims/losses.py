@@ -34,32 +34,21 @@ from ..syntax.evaluation import LOSS, Values, any_is, evaluate, exact_value, hol
 from ..syntax.parser import SCORES
 from ..syntax.trees import AnyOf, Comparison, Expr
 from .facts import Facts
-from .statement import EVERY, RESULTS, FormalStatement, Kind, Premise, is_plain
+from .statement import EVERY, RESULTS, FormalStatement, Kind, Premise
 
 Test: TypeAlias = Callable[[], bool]
 
 
 def is_interpolable(statement: FormalStatement) -> bool:
     """Whether it is about phi alone, or about one table with no options but noise and a ridge."""
-    problem, is_alone = (
-        statement.problem,
-        not (statement.problems or statement.guarantees or statement.regions),
-    )
+    problem = statement.problem
+    is_alone = not (statement.problems or statement.guarantees or statement.regions)
     premised = {name for premise in statement.premises for part in premise for name in part.names()}
-    if (
-        not is_alone
-        or not premised.isdisjoint(statement.results)
-        or any(node.op == "phi" for node in statement.given.walk())
-    ):
+    if not is_alone or not premised.isdisjoint(statement.results):
         return False
     if problem is None:
         return statement.every is not None
-    if (
-        not is_plain(problem)
-        or problem.ball
-        or problem.constraints.parts
-        or "l1" in problem.penalties
-    ):
+    if not isinstance(problem, FormalProblem) or not problem.options <= {"noise", "ridge"}:
         return False
     if statement.every is None:
         return not (statement.mentions_phi or statement.premises)
@@ -78,7 +67,7 @@ class Unknowns:
         )
         problem = statement.problem if isinstance(statement.problem, FormalProblem) else None
         taken = {*statement.parameters, *statement.settings, *statement.results}
-        closed = [p for p in statement.premises if not own_names(p, statement)]
+        closed = [p for p in statement.conditions if not own_names(p, statement)]
         nodes = chain(
             statement.claim.walk(), *(part.walk() for premise in closed for part in premise)
         )
@@ -182,8 +171,7 @@ class AnyLoss:
             return facts.hold(self.statement.claim)
         facts.values |= {"risk()": self._risk, "error()": self._error}
         reached = self._unknown(self.unknowns.reached)
-        if "attained" in facts.results:
-            facts.values["attained"] = ONE if reached > 0 else ZERO
+        facts.values["attained"] = ONE if reached > 0 else ZERO
         if reached > 0:
             facts.values |= {"optimum": self._risk(self.point)} if self.values else {}
             return not any_is(
@@ -240,7 +228,7 @@ class AnyLoss:
 
     def _broken_premises(self) -> Iterator[Test]:
         """Each premise is tried with its own names at the points, in every way."""
-        for premise in self.statement.premises:
+        for premise in self.statement.conditions:
             names = own_names(premise, self.statement)
             for chosen in product(self.points, repeat=len(names)) if len(names) < 3 else ():
                 at = {**self.at, **dict(zip(names, chosen, strict=True)), LOSS: self._phi}

@@ -143,7 +143,7 @@ def truth_at(
         facts.values |= scorers(prefix, program)
     for prefix, theorem in solved.items():
         require_meaning(statement.posed[prefix], theorem.findings)
-        facts.add(prefix, statement.posed[prefix], theorem.findings, statement.results_of(prefix))
+        facts.add(prefix, statement.posed[prefix], theorem.findings)
         lemmas |= theorem.lemmas
     found = solved[""].findings if "" in solved else None
     true = facts.hold(statement.claim) and _holds_for_all(statement, facts, solved, unknowns or {})

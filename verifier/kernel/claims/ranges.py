@@ -23,7 +23,12 @@ from .losses import AnyLoss, Unknowns
 from .points import PointProof, subjects, truth_at
 from .statement import FormalStatement
 
-Oracle: TypeAlias = Callable[[Cell], bool]
+
+class Oracle(NamedTuple):
+    """A program that is trusted when it says that a cell is empty."""
+
+    name: str
+    is_empty: Callable[[Cell], bool]
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,11 @@ class Cases:
                 yield from step[1].leaves(rest, depth + 1)
         yield cell, self.leaf
 
+    @property
+    def has_open_cell(self) -> bool:
+        others = (step[1] for step in self.splits if not isinstance(step, Root))
+        return isinstance(self.leaf, Open) or any(tree.has_open_cell for tree in others)
+
 
 class Space(NamedTuple):
     """What a tree ranges over, beside the parameters.
@@ -116,7 +126,7 @@ def check_cases(
     statement: FormalStatement,
     cases: Cases,
     fixed: Values,
-    is_empty: Oracle | None,
+    oracle: Oracle | None,
     space: Space | None = None,
 ) -> frozenset[str]:
     """The lemmas used, if the statement holds for all values of the parameters not in `fixed`."""
@@ -125,24 +135,23 @@ def check_cases(
         values = {**cell.parameters(), **fixed}
         match leaf:
             case Outside():
-                require(not statement.applies(values), "a skipped cell meets the hypotheses")
+                require(not statement.is_in_range(values), "a skipped cell meets the hypotheses")
             case Absurd(terms):
                 check_absurd(
                     [exact_value(term, values) for term in terms],
                     [signs_by_form(term, values) for term in terms],
                 )
             case Open():
-                require(is_empty is not None and is_empty(cell), "a cell is left open")
+                require(oracle is not None and oracle.is_empty(cell), "a cell is left open")
             case Holds() if space.losses:
-                statement.applies(values)
-                subjects(
-                    statement, {**values, LOSS: parse("z")}
-                )  # raises unless they have a meaning
+                # Both raise unless the hypotheses and the problem have a meaning here.
+                statement.is_in_range(values)
+                subjects(statement, {**values, LOSS: parse("z")})
                 tests = AnyLoss(statement, Unknowns(statement), values).alternatives()
                 require(any_is(True, tests), "the claim is false on a cell")
                 lemmas |= {"interpolation"}
             case Holds(proof, box):
-                statement.applies(values)  # raises unless the hypotheses are defined here
+                statement.is_in_range(values)  # raises unless the hypotheses are defined here
                 if box is not None:
                     subjects(statement, values)  # the masses are validated exactly
                     values = {**_enclosing(box, cell), **fixed}

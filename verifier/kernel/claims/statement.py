@@ -1,6 +1,6 @@
 """A claim with parameters, and which of its names are parameters, constants and results."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -8,14 +8,14 @@ from typing import NamedTuple, TypeAlias, TypeGuard
 
 from flint import fmpq
 
-from verifier.kernel.classification.problem import FormalProblem
+from verifier.kernel.classification.problem import PENALTIES, FormalProblem
 from verifier.kernel.classification.question import Question, is_any_loss
 from verifier.kernel.functions.convex import loss_function
 from verifier.kernel.functions.tails import is_bounded_below
-from verifier.kernel.refusals import expect, require
+from verifier.kernel.refusals import InputError, expect, require
 from verifier.kernel.syntax.evaluation import LOSS, Values, holds
 from verifier.kernel.syntax.parser import NAME
-from verifier.kernel.syntax.trees import All, Expr
+from verifier.kernel.syntax.trees import All, AnyOf, Comparison, Expr
 
 from ..functions.smooth import is_calibrated
 from ..limits import within
@@ -37,7 +37,20 @@ EVERY = {
 }
 RESULTS = ("optimum", "best_error", "worst_error")
 
+RESERVED = ("attained", "error", "or", "risk")  # words of the claim language
+
 Posed: TypeAlias = FormalProblem | Model
+
+
+class ReservedName(InputError):
+    def __init__(self, name: str):
+        super().__init__(f"{name} is a word of the claim language, and cannot name a parameter")
+        self.name = name
+
+
+def require_unreserved(names: Iterable[str]) -> None:
+    if taken := sorted(set(names).intersection(RESERVED)):
+        raise ReservedName(taken[0])
 
 
 def has_bias(problem: Posed) -> bool:
@@ -47,9 +60,8 @@ def has_bias(problem: Posed) -> bool:
 
 def is_plain(problem: Posed) -> TypeGuard[FormalProblem]:
     """Whether its first block has each atom, under one loss, and is the one that counts errors."""
-    return isinstance(problem, FormalProblem) and not (
-        problem.negative_loss or problem.flips or problem.test
-    )
+    harmless = {"noise", "constraints", "ball", *PENALTIES}
+    return isinstance(problem, FormalProblem) and problem.options <= harmless
 
 
 class Premise(NamedTuple):
@@ -94,6 +106,7 @@ class FormalStatement:
         expect(all(map(NAME.fullmatch, names)), "a guarantee's or a problem's name is not a name")
         expect(bool(self.claim.parts or self.regions), "the claim is empty")
         expect(self.problem is not None or not self.regions, "regions need a problem")
+        require_unreserved([*self._inputs, *self.settings, *self.guarantees, *self.parameters])
         distinct = self.problem_results.isdisjoint(self.guarantees)
         expect(distinct, "a guarantee is named as another quantity")
         clash = (self._inputs | set(self.settings)) & self.results
@@ -120,10 +133,8 @@ class FormalStatement:
         return {name: x for problem in self.posed.values() for name, x in problem.settings.items()}
 
     def results_of(self, prefix: str) -> set[str]:
-        """A parameter or a variable called "attained" keeps that name."""
-        problem, taken = self.posed[prefix], {*self._inputs, *self.settings, *self.guarantees}
-        names = {prefix + name for name in (*problem.results, *problem.coordinates)}
-        return names | {f"{prefix}attained"} - taken
+        problem = self.posed[prefix]
+        return {prefix + name for name in (*problem.results, *problem.coordinates, "attained")}
 
     @cached_property
     def problem_results(self) -> set[str]:
@@ -149,10 +160,27 @@ class FormalStatement:
 
     @property
     def mentions_phi(self) -> bool:
-        nodes = chain(self.given.walk(), self.claim.walk(), *map(Expr.walk, self._losses))
-        return any(node.op == "phi" for node in nodes)
+        parts = (self.given, self.claim, *chain(*self.premises))
+        return any(map(calls_phi, parts)) or any(map(calls_phi, self._losses))
+
+    @cached_property
+    def range(self) -> All:
+        """The hypotheses on the parameters alone, which are those that do not speak of phi."""
+        if self.every is None or not calls_phi(self.given):
+            return self.given
+        return _all_of([part for part in self.given.parts if not calls_phi(part)])
+
+    @cached_property
+    def conditions(self) -> list[Premise]:
+        """All that a loss must meet: the premises, and then the hypotheses that speak of phi."""
+        on_phi = [part for part in self.given.parts if self.every and calls_phi(part)]
+        return [*self.premises, Premise(All(), _all_of(on_phi))] if on_phi else [*self.premises]
+
+    def is_in_range(self, values: Values) -> bool:
+        return holds(self.range, {**values, **self.settings})
 
     def applies(self, values: Values) -> bool:
+        """Whether all the hypotheses hold. `values` must hold a loss, if they speak of one."""
         return holds(self.given, {**values, **self.settings})
 
     def loss_values(self, phi: Expr | None) -> Values:
@@ -167,3 +195,11 @@ class FormalStatement:
         require(not kind.is_bounded_below or is_bounded_below(loss), "phi is not bounded below")
         require(not kind.is_calibrated or is_calibrated(loss), "phi is not shown calibrated")
         return {LOSS: phi}
+
+
+def calls_phi(part: Expr | All | AnyOf | Comparison) -> bool:
+    return any(node.op == "phi" for node in part.walk())
+
+
+def _all_of(parts: Sequence[Comparison | AnyOf]) -> All:
+    return All(tuple(parts), ", ".join(part.text for part in parts))

@@ -18,14 +18,28 @@ from .statement import FormalStatement
 
 Point: TypeAlias = Mapping[str, fmpq]
 
+_NOT_THE_PARAMETERS = "a point must set exactly the parameters"
+
+
+@dataclass(frozen=True)
+class ExampleLoss:
+    """A loss of the statement's kind, with a proof of each premise at the example's point."""
+
+    phi: Expr | None
+    premises: Sequence[Cases] = ()
+
 
 @dataclass(frozen=True)
 class RangeProof:
-    """`example` meets the hypotheses, since contradictory ones would prove anything."""
+    """Contradictory hypotheses or premises would prove anything, so an example must meet them.
+
+    The example is the point `example` and, if the statement has conditions on a loss, `loss`.
+    """
 
     cases: Cases
     example: Point | None
     space: Space = field(default_factory=Space)
+    loss: ExampleLoss | None = None
 
 
 @dataclass(frozen=True)
@@ -45,7 +59,11 @@ class Samples:
 
 
 class Ruling(NamedTuple):
-    """`truths` are those at the counterexample or at the samples."""
+    """`truths` are those at the counterexample or at the samples.
+
+    The verdict `conditional` says that the claim follows from its premises, but that nothing shows
+    a loss which meets them.
+    """
 
     verdict: str
     truths: Sequence[Truth] = ()
@@ -56,17 +74,15 @@ Settled: TypeAlias = Theorem[FormalStatement, Argument, Ruling]
 
 
 def check_claim(
-    statement: FormalStatement, argument: Argument, is_empty: Oracle | None = None
+    statement: FormalStatement, argument: Argument, oracle: Oracle | None = None
 ) -> Settled:
     lemmas = frozenset[str]()
     match argument:
-        case RangeProof(cases, example, space):
-            require(example is not None or is_empty is not None, "the hypotheses need a point")
-            if example is not None:
-                _require_inside(statement, example, {})
-            ruling, lemmas = Ruling("proved"), check_cases(statement, cases, {}, is_empty, space)
+        case RangeProof():
+            ruling = Ruling(_check_example(statement, argument, oracle))
+            lemmas = check_cases(statement, argument.cases, {}, oracle, argument.space)
         case Refutation():
-            ruling = Ruling("refuted", [_check_refutation(statement, argument, is_empty)])
+            ruling = Ruling("refuted", [_check_refutation(statement, argument, oracle)])
         case Samples(points, proofs):
             require(len(points) == len(proofs) > 0, "each point needs a proof")
             truths = list(map(partial(_truth_inside, statement, {}), points, proofs))
@@ -77,11 +93,44 @@ def check_claim(
     lemmas = lemmas.union(*(truth.lemmas for truth in ruling.truths))
     if _uses_softplus(statement, argument):
         lemmas |= {"softplus"}
-    return Theorem(SEAL, statement, argument, ruling, lemmas)
+    oracles = frozenset([oracle.name] if oracle and _needs_an_oracle(argument) else [])
+    return Theorem(SEAL, statement, argument, ruling, lemmas, oracles)
+
+
+def _check_example(statement: FormalStatement, proof: RangeProof, oracle: Oracle | None) -> str:
+    """The verdict, provided that the tree of cases is right."""
+    if proof.example is None:
+        require(oracle is not None, "the hypotheses need a point")
+        require(proof.loss is None, "the example's loss needs a point")
+    elif proof.loss is not None:
+        _require_admitted(statement, proof.example, proof.loss, oracle)
+    else:
+        require(sorted(proof.example) == statement.parameters, _NOT_THE_PARAMETERS)
+        require(statement.is_in_range(proof.example), "a point does not meet the hypotheses")
+    return "conditional" if statement.conditions and proof.loss is None else "proved"
+
+
+def _require_admitted(
+    statement: FormalStatement, point: Point, loss: ExampleLoss, oracle: Oracle | None
+) -> None:
+    """The point and the loss together meet every hypothesis and every premise."""
+    require(statement.every is None or loss.phi is not None, "a loss phi must be named")
+    require(len(loss.premises) == len(statement.premises), "each premise needs a proof")
+    values = statement.loss_values(loss.phi)
+    _require_inside(statement, point, values)
+    for premise, cases in zip(statement.premises, loss.premises, strict=True):
+        check_cases(FormalStatement(*premise), cases, {**point, **values}, oracle)
+
+
+def _needs_an_oracle(argument: Argument) -> bool:
+    if isinstance(argument, RangeProof):
+        trees = [argument.cases, *(argument.loss.premises if argument.loss else ())]
+        return argument.example is None or any(tree.has_open_cell for tree in trees)
+    return isinstance(argument, Refutation) and any(t.has_open_cell for t in argument.premises)
 
 
 def _require_inside(statement: FormalStatement, point: Point, loss: Values) -> None:
-    require(sorted(point) == statement.parameters, "a point must set exactly the parameters")
+    require(sorted(point) == statement.parameters, _NOT_THE_PARAMETERS)
     require(statement.applies({**point, **loss}), "a point does not meet the hypotheses")
 
 
@@ -93,25 +142,24 @@ def _truth_inside(
 
 
 def _check_refutation(
-    statement: FormalStatement, refutation: Refutation, is_empty: Oracle | None
+    statement: FormalStatement, refutation: Refutation, oracle: Oracle | None
 ) -> Truth:
-    require(statement.every is None or refutation.phi is not None, "a loss phi must be named")
     require(not statement.regions, "regions have no counterexamples")
-    require(len(refutation.premises) == len(statement.premises), "each premise needs a proof")
-    loss = statement.loss_values(refutation.phi)
-    truth = _truth_inside(statement, loss, refutation.point, refutation.proof)
+    point, phi = refutation.point, refutation.phi
+    _require_admitted(statement, point, ExampleLoss(phi, refutation.premises), oracle)
+    truth = truth_at(statement, {**point, **statement.loss_values(phi)}, refutation.proof)
     require(not truth.holds, "the claim holds at this point")
-    for premise, cases in zip(statement.premises, refutation.premises, strict=True):
-        check_cases(FormalStatement(*premise), cases, {**refutation.point, **loss}, is_empty)
     return truth
 
 
 def _uses_softplus(statement: FormalStatement, argument: Argument) -> bool:
     """Whether log(1 + exp(x)) may have been enclosed for a symbolic x."""
     nodes: list[Expr] = []
+    loss = argument if isinstance(argument, Refutation) else None
     if isinstance(argument, RangeProof):
         nodes = [*statement.given.walk(), *statement.claim.walk()]
-    elif isinstance(argument, Refutation) and statement.premises:
-        nodes = [node for premise in statement.premises for part in premise for node in part.walk()]
-        nodes += argument.phi.walk() if argument.phi else []
+    named = argument.loss if isinstance(argument, RangeProof) else loss
+    if named and statement.premises:
+        nodes += (x for premise in statement.premises for part in premise for x in part.walk())
+        nodes += named.phi.walk() if named.phi else []
     return any(node.op == "log" and softplus_argument(node) and node.names() for node in nodes)

@@ -1,7 +1,7 @@
 """Risk minimization on a table, and its one lowering to a program."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from itertools import product
 
 from flint import fmpq
@@ -70,6 +70,14 @@ class FormalProblem:
         """What claims and constraints call the entries of (w, w0)."""
         count = self.table.dimension
         return (["w"] if count == 1 else [f"w{j + 1}" for j in range(count)]) + ["w0"] * self.bias
+
+    @property
+    def options(self) -> set[str]:
+        """What it has beside a table and a loss. A rule lists those that it allows."""
+        basic = ("table", "loss", "bias", "settings", "penalties")
+        values = {x.name: getattr(self, x.name) for x in fields(self) if x.name not in basic}
+        used = {k for k, x in values.items() if (x.parts if isinstance(x, All) else x)}
+        return used | set(self.penalties)
 
     def names(self) -> set[str]:
         """Its parameters, whether they are set or not."""

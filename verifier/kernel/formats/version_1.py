@@ -129,6 +129,11 @@ class Format1:
             problems,
         )
 
+    def read_range_proof(self, value: object) -> RangeProof:
+        parts = keyed(value, "cells example", "over")
+        example = None if parts["example"] is None else read_point(parts["example"])
+        return RangeProof(read_cases(parts["cells"]), example, read_space(parts.get("over", {})))
+
     def _envelope(self, kind: str, statement: Json, proof: object) -> Json:
         return {"format": self.version, "kind": kind, "statement": statement, "proof": proof}
 
@@ -155,11 +160,7 @@ class Format1:
     def _read_claim(self, kind: str, statement: Json, proof: object) -> ClaimCertificate:
         argument: Argument
         if kind == "range":
-            keys, parts = ["verdict"], keyed(proof, "cells example", "over")
-            example = None if parts["example"] is None else read_point(parts["example"])
-            argument = RangeProof(
-                read_cases(parts["cells"]), example, read_space(parts.get("over", {}))
-            )
+            keys, argument = ["verdict"], self.read_range_proof(proof)
         elif kind == "samples":
             keys, points = ["verdict", "points"], listed(statement.get("points"), read_point)
             argument = Samples(points, listed(proof, read_point_proof))
@@ -228,13 +229,13 @@ def write_findings(found: Findings, dual: Number | None, bias: bool) -> Json:
 def _write_argument(argument: Argument) -> tuple[str, Json, object]:
     """The kind, what it adds to the statement, and the proof."""
     match argument:
-        case RangeProof(cases, example, space):
+        case RangeProof(cases, example, space, loss):
             inside = None if example is None else write_point(example)
-            return (
-                "range",
-                {},
-                {"cells": write_cases(cases), "example": inside} | present(over=write_space(space)),
-            )
+            parts: Json = {"cells": write_cases(cases), "example": inside}
+            if loss:
+                trees = list(map(write_cases, loss.premises))
+                parts["loss"] = {**present(phi=loss.phi and loss.phi.text), "premises": trees}
+            return "range", {}, parts | present(over=write_space(space))
         case Refutation(point, proof, phi, premises):
             stated = {"counterexample": write_point(point), **present(phi=phi and phi.text)}
             trees = list(map(write_cases, premises))

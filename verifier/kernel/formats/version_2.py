@@ -6,10 +6,10 @@ from functools import partial
 from itertools import accumulate
 
 from ..claims.statement import FormalStatement, Posed
-from ..functions.convex import needs_expanding
+from ..functions.convex import convex, needs_expanding
 from ..limits import timed
 from ..models.model import Model
-from ..refusals import require
+from ..refusals import InputError, require
 from ..syntax.parser import parse, parse_proposition
 from ..syntax.trees import All, AnyOf, Expr
 from .strict import (
@@ -87,8 +87,18 @@ def needs_format_2(value: object) -> bool:
     losses = [value[key] for key in keys if isinstance(value.get(key), str)]
     is_new = isinstance(value.get("problem"), dict) and not _KEYS.isdisjoint(value["problem"])
     is_new = is_new or isinstance(value.get("atoms"), dict)
-    is_new = is_new or value.get("rule") in _RULES or any(needs_expanding(parse(x)) for x in losses)
+    is_new = is_new or value.get("rule") in _RULES or any(_is_expanded(parse(x)) for x in losses)
     return is_new or _has_new_claim(value) or needs_format_2(list(value.values()))
+
+
+def _is_expanded(loss: Expr) -> bool:
+    """Whether it is a quadratic that is shown convex only by multiplying it out."""
+    if needs_expanding(loss) and loss.names() <= {"z"}:
+        try:
+            convex(loss, {})
+        except InputError:
+            return True
+    return False
 
 
 def _has_new_claim(value: Json) -> bool:

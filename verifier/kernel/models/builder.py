@@ -6,7 +6,7 @@ from ..arithmetic.matrices import Matrix, SparseMatrix
 from ..arithmetic.numbers import ONE, ZERO, Number, Operand, signs_of
 from ..functions.convex import IDENTITY, Convex
 from ..limits import timed, within
-from ..programs.cones import EQUAL_TO_ZERO, Cone
+from ..programs.cones import EQUAL_TO_ZERO, NONNEGATIVE, Cone
 from ..programs.program import Block, Constraints, Program
 
 CONSTANT = -1  # the key of a form's constant term
@@ -43,6 +43,7 @@ class Builder:
         self.width, self.entries, self.linear = width, 0, list[tuple[Operand, Linear]]()
         self.terms: dict[str, tuple[Convex, list[Linear], list[Number]]] = {}
         self.cones: dict[tuple[Cone, int], list[Linear]] = {}
+        self.positive: list[Linear] = []  # forms that must be above 0, and not only at least 0
 
     def variable(self) -> Linear:
         self.width += 1
@@ -66,9 +67,13 @@ class Builder:
             for function, forms, weights in self.terms.values()
         ]
         for (cone, size), forms in self.cones.items():
-            bounds = [-form.get(CONSTANT, ZERO) for form in forms]
-            parts.append(Constraints(cone, self._matrix(forms, None), bounds, size))
-        return Program(self.width, parts, self.width - visible, is_negated)
+            parts.append(self._constraints(cone, forms, size))
+        strict = self._constraints(NONNEGATIVE, self.positive, 1) if self.positive else None
+        return Program(self.width, parts, self.width - visible, is_negated, strict)
+
+    def _constraints(self, cone: Cone, forms: list[Linear], size: int) -> Constraints:
+        bounds = [-form.get(CONSTANT, ZERO) for form in forms]
+        return Constraints(cone, self._matrix(forms, None), bounds, size)
 
     def _counted(self, form: Linear) -> Linear:
         self.entries += len(form)

@@ -42,6 +42,10 @@ DOMAINS = {
 }
 
 
+# For each of these functions, the argument at whose value 0 it may have none.
+OPEN_DOMAINS = {"log": 0, "inverse": 0, "rel_entr": 1, "quad_over_lin": 1}
+
+
 class _Composed(NamedTuple):
     """A convex function of one form. The name tells it from others, whatever the parameters are."""
 
@@ -270,7 +274,7 @@ class Lowering:
         )
 
     def _keep_domain(self, term: Expr) -> None:
-        """0 times a function still needs its constants, and keeps its arguments at 0 or above."""
+        """0 times a function still needs its constants, and keeps its arguments in its domain."""
         if not self.varies(term):
             evaluate(term, self.values)
         elif term.op == "name" and term.token in self.definitions:
@@ -280,7 +284,9 @@ class Lowering:
             _refuse(term, 1)
         else:
             for k in () if softplus_argument(term) else DOMAINS.get(term.op, ()):
-                self.builder.constrain(NONNEGATIVE, self.bound(term.args[k], -1))
+                self.builder.constrain(NONNEGATIVE, form := self.bound(term.args[k], -1))
+                if OPEN_DOMAINS.get(term.op) == k:
+                    self.builder.positive.append(form)
             for arg in term.args:
                 self._keep_domain(arg)
 

@@ -52,11 +52,14 @@ class Model:
         """Its parameters, whether they are set or not."""
         return set(self._parameters)
 
+    @property
+    def formulas(self) -> list[Expr]:
+        sides = (side for left, _, right in self.constraints for side in (left, right))
+        return [self.objective, *sides, *self.definitions.values()]
+
     @cached_property
     def _parameters(self) -> set[str]:
-        sides = (side for left, _, right in self.constraints for side in (left, right))
-        formulas = timed([self.objective, *sides, *self.definitions.values()])
-        names = set[str]().union(*map(Expr.names, formulas))
+        names = set[str]().union(*map(Expr.names, timed(self.formulas)))
         return names - {*self.variables, *self.definitions}
 
     def lowered(self, values: Values, boxed: bool = False) -> Program:

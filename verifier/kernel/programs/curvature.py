@@ -116,7 +116,7 @@ class _LowerModel:
 
     def least_curvature(self) -> arb:
         """1 / trace(H^-1), which is at most the least eigenvalue of a positive definite H."""
-        require(bool(self.hessian_terms), "the loss has no curvature near the predictor")
+        require(bool(self.hessian_terms), "the loss has no curvature near the point")
         terms = [(c, list(map(to_ball, row))) for c, row in timed(self.hessian_terms)]
         rows = arb_mat([row for _, row in terms])
         weighted = arb_mat([[c * x for x in row] for c, row in timed(terms)])

@@ -88,8 +88,8 @@ def check_survey(
     errors = [polyhedron.error(polyhedron.scaled_levels)]
     for other in survey.others:
         levels = program.rows.times(other)
-        require(polyhedron.contains(levels), "a further predictor is not a minimizer")
-        require(_keeps_the_cones(polyhedron, other), "a further predictor is not a minimizer")
+        require(polyhedron.contains(levels), "a further point is not a minimizer")
+        require(_keeps_the_cones(polyhedron, other), "a further point is not a minimizer")
         errors.append(polyhedron.error(levels))
     if polyhedron.is_rigid or _is_pinned(polyhedron, survey.pinned):
         return True, errors[0], errors[0]

@@ -57,13 +57,15 @@ class Program:
     """Minimize the sum of the blocks. Proofs number the rows of all the parts in order.
 
     The last `auxiliary` variables come from a lowering, and no finding is about them. With
-    `is_negated`, the objective is minus the one that was to be maximized.
+    `is_negated`, the objective is minus the one that was to be maximized. The slacks of `strict`
+    must be positive. The parts only keep them at 0 or above, so no proof refers to these rows.
     """
 
     width: int
     parts: Sequence[Block | Constraints]
     auxiliary: int = 0
     is_negated: bool = False
+    strict: Constraints | None = None
 
     @property
     def visible(self) -> int:
@@ -135,7 +137,7 @@ class Program:
     def require_feasible(self, v: Vector) -> None:
         self.require_point(v)
         if (row := self.broken_row(v)) is not None:
-            raise Rejected(f"the predictor breaks constraint {list(self.bounds).index(row)}")
+            raise Rejected(f"the point breaks constraint {list(self.bounds).index(row)}")
 
     def by_row(self, multipliers: Vector) -> dict[int, Number]:
         """The multiplier of each row of the constraints, once they are all in the dual cones."""

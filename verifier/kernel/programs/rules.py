@@ -11,6 +11,7 @@ from verifier.kernel.theorem import SEAL, Theorem
 from ..arithmetic.numbers import Enclosure, ends
 from ..functions.convex import is_nonnegative
 from .curvature import check_curvature
+from .domain import within_the_domain
 from .findings import Findings
 from .gap import check_gap
 from .newton import check_newton
@@ -46,6 +47,7 @@ def check_solution(program: Program, proof: Proof[Number]) -> Solved:
             found = _check_infeasible(program, proof)
         case _:
             found = _check_attained(program, proof)
+    found = within_the_domain(program, proof, found)
     return Theorem(SEAL, program, proof, _as_posed(program, found), found.lemmas)
 
 

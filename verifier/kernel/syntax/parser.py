@@ -28,7 +28,7 @@ _DECIMAL = r"(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?"
 SCORES = ("risk", "error")  # of a given predictor, in a claim
 _FUNCTIONS = ", ".join(name for name in ARITIES if name != "phi")
 _SIGNED_DECIMAL = re.compile(rf"([+-]?){_DECIMAL}")
-_TOKEN = re.compile(rf"{_DECIMAL}|{QUALIFIED.pattern}|\*\*|[<>=!]=|\S")
+TOKEN = re.compile(rf"{_DECIMAL}|{QUALIFIED.pattern}|\*\*|[<>=!]=|\S")
 
 
 def decimal_value(text: str) -> fmpq | None:
@@ -80,7 +80,7 @@ class _Parser:
     def __init__(self, text: str):
         within("formula length", len(text))
         self.text = text
-        self.tokens = list(_TOKEN.finditer(text))
+        self.tokens = list(TOKEN.finditer(text))
         self.position = self.depth = 0
 
     def peek(self) -> str:

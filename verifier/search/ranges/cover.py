@@ -23,6 +23,7 @@ from verifier.kernel import (
     InputError,
     Leaf,
     NeedsRoot,
+    NoClosedForm,
     Open,
     OutOfTime,
     Outside,
@@ -40,7 +41,7 @@ from verifier.kernel import (
     time_limited,
     truth_at,
 )
-from verifier.search.budget import OutOfBudget
+from verifier.search.budget import OutOfBudget, in_users_terms
 
 from .absurdity import absurd_terms
 from .smt import Decider, Fact, Sample, comparison_of, evidence
@@ -184,7 +185,7 @@ class Cover:
         while True:
             values = self.values(branch.cell)
             try:
-                return self.statement.applies(values) and bool(subjects(self.statement, values))
+                return self.statement.is_in_range(values) and bool(subjects(self.statement, values))
             except Unsettled as doubt:
                 fact = choose_split(doubt, branch.cell, None)
                 if fact is None:
@@ -223,7 +224,12 @@ class SymbolicCover(Cover):
 
     def concludes(self, cell: Cell, proof: PointProof[Expr]) -> bool:
         values = self.values(cell)
-        return truth_at(self.statement, values, proof, unknowns=self.space.points(values)).holds
+        try:
+            return truth_at(self.statement, values, proof, unknowns=self.space.points(values)).holds
+        except (Unsettled, NoClosedForm):
+            raise
+        except Rejected as fault:
+            raise OutOfBudget(in_users_terms(fault)) from None
 
     def settle(self, branch: Branch) -> None:
         sample, proof = self._generic_proposal(branch)

@@ -1,6 +1,8 @@
-"""The ways to cover a statement's range, in the order in which they are tried."""
+"""The methods that may cover a statement's range, and how they share the time."""
 
+from collections import deque
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, count
 
@@ -30,7 +32,23 @@ from .subdividing import Subdivision
 
 ROOTS = 4
 _MOST_UNKNOWNS = 12  # in a minimizer over which a claim ranges
-_SHARE = 1 / 6  # of the time left, for a way that may not suit the statement
+_LONG_TURN, _SHORT_TURN = 1 / 5, 1 / 20  # of the time limit
+
+
+@dataclass
+class Method:
+    """Covers that are tried one after another. Methods take turns, and go on where they stopped.
+
+    `turn` is the share of the time limit that its next turn may take. A method that cannot end in
+    a proof, but only in a counterexample, keeps to short turns.
+    """
+
+    covers: deque[Cover]
+    turn: float = _LONG_TURN
+    may_prove: bool = True
+
+    def end_turn(self) -> None:
+        self.turn = _LONG_TURN if self.may_prove else _SHORT_TURN
 
 
 def roots_in(statement: FormalStatement) -> int:
@@ -43,14 +61,11 @@ def roots_in(statement: FormalStatement) -> int:
     return ROOTS * (any(is_exact) or any(table.names() and table.roots for table in tables))
 
 
-def covers_for(
-    goal: Goal, example: Point, decider: Decider, fixed: Values
-) -> Iterator[tuple[Cover, float]]:
-    """Each with its share of the time left. One that comes again goes on where it stopped."""
+def methods_for(goal: Goal, example: Point, decider: Decider, fixed: Values) -> Iterator[Method]:
     statement, roots = goal.statement, roots_in(goal.statement)
     if statement.every and _needs_a_loss(statement):
         if is_interpolable(statement):
-            yield LossCover(statement, decider, fixed, roots), 1
+            yield Method(deque([LossCover(statement, decider, fixed, roots)]))
         return
     programs, is_fixed = (
         subjects(statement, {**example, **fixed}).programs,
@@ -64,30 +79,37 @@ def covers_for(
         proposal = partial(propose, goal, solve=solved_directly if at_one_point else None)
         return SymbolicCover(statement, decider, proposal, space=space)
 
+    exact = deque[Cover]()
     if is_fixed:
-        yield symbolic(Space(), at_one_point=True), 1
+        exact.append(symbolic(Space(), at_one_point=True))
     elif is_rational or statement.guarantees:
-        yield symbolic(Space(roots=roots)), 1
+        exact.append(symbolic(Space(roots=roots)))
     if statement.guarantees:
+        yield Method(exact)
         return
     if (is_fixed and (roots or is_smooth)) or not (is_fixed or is_rational):
-        yield symbolic(Space(roots=ROOTS)), _SHARE
+        exact.append(symbolic(Space(roots=ROOTS)))
     if (names := _minimizer_names(statement, programs)) and not is_smooth:
-        yield symbolic(Space(names, roots=roots), at_one_point=is_fixed and not roots), 1
+        exact.append(symbolic(Space(names, roots=roots), at_one_point=is_fixed and not roots))
+    yield Method(exact)
+
     has_enclosures = not is_rational or any(
         x.op in ("exp", "log", "sqrt") for x in statement.claim.walk()
     )
-    boxes = Subdivision(statement, decider) if has_enclosures and not is_fixed else None
+    boxes = None
+    if has_enclosures and not is_fixed and all(x.op != "sqrt" for x in statement.given.walk()):
+        is_closed = _is_closed(statement, decider)
+        boxes = Method(deque([Subdivision(statement, decider)]), _SHORT_TURN, is_closed)
+    if boxes and boxes.may_prove:
+        yield boxes
     if (
         is_smooth
         and is_interpolable(statement)
         and len(Unknowns(statement).names) <= 2 * _MOST_UNKNOWNS
     ):
-        if boxes and _is_closed(statement, decider):
-            yield boxes, _SHARE / 4
-        yield LossCover(statement, decider, {}, roots), 2 * _SHARE
-    if boxes and not any(x.op == "sqrt" for x in statement.given.walk()):
-        yield boxes, 1
+        yield Method(deque([LossCover(statement, decider, {}, roots)]))
+    if boxes and not boxes.may_prove:
+        yield boxes
 
 
 def _needs_a_loss(statement: FormalStatement) -> bool:
@@ -112,7 +134,8 @@ def _minimizer_names(
 
 def _is_closed(statement: FormalStatement, decider: Decider) -> bool:
     is_weak = all(isinstance(c, Comparison) and "=" in c.relation for c in statement.given.parts)
-    if roots_in(statement) or not is_weak:
+    if not is_weak:
         return False
-    (cover := Cover(statement, decider)).build()
-    return all(bounded(bounding_box(cell)) for cell in cover.inside)
+    (cover := Cover(statement, decider, space=Space(roots=roots_in(statement)))).build()
+    boxes = map(bounding_box, cover.inside)
+    return all(bounded({name: box[name] for name in statement.parameters}) for box in boxes)

@@ -34,7 +34,8 @@ from .cover import Branch, Cover, FailsOn
 from .smt import Decider
 
 # Where the unknowns describe a counterexample, one of these often is one too, and reads better.
-_FAMILIAR = ("hinge", "squared", "logistic", "exponential", "perceptron", "absolute", "unhinged")
+_NAMED = ("hinge", "squared", "logistic", "exponential", "perceptron", "absolute", "unhinged")
+FAMILIAR = [parse(LOSSES[name]) for name in _NAMED]
 _STRETCHED = ("(1 - 9*z)^2", "(1 - z/9)^2", "max(0, 1 - 99*z)", "max(0, 1 - z/99)")
 
 
@@ -74,7 +75,7 @@ class LossCover(Cover):
         if not self.statement.every:
             yield point, None, []
             return
-        yield from ((point, parse(LOSSES[name]), []) for name in _FAMILIAR)
+        yield from ((point, phi, []) for phi in FAMILIAR)
         yield from ((point, parse(text), []) for text in _STRETCHED)
         unknown = AnyLoss(self.statement, self.unknowns, sample.values())
         points, slopes = near_rationals(unknown.points), near_rationals(unknown.slopes)

@@ -1,5 +1,6 @@
 """Settling a statement over its whole range."""
 
+from collections import deque
 from contextlib import suppress
 from dataclasses import replace
 
@@ -22,7 +23,8 @@ from verifier.kernel import (
 from verifier.search.budget import Progress
 
 from .cover import Cover, FailsOn
-from .covers import covers_for, roots_in
+from .covers import Method, methods_for, roots_in
+from .examples import example_for
 from .goals import Attempt, Goal
 from .losses import LossCover
 from .refuting import refutation_at, trial_loss
@@ -33,8 +35,20 @@ from .subdividing import Subdivision
 _GAPS_TRIED = 6
 _NO_RULE = (
     "no counterexample was found, and a proof for every loss needs one table with no options but "
-    "noise and a ridge, with phi kept out of the hypotheses"
+    "noise and a ridge"
 )
+_NO_EXAMPLE = Attempt(
+    reason="the claim follows from its premises, but no loss was found that meets them all",
+    advice="They may contradict each other. If you know such a loss, suggest it in phi=.",
+)
+_FEW_POINTS = Attempt(
+    reason="no counterexample was certified, and no proof was found",
+    advice=(
+        "A proof uses convexity and the premises only at 0, at the margins, and where the claim "
+        "calls phi. To add a point x, add phi(x) == phi(x) to the claim."
+    ),
+)
+_ONLY_BOXES = "Only boxes apply here. They need a closed range, a minimizer and room to spare."
 _GRACE = 0.4  # seconds past the limit, for describing what was settled in time
 _SHARE_FOR_SIGNS = 0.7  # of the time left; the rest is for the kernel's check
 
@@ -43,34 +57,58 @@ def settle(goal: Goal, seconds: float, progress: Progress) -> Attempt:
     """Having no meaning somewhere in the range is an InputError."""
     statement, decider = goal.statement, Decider()
     require_ranges(statement)
-    best, cover = Attempt(reason=_NO_RULE), None
+    best, waiting = Attempt(reason=_NO_RULE), deque[Method]()
     try:
         with time_limited(seconds):
             progress("checking the hypotheses")
             example = validated(statement, decider, fixed := _trial_values(goal))
             if refuted := _suggested_refutation(goal, decider):
                 return refuted
-            for cover, share in covers_for(goal, example.values(), decider, fixed):
-                try:
-                    with time_limited(share * time_left()):
-                        attempt = _attempt(goal, cover, example, progress)
-                except OutOfTime:
-                    attempt = Attempt(reason="no proof was found in the time for it")
-                    time_left()
-                if attempt.theorem or attempt.irrational_failure:
-                    return attempt
-                best = (
-                    attempt if best.reason == _NO_RULE or not isinstance(cover, LossCover) else best
+            waiting.extend(methods_for(goal, example.values(), decider, fixed))
+            while waiting:
+                method = waiting[0]
+                cover, turn = (
+                    method.covers[0],
+                    method.turn * seconds if len(waiting) > 1 else seconds,
                 )
+                attempt = _attempt(goal, cover, example, progress, turn)
+                if attempt is None:
+                    method.end_turn()
+                    waiting.rotate(-1)
+                    continue
+                if attempt.theorem or attempt.irrational_failure or attempt is _NO_EXAMPLE:
+                    return attempt
+                if best.reason == _NO_RULE or not isinstance(cover, LossCover):
+                    best = attempt
+                method.covers.popleft()
+                if not method.covers:
+                    waiting.popleft()
             return best
     except OutOfTime:
-        return _undecided(cover, f"the time limit of {seconds:g} s was reached")
+        return _at_the_limit([method.covers[0] for method in waiting])
 
 
-def _attempt(goal: Goal, cover: Cover, example: Sample, progress: Progress) -> Attempt:
+def _at_the_limit(unfinished: list[Cover]) -> Attempt:
+    """It describes the cover that got furthest, and asks for a closed range only of boxes alone."""
+    described = (cover for cover in unfinished if cover.space == Space())
+    cover = max(described, key=lambda cover: len(cover.inside), default=None)
+    attempt = _undecided(cover, "the time limit was reached")
+    if all(isinstance(cover, Subdivision) for cover in unfinished):
+        return attempt
+    return replace(attempt, advice="A longer time limit may settle it.")
+
+
+def _attempt(
+    goal: Goal, cover: Cover, example: Sample, progress: Progress, seconds: float
+) -> Attempt | None:
+    """None if the cover is unfinished after these seconds. Later steps have all the time left."""
     progress("covering the range")
     try:
-        cover.build()
+        with time_limited(min(seconds, time_left())):
+            cover.build()
+    except OutOfTime:
+        time_left()
+        return None
     except FailsOn as failure:
         with suppress(Rejected):
             if not cover.decider.is_empty(failure.cell):
@@ -80,7 +118,7 @@ def _attempt(goal: Goal, cover: Cover, example: Sample, progress: Progress) -> A
         return _after_gaps(goal, cover)
     progress("looking for sign certificates")
     try:
-        return proved(cover, example)
+        return proved(goal, cover, example)
     except Rejected as fault:
         return Attempt(reason=f"the kernel rejected the proof that was found: {fault}")
 
@@ -110,17 +148,20 @@ def validated(statement: FormalStatement, decider: Decider, fixed: Values | None
     return point
 
 
-def proved(cover: Cover, example: Sample) -> Attempt:
-    """The theorem of a cover without gaps."""
+def proved(goal: Goal, cover: Cover, sample: Sample) -> Attempt:
+    """The theorem of a cover without gaps. `sample` is a point of the range."""
+    point, loss, smtlib = sample.values() if sample.is_rational else None, None, list[str]()
+    if goal.statement.conditions:
+        example = example_for(goal, sample.values(), cover.decider)
+        if example is None:
+            return _NO_EXAMPLE
+        point, loss, smtlib = dict(example.point), example.loss, list(example.smtlib)
     with time_limited(_SHARE_FOR_SIGNS * time_left()):
-        smtlib = cover.certify_empty_cells()
-    if not example.is_rational:
+        smtlib += cover.certify_empty_cells()
+    if point is None:
         smtlib.append(evidence(cover.inside[0], "sat"))
-    proof = RangeProof(
-        cover.root.cases(), example.values() if example.is_rational else None, cover.space
-    )
-    oracle = cover.decider.is_empty if smtlib else None
-    return Attempt(check_claim(cover.statement, proof, oracle), smtlib)
+    proof = RangeProof(cover.root.cases(), point, cover.space, loss)
+    return Attempt(check_claim(goal.statement, proof, cover.decider.oracle), smtlib)
 
 
 def _trial_values(goal: Goal) -> Values:
@@ -152,9 +193,7 @@ def _refuted_on(goal: Goal, cover: Cover, cell: Cell) -> Attempt:
                     goal._replace(phi=loss), point, cover.decider, {"": minimizer}
                 ):
                     return refuted
-        return Attempt(
-            reason="convexity alone does not give the claim, but no counterexample was certified"
-        )
+        return _FEW_POINTS
     refuted, sample = _refutation_on(goal, cover, cell)
     if refuted:
         return refuted
@@ -202,6 +241,5 @@ def _undecided(cover: Cover | None, reason: str) -> Attempt:
             attempt, settled=settled_parts(cover) if cover and cover.space == Space() else ()
         )
     if isinstance(cover, Subdivision):
-        advice = "With this loss, a proof needs a closed range, a minimizer and room to spare."
-        return replace(attempt, held=cover.held, advice=advice)
+        return replace(attempt, held=cover.held, advice=_ONLY_BOXES)
     return attempt

@@ -8,6 +8,7 @@ from itertools import product
 from verifier.inputs.losses import LOSSES
 from verifier.inputs.trees import tree_of
 from verifier.kernel import (
+    Cases,
     Expr,
     FormalStatement,
     Point,
@@ -54,14 +55,22 @@ def refutation_at(
             return None
         for proof in _with_each_minimizer(propose(goal, values, solved_directly), minimizers or {}):
             if _refutes(statement, values, proof):
-                covers = [
-                    _premise_cover(premise, values, decider) for premise in statement.premises
-                ]
-                smtlib = [formula for cover in covers for formula in cover.certify_empty_cells()]
-                argument = Refutation(point, proof, phi, [cover.root.cases() for cover in covers])
-                oracle = decider.is_empty if smtlib else None
-                return Attempt(check_claim(statement, argument, oracle), smtlib)
+                trees, smtlib = proofs_of_premises(statement, values, decider)
+                argument = Refutation(point, proof, phi, trees)
+                return Attempt(check_claim(statement, argument, decider.oracle), smtlib)
     return None
+
+
+def proofs_of_premises(
+    statement: FormalStatement, values: Values, decider: Decider
+) -> tuple[list[Cases], list[str]]:
+    """At one point and for one loss: a tree for each, and the formulas on which z3 is trusted.
+
+    Raises FailsOn where a premise is false, and OutOfBudget if one is not settled.
+    """
+    covers = [_premise_cover(premise, values, decider) for premise in statement.premises]
+    smtlib = [formula for cover in covers for formula in cover.certify_empty_cells()]
+    return [cover.root.cases() for cover in covers], smtlib
 
 
 def _refutes(statement: FormalStatement, values: Values, proof: PointProof[Expr]) -> bool:
@@ -93,4 +102,6 @@ def _premise_cover(premise: Premise, values: Values, decider: Decider) -> Cover:
     if cover.gaps:
         cover = Subdivision(cover.statement, decider, values)
         cover.build()
+    if cover.gaps:
+        raise OutOfBudget(cover.gaps[0].reason)
     return cover

@@ -37,7 +37,7 @@ from verifier.search.shapes import shapes_of
 from ..exact.stationary import completed
 from .cover import Cover, FailsOn, SymbolicCover
 from .covers import ROOTS, roots_in
-from .goals import Attempt
+from .goals import Attempt, Goal
 from .merging import Merger, readable
 from .proposals import stored, symbolic_solution
 from .proving import proved, require_ranges, validated
@@ -98,10 +98,10 @@ def find_regions(
                 with suppress(FailsOn):
                     cover.build()
                     if not cover.gaps:
-                        return statement, proved(cover, example)
+                        return statement, proved(Goal(statement), cover, example)
             return statement, Attempt(reason="the regions found are not shown to cover the range")
     except OutOfTime:
-        return statement, Attempt(reason=f"the time limit of {seconds:g} s was reached")
+        return statement, Attempt(reason="the time limit was reached")
 
 
 def _solution(statement: FormalStatement, values: Values) -> PointProof[Expr]:

@@ -15,6 +15,7 @@ from verifier.kernel import (
     ZERO,
     Cell,
     Comparison,
+    Oracle,
     OutOfTime,
     Polynomial,
     parse,
@@ -143,6 +144,10 @@ class Decider:
         if sample:
             sample.given, sample.roots = cell.given, cell.roots
         return sample
+
+    @property
+    def oracle(self) -> Oracle:
+        return Oracle("z3", self.is_empty)
 
     def is_empty(self, cell: Cell) -> bool:
         return self.sample(cell) is None

@@ -31,7 +31,7 @@ def noisy_data(rows: int, decimals: int) -> tuple[Any, Any]:
 
 def certified(loss: str, rows: int, decimals: int) -> Job:
     """Full floats come as arrays. Short decimals come as CSV text, since no float is 0.123."""
-    import verifier.search.solving  # noqa: F401  (imports are not timed, on either side)
+    import verifier.search.plan  # noqa: F401  (imports are not timed, on either side)
     from verifier import Distribution, Problem
 
     X, y = noisy_data(rows, decimals)
@@ -145,7 +145,7 @@ def clarabel_model(kind: str, size: int, decimals: int) -> Job:
 
 
 def certified_shape(shape_and_loss: str, size: int, decimals: int) -> Job:
-    import verifier.search.solving  # noqa: F401
+    import verifier.search.plan  # noqa: F401
     from verifier import Distribution, Problem
 
     shape, loss = shape_and_loss.split(":")

@@ -28,8 +28,8 @@ from verifier.kernel.theorem import Theorem
 from verifier.printing import latex
 from verifier.printing.numbers import as_fmpq
 from verifier.printing.statements import as_text, problem_in_words, statement_in_words
+from verifier.search.plan import Search
 from verifier.search.ranges import proving
-from verifier.search.solving import Search
 from verifier.sweeps.guarantees import GuaranteeTable
 from verifier.sweeps.rows import _triple
 

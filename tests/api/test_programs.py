@@ -49,7 +49,7 @@ def test_auxiliary_variables_do_not_count_against_uniqueness():
 
 
 def test_a_long_optimum_is_enclosed_unless_it_is_asked_for(monkeypatch):
-    monkeypatch.setattr("verifier.search.solving._EXACT_BITS", -1)
+    monkeypatch.setattr("verifier.search.strategies._EXACT_BITS", -1)
     enclosed, exact = (certify(built("least_squares"), exact=exact) for exact in (False, True))
     assert not enclosed.optimum.is_exact
     assert enclosed.optimum.lower <= exact.optimum.exact <= enclosed.optimum.upper

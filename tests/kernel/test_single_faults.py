@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support.certificates import check, nodes, refused, replaced, stored
-from verifier.kernel import ONE, ZERO, FormalStatement, parse, parse_proposition
+from verifier.kernel import ONE, SECOND_ORDER, ZERO, FormalStatement, parse, parse_proposition
 from verifier.kernel.arithmetic.matrices import ListedMatrix
 from verifier.kernel.arithmetic.signs import Cell
 from verifier.kernel.claims.losses import AnyLoss, Unknowns
@@ -14,7 +14,6 @@ from verifier.kernel.claims.verdicts import Refutation, check_claim
 from verifier.kernel.classification.witness import _balanced_mass
 from verifier.kernel.formats.version_2 import _read_model
 from verifier.kernel.formats.versions import read_certificate
-from verifier.kernel.programs.cones import SECOND_ORDER
 from verifier.kernel.programs.proofs import Escape, Feasible, Gap
 from verifier.kernel.programs.rules import check_solution
 from verifier.kernel.programs.scores import score

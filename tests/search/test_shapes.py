@@ -114,7 +114,7 @@ def test_free_directions_past_the_limit_are_not_allocated():
     table = Distribution.from_arrays(sparse.eye_array(2, 20_000, format="csr"), [1, -1])
     program = Problem(table, "hinge")._formal().lowered({})
     with pytest.raises(InputError, match="limit on cells"):
-        Polyhedron(program, [(None, None)] * 2, [], [])
+        _ = Polyhedron(program, [(None, None)] * 2, [], []).directions
 
 
 @pytest.mark.parametrize("largest", [5, 2**61, 2**62, 2**64, 10**30])

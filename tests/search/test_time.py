@@ -7,7 +7,7 @@ from flint import fmpz
 from verifier import Distribution, Problem, Statement, certify, prove
 from verifier.kernel import OutOfTime, Rejected
 from verifier.kernel.arithmetic import radicals
-from verifier.search import solving
+from verifier.search import strategies
 from verifier.search.ranges.cover import SymbolicCover
 from verifier.search.ranges.losses import LossCover
 from verifier.search.ranges.subdividing import Subdivision
@@ -53,7 +53,7 @@ def test_a_note_speaks_in_the_users_terms(monkeypatch):
         raise Rejected("the pull of row 17 is not minus a slope")
 
     for name in "check_solution", "gap_theorem":
-        monkeypatch.setattr(solving, name, reject)
+        monkeypatch.setattr(strategies, name, reject)
     x = cp.Variable(2)
     solution = certify(cp.Problem(cp.Minimize(cp.log_sum_exp(x) + cp.sum_squares(x))))
     with pytest.raises(ArithmeticError, match="no candidate solution passed the exact check"):

@@ -20,20 +20,23 @@ from verifier.kernel import (
     Program,
     Rejected,
     Solved,
+    Stationary,
     expect,
+    time_left,
     time_limited,
 )
-from verifier.search.budget import OutOfBudget, Progress, silent
+from verifier.search.budget import Attempt, OutOfBudget, Progress, silent
 from verifier.search.floats.runs import SolverRun
 from verifier.search.ranges.goals import Goal
 
 from .closed_form import ClosedForm
 from .regions import Regions, regions_of
 from .solution import Solution, solution_of
+from .uniqueness import Uniqueness
 from .verdict import Verdict, verdict_for
 
 if TYPE_CHECKING:
-    from verifier.search.solving import Search
+    from verifier.search.plan import Search
 
 MOST_DIGITS = 1000
 
@@ -63,27 +66,31 @@ class Optimization:
         With `exact`, a rational optimum is found however long it is, and never only enclosed.
         """
         from verifier.search.context import ROUTES
-        from verifier.search.solving import Search  # scipy is slow to load
+        from verifier.search.plan import Search  # scipy is slow to load
 
         expect(1 <= digits <= MOST_DIGITS, f"digits must be between 1 and {MOST_DIGITS}")
         expect(route in ROUTES, f"the route must be one of {', '.join(ROUTES)}")
         expect(time_limit > 0, "the time limit must be positive")
         problem, runs, notes = self._formal(), list[SolverRun](), list[str]()
+        attempts, later = list[Attempt](), None
         try:
             with time_limited(time_limit):
                 program = self._program(problem)
                 search = Search(program, route, digits, budget, progress=progress, runs=runs)
-                search.insists_on_exact = exact
-                solution = solution_of(problem, _best_in_time(search, notes).about(program), digits)
+                search.insists_on_exact, search.attempts = exact, attempts
+                search.surveys = bool(program.events)  # errors are about all the minimizers
+                solved = _best_in_time(search, notes).about(program)
+                solution = solution_of(problem, solved, digits)
                 with suppress(OutOfTime):
+                    if isinstance(solved.proof, Stationary) and solved.proof.survey is None:
+                        later = Uniqueness(solved, budget, time_left())
                     notes += self._notes_on(program)
         except OutOfBudget as reason:
             solution = Solution("undecided", notes=(f"No certificate was found: {reason}.",))
         except OutOfTime:
             solution = Solution("undecided", notes=("The time limit was reached.",))
-        return self._labelled(
-            replace(solution, solvers=tuple(runs), notes=(*solution.notes, *notes))
-        )
+        solution = replace(solution, solvers=tuple(runs), notes=(*solution.notes, *notes))
+        return replace(self._labelled(solution), attempts=tuple(attempts), _uniqueness=later)
 
     def prove(
         self,

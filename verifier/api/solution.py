@@ -25,11 +25,13 @@ from verifier.kernel import (
     write_certificate,
 )
 from verifier.printing.numbers import as_fraction, exact, fraction_ends
+from verifier.search.budget import Attempt
 from verifier.search.floats.runs import SolverRun
 
 from .certificates import save_certificate
 from .predictor import Predictor, entries_of, predictor_json, predictor_of
 from .quantity import Quantity, UndecidedError, quantity, rounded_outwards
+from .uniqueness import Uniqueness
 
 if TYPE_CHECKING:
     import cvxpy
@@ -46,6 +48,30 @@ class _Unknown(str):
         raise UndecidedError("the certificate does not settle whether the minimizer is unique")
 
 
+class _WhenAskedFor:
+    """The field `unique`, whose proof a Program puts off until it is first read."""
+
+    def __get__(self, solution: "Solution | None", owner: type) -> bool | str | None:
+        if solution is None:
+            return None  # the field's default
+        if solution._uniqueness and solution._certificate:
+            solved, certificate = solution._uniqueness.settled(), solution._certificate
+            stated = replace(certificate.stated, unique=solved.findings.unique)
+            vars(solution).update(
+                unique=_shown(solved.findings.unique),
+                _certificate=replace(certificate, stated=stated, proof=solved.proof),
+                _uniqueness=None,
+            )
+        return vars(solution)["unique"]
+
+    def __set__(self, solution: "Solution", unique: bool | str | None) -> None:
+        vars(solution)["unique"] = unique
+
+
+def _shown(unique: bool | str | None) -> bool | str | None:
+    return _Unknown("unknown") if unique == "unknown" else unique
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Solution:
     """A field is None where it does not apply. `bool` raises if the status is undecided."""
@@ -55,7 +81,7 @@ class Solution:
     dual: Quantity | None = None
     gap: Quantity | None = None
     minimizer: Predictor[Quantity] | None = None
-    unique: bool | str | None = None
+    unique: _WhenAskedFor = _WhenAskedFor()
     best_error: Quantity | None = None
     worst_error: Quantity | None = None
     direction: Predictor[Fraction] | None = None
@@ -63,8 +89,10 @@ class Solution:
     notes: tuple[str, ...] = ()
     features: tuple[str, ...] = ()
     limit: Predictor[Quantity | None] | None = None
+    attempts: tuple[Attempt, ...] = ()
     _certificate: SolutionCertificate | None = None
     _arrays: Arrays = field(default_factory=Arrays)
+    _uniqueness: Uniqueness | None = None
 
     def __bool__(self) -> bool:
         if self.status == "undecided":
@@ -153,7 +181,7 @@ def solution_of(problem: Posed, solved: Solved, digits: int) -> Solution:
         optimum,
         gap,
         predictor_of(list(map(quantity, stated.minimizer or ())), bias),
-        _Unknown("unknown") if found.unique == "unknown" else found.unique,
+        _shown(found.unique),
         best,
         worst,
         predictor_of(list(map(as_fraction, ray)), bias),

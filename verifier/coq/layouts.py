@@ -42,13 +42,15 @@ class Layout(NamedTuple):
     @property
     def linear(self) -> list[tuple[int, Constraints, int]]:
         """Each linear constraint: its row in the program, its part, and its row in that."""
-        parts = ((start, part) for start, part in self.program.constraints if part.size == 1)
+        parts = (
+            (start, part) for start, part in self.program.constraints if not part.cone.is_curved
+        )
         return [(start + k, part, k) for start, part in parts for k in range(part.rows.height)]
 
     @property
     def constraints(self) -> str:
         return listed(
-            f"Fact {'exactly' if part.cone is EQUAL_TO_ZERO else 'at_least'} "
+            f"Fact {'exactly' if part.cone == EQUAL_TO_ZERO else 'at_least'} "
             f"{vector(part.rows.row(k))} {number(part.bounds[k])}"
             for _, part, k in self.linear
         )

@@ -93,7 +93,7 @@ class Exact:
         under = f"(n := {self.program.width}) (cs := {constraints}) (gap := 0)"
         parts = [self._under(cost, under) for cost in self.layout.costs]
         minorant = reduce(lambda a, b: f"(under_plus {a} {b})", parts)
-        linear = {i: part.cone is EQUAL_TO_ZERO for i, part, _ in self.layout.linear}
+        linear = {i: part.cone == EQUAL_TO_ZERO for i, part, _ in self.layout.linear}
         if any(self.supports[i].pull != 0 for i in self.program.bounds if i not in linear):
             raise NotCovered("a multiplier holds its minimizer on a ball")
         multipliers = []

@@ -17,15 +17,18 @@ from verifier.kernel import (
     FormalStatement,
     GuaranteeCertificate,
     Holds,
+    Model,
     Number,
     Point,
     PointProof,
+    Posed,
     RangeProof,
     Refutation,
     SolutionCertificate,
     lacks_a_loss,
     own_names,
 )
+from verifier.printing.matrices import with_linear_formulas
 
 from .cells import cover
 from .claims import Replay, needed_of
@@ -73,7 +76,7 @@ class Theorem(NamedTuple):
 def theorem_of(certificate: Certificate, stem: str) -> Theorem:
     """`stem` must be an identifier."""
     script, title = Script(), f"{stem}_holds"
-    example, example_script = "", Script(script)
+    certificate, example, example_script = _in_formulas(certificate), "", Script(script)
     match certificate:
         case SolutionCertificate():
             claim = _at_a_point(
@@ -101,6 +104,29 @@ def theorem_of(certificate: Certificate, stem: str) -> Theorem:
         example = f"Example {EXAMPLE} :\n{indent(example, '  ')}."
         source += f"\n{_with_proof(example, example_script)}"
     return Theorem(title, *with_identifiers(head, example, source))
+
+
+def _in_formulas(certificate: Certificate) -> Certificate:
+    """With each row of a program's matrices written as a comparison."""
+    if isinstance(certificate, SolutionCertificate):
+        return replace(certificate, problem=_without_matrices(certificate.problem))
+    if isinstance(certificate, ClaimCertificate):
+        statement = certificate.statement
+        problem = statement.problem and _without_matrices(statement.problem)
+        problems = {name: _without_matrices(x) for name, x in statement.problems.items()}
+        return replace(
+            certificate, statement=replace(statement, problem=problem, problems=problems)
+        )
+    return certificate
+
+
+def _without_matrices(problem: Posed) -> Posed:
+    if not isinstance(problem, Model) or not problem.matrices:
+        return problem
+    for part in problem.matrices:
+        if part.cone.is_curved:
+            raise NotCovered(f"its program uses the {part.cone.name} cone")
+    return with_linear_formulas(problem)
 
 
 def _with_proof(head: str, script: Script) -> str:

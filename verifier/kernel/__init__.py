@@ -37,6 +37,7 @@ from .arithmetic.numbers import (
 )
 from .arithmetic.radicals import LogSum, NeedsRoot, NoClosedForm, as_constant
 from .arithmetic.signs import ANY_SIGN, Cell, Polynomial, RationalFunction, unused
+from .arithmetic.sparse import RIGHT, Row, SparseSystem, TooLong, equation
 from .certificate import (
     Certificate,
     ClaimCertificate,
@@ -99,6 +100,12 @@ from .classification.problem import PENALTIES, FormalProblem
 from .classification.question import Question, Setting, is_any_loss
 from .classification.table import WIDE, SparseTable, Table, within_table
 from .classification.witness import Jensen, WitnessProof, check_witness, risk_program
+from .cones.cone import Cone
+from .cones.exponential import EXPONENTIAL
+from .cones.linear import EQUAL_TO_ZERO, NONNEGATIVE
+from .cones.power import PowerCone
+from .cones.second_order import SECOND_ORDER
+from .cones.table import CONES
 from .formats.proofs import write_point_proof
 from .formats.strict import Json, load
 from .formats.tables import write_atoms
@@ -136,7 +143,6 @@ from .limits import LIMITS, time_left, time_limited, timed, within
 from .models.lowering import DOMAINS, OPEN_DOMAINS
 from .models.model import Model
 from .programs.ball_blocks import BallBlock
-from .programs.cones import EQUAL_TO_ZERO, EXPONENTIAL, NONNEGATIVE, SECOND_ORDER, Cone
 from .programs.domain import OutsideDomain
 from .programs.findings import Findings
 from .programs.gap import Unbalanced

@@ -36,7 +36,7 @@ from verifier.search.budget import OutOfBudget
 from verifier.search.exact.stationary import completed
 from verifier.search.floats.runs import NOT_INSTALLED, SolverRun
 from verifier.search.floats.scaling import to_float
-from verifier.search.solving import Search
+from verifier.search.plan import Search
 
 from .comparison import Comparison
 from .sampling import point_of

@@ -7,7 +7,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
-from itertools import chain
+from itertools import chain, islice
 from typing import TypeAlias, TypeVar, assert_never
 
 from flint import fmpq
@@ -21,6 +21,7 @@ from verifier.kernel import (
     Certificate,
     ClaimCertificate,
     Comparison,
+    Constraints,
     Escape,
     Expr,
     Findings,
@@ -50,6 +51,7 @@ from verifier.kernel import (
     write_problem,
 )
 
+from .matrices import slacks_of, with_linear_formulas
 from .numbers import enclosure_text, fraction_ends
 from .text import counted
 
@@ -111,15 +113,17 @@ def atoms_text(table: Table) -> str:
 
 
 def model_in_words(model: Model) -> Sentence:
-    sense, constraints = "Maximize" if model.maximizes else "Minimize", model.constraints
-    formulas = model.formulas
+    sense = "Maximize" if model.maximizes else "Minimize"
     fixed: Sentence = [", at the fixed ", assigned(model.settings)] if model.settings else []
-    if sum(len(formula.text) for formula in formulas) > _LISTED_CHARACTERS:
+    if _length(model) > _LISTED_CHARACTERS:
         text = json.dumps(write_problem(replace(model, settings={})))
         variables = counted(len(model.variables), "variable")
-        sizes = f"{variables} and {counted(len(constraints), 'constraint')}"
+        count = len(model.constraints) + sum(len(part.runs) for part in model.matrices)
+        sizes = f"{variables} and {counted(count, 'constraint')}"
         hashed = hashlib.sha256(text.encode()).hexdigest()[:32]
         return [f"{sense} the program of {sizes} (digest {hashed})", *fixed, "."]
+    model = with_linear_formulas(model)
+    constraints = model.constraints
     return _all_fields(
         model,
         maximizes=[f"{sense} "],
@@ -135,9 +139,23 @@ def model_in_words(model: Model) -> Sentence:
         ]
         if constraints
         else [],
+        matrices=[x for part in model.matrices for x in _in_a_cone(part, model.variables)],
         definitions=[", with ", all_equal(model.definitions)] if model.definitions else [],
         settings=[*fixed, "."],
     )
+
+
+def _length(model: Model) -> int:
+    """About how many characters its formulas take."""
+    rows = (part.rows.entries(i) for part in model.matrices for i in range(part.rows.height))
+    entries = sum(8 + sum(6 + len(str(x)) for x in row.values()) for row in islice(rows, 1000))
+    return entries + sum(len(formula.text) for formula in model.formulas)
+
+
+def _in_a_cone(part: Constraints, variables: Sequence[str]) -> Iterator[Fragment]:
+    details = "".join(f" with the {name} {x}" for name, x in vars(part.cone).items())
+    for slacks in slacks_of(part, variables):
+        yield from (", with (", *_listed(slacks), f") in the {part.cone.name} cone{details}")
 
 
 def _domain_in_words(model: Model) -> Sentence:

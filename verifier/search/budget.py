@@ -2,7 +2,7 @@
 
 import signal
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from verifier.kernel import OutsideDomain, TooLarge
 
@@ -11,6 +11,13 @@ Progress: TypeAlias = Callable[[str], None]
 
 def silent(stage: str) -> None:
     """The default for `progress`."""
+
+
+class Attempt(NamedTuple):
+    """One strategy that was tried on a program. `outcome` is "certified", or else why not."""
+
+    strategy: str
+    outcome: str
 
 
 class OutOfBudget(Exception):

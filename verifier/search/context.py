@@ -26,7 +26,8 @@ from verifier.search.floats.scaling import Floats
 from verifier.search.floats.vertices import direct_guess
 from verifier.search.shapes import Shape, shapes_of
 
-from .budget import OutOfBudget, Progress, silent
+from .budget import Attempt, OutOfBudget, Progress, silent
+from .floats import with_clarabel
 from .floats.interior import interior_guess
 from .shapes import may_have_kinks
 
@@ -52,7 +53,17 @@ class Context:
     progress: Progress = silent
     insists_on_exact: bool = False  # however long the rational optimum is
     runs: list[SolverRun] = field(default_factory=list)  # what those solvers returned
+    surveys: bool = True  # whether an exact proof is extended to all the minimizers
     best: Solved | None = None
+    attempts: list[Attempt] = field(default_factory=list)
+
+    def certify(self) -> Solved:
+        raise NotImplementedError
+
+    def solved(self, program: Program) -> Solved:
+        """A related program, by a search of its own with these options."""
+        kind = type(self)
+        return kind(program, digits=self.digits, quick=self.quick, progress=self.progress).certify()
 
     @property
     def is_general(self) -> bool:
@@ -95,17 +106,24 @@ class Context:
         """From interior-point solvers, whose answers show which constraints matter."""
         if self.own_guess and self.own_guess.is_finite:
             yield self.own_guess
-        from .floats import solvers  # cvxpy takes a second to load
-
         for name in _ACCURATE:
             if name not in self._accurate:
                 self.progress(f"running {name.title()}")
-                results = list(solvers.solver_runs(self.floats, [name], is_tight=True))
-                self.runs += [run for run, _ in results] * (not self.uses_cvxpy)
+                results = self._tight_runs(name)
+                if not self.uses_cvxpy:
+                    self.runs += (run for run, _ in results)
                 self._accurate[name] = [guess for _, guess in results if guess and guess.is_finite]
             yield from self._accurate[name]
             if not self._accurate[name] and self.runs and self.runs[-1].status in _HOPELESS:
                 return
+
+    def _tight_runs(self, name: str) -> list[tuple[SolverRun, Guess | None]]:
+        """Clarabel nearly always suffices. The others are reached only through cvxpy."""
+        if name == with_clarabel.NAME:
+            return [with_clarabel.clarabel_run(self.floats)]
+        from .floats import solvers  # cvxpy takes a second to load
+
+        return list(solvers.solver_runs(self.floats, [name], is_tight=True))
 
     @cached_property
     def own_guess(self) -> Guess | None:
@@ -149,7 +167,7 @@ class Context:
     def surveyed(self, proof: Proof[Number]) -> Solved:
         """The theorem of this proof, extended to all minimizers."""
         self.progress("checking the certificate")
-        if not isinstance(proof, Stationary):
+        if not isinstance(proof, Stationary) or not self.surveys:
             return check_solution(self.program, proof)
         solved = check_solution(self.program, replace(proof, survey=Survey()))
         if solved.findings.unique is True:

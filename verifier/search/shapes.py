@@ -71,9 +71,9 @@ def for_each_row(
     for part in program.parts:
         if isinstance(part, Block):
             listed += [next(of_blocks)] * part.rows.height
-        elif part.cone is NONNEGATIVE:
+        elif part.cone == NONNEGATIVE:
             listed += [shortfall(bound, penalty) for bound in part.bounds]
-        elif part.cone is EQUAL_TO_ZERO:
+        elif part.cone == EQUAL_TO_ZERO:
             listed += [Shape([bound], [-penalty, penalty], [ZERO, ZERO]) for bound in part.bounds]
         else:
             listed += [Shape([], [ZERO], [ZERO])] * part.rows.height

@@ -31,9 +31,9 @@ from verifier.kernel import (
 from .budget import OutOfBudget, Progress
 from .floats.scaling import to_float
 from .linear import from_float, simplest_between
+from .plan import Search
 from .ranges.goals import Goal
 from .ranges.proposals import propose
-from .solving import Search
 
 _STEPS_BEFORE_A_RESTART = 40
 _ROUNDING = 0.08  # of a drawn float, on its way to a simple fraction

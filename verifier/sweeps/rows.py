@@ -37,11 +37,11 @@ from verifier.kernel import (
 )
 from verifier.printing.numbers import as_fraction, decimal, exact, fraction_ends, pinned_decimal
 from verifier.search.budget import OutOfBudget
+from verifier.search.plan import Search
 from verifier.search.ranges.proposals import stored, symbolic_solution
 from verifier.search.ranges.smt import Sample
 from verifier.search.ranges.splitting import choose_split
 from verifier.search.shapes import shapes_of
-from verifier.search.solving import Search
 
 _SYMBOLIC_ENTRIES = 24  # up to this size, one symbolic check serves a whole cell of the grid
 _SYMBOLIC_VARIABLES = 6

@@ -18,9 +18,9 @@ from tests.support.certificates import (
     stationary,
     stored,
 )
+from verifier.kernel import EXPONENTIAL, SECOND_ORDER
 from verifier.kernel.arithmetic.balls import working_precision
 from verifier.kernel.arithmetic.elimination import Equation, Inequality, bound, enclose
-from verifier.kernel.programs.cones import EXPONENTIAL, SECOND_ORDER
 
 SQUARE = problem("1 +1 1", "(1 - z)^2")
 # Minimize 1 - w1 in the unit disc. The multipliers are those of (1, w1, w2).

@@ -1,16 +1,27 @@
 """A cvxpy problem as a model: its variables with their attributes, and its constraints."""
 
+from collections.abc import Sequence
+from typing import NamedTuple, cast
+
 import cvxpy as cp
 import numpy as np
+from flint import fmpq
 
 from verifier.kernel import (
+    EQUAL_TO_ZERO,
+    NONNEGATIVE,
     ONE,
     OPEN_DOMAINS,
     ZERO,
     Comparison,
+    Cone,
+    Constraints,
     Expr,
     InputError,
     Model,
+    Number,
+    PowerCone,
+    SparseMatrix,
     excerpt,
     expect,
     require_unreserved,
@@ -21,7 +32,7 @@ from verifier.kernel import (
 from ..formulas import Formula
 from ..trees import joined, tree_of
 from .attributes import attributes_of, declarations_of, structured
-from .combinations import Combination, array_of, constant, flat
+from .combinations import Combination, array_of, constant, exact, flat
 from .expressions import ExpressionReader
 from .infinities import Infinities
 from .names import Namer, entry_names, name_node
@@ -31,6 +42,16 @@ _SIGNS = {"nonneg": ">=", "pos": ">=", "nonpos": "<=", "neg": "<="}
 _SHAPING = ("symmetric", "diag", "sparsity", "bounds")
 _KINDS = {"PSD": "semidefinite", "NSD": "semidefinite", "boolean": "integer (boolean)"}
 _RELATIONS = {"Inequality": "<=", "NonPos": "<=", "NonNeg": ">=", "Equality": "==", "Zero": "=="}
+
+
+class _Rows(NamedTuple):
+    cone: Cone
+    size: int
+    rows: list[dict[int, Number]]
+    bounds: list[Number]
+
+    def constraints(self, width: int) -> Constraints:
+        return Constraints(self.cone, SparseMatrix(self.rows, width), self.bounds, self.size)
 
 
 def read_problem(problem: object, keeps_parameters: bool) -> tuple[Model, Arrays]:
@@ -44,7 +65,9 @@ def read_problem(problem: object, keeps_parameters: bool) -> tuple[Model, Arrays
 
 class _ProblemReader:
     def __init__(self, problem: cp.Problem, keeps_parameters: bool):
-        self.problem, self.variables = problem, list[str]()
+        self.problem, self.variables, self.columns = problem, list[str](), dict[Expr, int]()
+        # A claim shows its program as formulas, and a sweep's fingerprint is taken of their text.
+        self.keeps_formulas, self.matrices = keeps_parameters, list[_Rows]()
         variables, self.arrays = problem.variables(), Arrays()
         within("variables", sum(variable.size for variable in variables))
         parameters = [p for p in problem.parameters() if keeps_parameters and _is_named(p)]
@@ -68,9 +91,12 @@ class _ProblemReader:
             self._add_constraint(constraint)
         self._keep_domains(objective)
         maximizes = isinstance(self.problem.objective, cp.Maximize)
-        return Model(
-            self.variables, objective, maximizes, self.constraints, self.namer.definitions
-        ), self.arrays
+        matrices = [rows.constraints(len(self.variables)) for rows in self.matrices]
+        definitions = self.namer.definitions
+        model = Model(
+            self.variables, objective, maximizes, self.constraints, definitions, {}, matrices
+        )
+        return model, self.arrays
 
     def _add_parameter(self, parameter: cp.Parameter) -> None:
         require_unreserved([parameter.name()])
@@ -93,6 +119,7 @@ class _ProblemReader:
         names = self.namer.claim(variable.name(), variable.shape) if _is_named(variable) else None
         listed = structured(variable, names or self.namer.made_up("x", variable.shape))
         nodes = {name: name_node(name) for name in listed if name}
+        self.columns |= {node: j for j, node in enumerate(nodes.values(), len(self.variables))}
         self.variables += nodes
         entries = (Combination({nodes[name]: ONE} if name else {}) for name in listed)
         self.reader.leaves[variable.id] = array_of(entries, variable.shape)
@@ -122,6 +149,18 @@ class _ProblemReader:
         elif name == "ExpCone":
             for x, y, z in zip(*(self.reader.read(arg).flat for arg in args), strict=True):
                 self._add(self.reader.call("rel_entr", y, z), "<=", -x)
+        elif name == "PowCone3D":
+            exponents = np.broadcast_to(constraint.alpha.value, args[0].shape or (1,)).flat
+            for e, *slacks in zip(
+                exponents, *(self.reader.read(x).flat for x in args), strict=True
+            ):
+                is_read = not constraint.alpha.parameters() and self._add_rows(
+                    PowerCone(exact(e)), slacks
+                )
+                expect(
+                    is_read,
+                    "a power cone needs affine arguments and an exponent without parameters",
+                )
         else:
             kind = "semidefinite" if "PSD" in name else name
             raise InputError(f"a {kind} constraint is not covered")
@@ -140,7 +179,27 @@ class _ProblemReader:
                 expect(is_harmless, "the model holds an infinite bound that no point can meet")
 
     def _add(self, left: Combination, relation: str, right: Combination) -> None:
-        self.constraints.append(Comparison(self.namer.tree(left), relation, self.namer.tree(right)))
+        cone = EQUAL_TO_ZERO if relation == "==" else NONNEGATIVE
+        if self.keeps_formulas or not self._add_rows(
+            cone, [right - left if relation == "<=" else left - right]
+        ):
+            sides = self.namer.tree(left), self.namer.tree(right)
+            self.constraints.append(Comparison(sides[0], relation, sides[1]))
+
+    def _add_rows(self, cone: Cone, slacks: Sequence[Combination]) -> bool:
+        """Puts these in the cone together, unless one is not affine with rational coefficients."""
+        terms = (term for slack in slacks for term in slack.terms.items())
+        if not all(
+            isinstance(x, fmpq) and (key is None or key in self.columns) for key, x in terms
+        ):
+            return False
+        if not self.matrices or self.matrices[-1].cone != cone:
+            self.matrices.append(_Rows(cone, len(slacks), [], []))
+        for slack in slacks:
+            numbers = cast(dict[Expr | None, fmpq], slack.terms)
+            self.matrices[-1].rows.append({self.columns[k]: x for k, x in numbers.items() if k})
+            self.matrices[-1].bounds.append(-numbers.get(None, ZERO))
+        return True
 
     def _keep_domains(self, objective: Expr) -> None:
         """cvxpy keeps a function's domain even where an index or a factor of 0 drops its value."""

@@ -24,8 +24,9 @@ from verifier.kernel.syntax.trees import All, Comparison, Expr
 
 from ..arithmetic.matrices import ListedMatrix, Matrix, SparseMatrix
 from ..arithmetic.numbers import Vector
+from ..cones.linear import EQUAL_TO_ZERO, NONNEGATIVE
+from ..cones.second_order import SECOND_ORDER
 from ..functions.convex import NOTHING
-from ..programs.cones import EQUAL_TO_ZERO, NONNEGATIVE, SECOND_ORDER
 from ..programs.program import Constraints
 from .table import Table
 

@@ -1,13 +1,17 @@
-"""Certificate format 3: format 2, in which a proof from premises names a loss that meets them."""
+"""Certificate format 3: format 2, with sparse matrices in programs and a loss for premises."""
 
 from dataclasses import replace
+from functools import partial
 
 from ..certificate import Certificate, lacks_a_loss
+from ..claims.statement import Posed
 from ..claims.verdicts import ExampleLoss, RangeProof
+from ..models.model import Model
 from ..refusals import require
 from ..syntax.parser import parse
+from .matrices import read_matrix, write_matrix
 from .proofs import read_cases
-from .strict import keyed, listed, optional, typed
+from .strict import Json, keyed, listed, optional, present, typed
 from .version_2 import Format2
 
 
@@ -18,6 +22,19 @@ class Format3(Format2):
         certificate = super().read(value)
         require(not lacks_a_loss(certificate), "the proof names no loss that meets the premises")
         return certificate
+
+    def read_problem(self, value: object) -> Posed:
+        keys = dict(typed(value, dict))
+        matrices = keys.pop("matrices", []) if "variables" in keys else []
+        problem = super().read_problem(keys)
+        if not isinstance(problem, Model) or matrices == []:
+            return problem
+        read = partial(read_matrix, width=len(problem.variables))
+        return replace(problem, matrices=listed(matrices, read))
+
+    def write_problem(self, problem: Posed) -> Json:
+        matrices = problem.matrices if isinstance(problem, Model) else ()
+        return super().write_problem(problem) | present(matrices=list(map(write_matrix, matrices)))
 
     def read_range_proof(self, value: object) -> RangeProof:
         parts = keyed(value, "cells example", "over loss")

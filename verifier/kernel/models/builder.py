@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 from ..arithmetic.matrices import Matrix, SparseMatrix
 from ..arithmetic.numbers import ONE, ZERO, Number, Operand, signs_of
+from ..cones.cone import Cone
+from ..cones.linear import EQUAL_TO_ZERO, NONNEGATIVE
 from ..functions.convex import IDENTITY, Convex
 from ..limits import timed, within
-from ..programs.cones import EQUAL_TO_ZERO, NONNEGATIVE, Cone
 from ..programs.program import Block, Constraints, Program
 
 CONSTANT = -1  # the key of a form's constant term
@@ -57,6 +58,12 @@ class Builder:
 
     def constrain(self, cone: Cone, *forms: Linear) -> None:
         self.cones.setdefault((cone, len(forms)), []).extend(map(self._counted, forms))
+
+    def add_rows(self, part: Constraints) -> None:
+        """Rows that are affine in the variables already."""
+        forms = self.cones.setdefault((part.cone, part.size), [])
+        for i, bound in enumerate(timed(part.bounds)):
+            forms.append(self._counted(Linear({**part.rows.entries(i), CONSTANT: -bound})))
 
     def program(self, visible: int, is_negated: bool) -> Program:
         """A block has no constants, so they multiply one more variable, which is held at 1."""

@@ -6,7 +6,9 @@ Each form can also be made equal to that value, wherever the function is defined
 from collections.abc import Sequence
 
 from ..arithmetic.numbers import Number, signs_of
-from ..programs.cones import EXPONENTIAL, NONNEGATIVE, SECOND_ORDER
+from ..cones.exponential import EXPONENTIAL
+from ..cones.linear import NONNEGATIVE
+from ..cones.second_order import SECOND_ORDER
 from .builder import UNIT, Builder, Linear
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple, NoReturn
 from flint import fmpq
 
 from ..arithmetic.numbers import ONE, ZERO, Number
+from ..cones.linear import EQUAL_TO_ZERO, NONNEGATIVE
 from ..functions.convex import (
     IDENTITY,
     Affine,
@@ -18,7 +19,6 @@ from ..functions.convex import (
     is_nonnegative,
 )
 from ..limits import time_left, timed
-from ..programs.cones import EQUAL_TO_ZERO, NONNEGATIVE
 from ..refusals import InputError, excerpt
 from ..syntax.evaluation import Values, count_of_largest, evaluate, softplus_argument
 from ..syntax.parser import SCORES

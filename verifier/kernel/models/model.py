@@ -7,7 +7,7 @@ from functools import cached_property
 from flint import fmpq
 
 from ..limits import timed, within
-from ..programs.program import Program
+from ..programs.program import Constraints, Program
 from ..refusals import InputError, expect
 from ..syntax.evaluation import Values
 from ..syntax.parser import NAME
@@ -19,7 +19,8 @@ from .lowering import Lowering
 class Model:
     """Minimize or maximize the objective, over the variables at which every function is defined.
 
-    Each definition names a formula, and may use those before it.
+    Each definition names a formula, and may use those before it. `matrices` are further
+    constraints, as sparse rational rows in cones, with a column for each variable.
     """
 
     variables: Sequence[str]
@@ -28,6 +29,7 @@ class Model:
     constraints: Sequence[Comparison] = ()
     definitions: Mapping[str, Expr] = field(default_factory=dict)
     settings: Mapping[str, fmpq] = field(default_factory=dict)
+    matrices: Sequence[Constraints] = ()
 
     results = ("optimum",)
 
@@ -71,6 +73,8 @@ class Model:
             lowering.add_objective(self.objective, -1 if self.maximizes else 1)
             for comparison in timed(self.constraints):
                 lowering.add_constraint(comparison)
+            for part in timed(self.matrices):
+                lowering.builder.add_rows(part)
         except RecursionError:
             raise InputError("the definitions are past the limit on nesting") from None
         return lowering

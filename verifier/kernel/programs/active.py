@@ -12,9 +12,9 @@ from flint import arb
 from ..arithmetic.balls import from_ball
 from ..arithmetic.elimination import Equation, Form, enclose
 from ..arithmetic.numbers import Number, ends, signs_of, total
+from ..cones.linear import EQUAL_TO_ZERO
 from ..functions.pieces import derivative, value_at
 from ..limits import timed
-from .cones import EQUAL_TO_ZERO, CurvedCone
 from .confinement import Confinement
 from .slacks import ConeRun, Term
 
@@ -25,7 +25,7 @@ class ActiveSet:
     def __init__(self, confinement: Confinement):
         self.confinement, self.slacks = confinement, confinement.slacks
         self.program, conditions = self.slacks.program, self.slacks.conditions
-        equalities = (c.rows[0] for c in conditions if c.cone is EQUAL_TO_ZERO)
+        equalities = (c.rows[0] for c in conditions if c.cone == EQUAL_TO_ZERO)
         self.levels = {i: self.program.bounds[i] for i in equalities}
         self.rays: list[Form] = []
         self.curved: list[int] = []  # rows whose function is strictly convex where they can be
@@ -33,7 +33,7 @@ class ActiveSet:
         self.readers: list[Callable[[Mapping[int, arb]], None]] = []
         forces = [self._known_forces(term) for term in self.slacks.terms]
         # Multipliers are sure to exist if the point is strictly inside each curved cone.
-        if all(c.cone.is_inside(c.slacks) for c in conditions if isinstance(c.cone, CurvedCone)):
+        if all(c.cone.is_inside(c.slacks) for c in conditions if c.cone.is_curved):
             for condition in timed(conditions):
                 self._add_condition(condition)
             multipliers = enclose(self._stationarity(forces), {}) if self.readers else {}
@@ -98,14 +98,13 @@ class ActiveSet:
         balls = [slack + shifts[i] for slack, i in zip(condition.slacks, rows, strict=True)]
         if cone.is_inside(balls):
             return
-        normal = cone.normal(balls) if isinstance(cone, CurvedCone) else None
-        if isinstance(cone, CurvedCone) and normal:
+        if normal := cone.normal(balls):
             j = self._unknown(self.slacks.through(dict(enumerate(normal)), condition))
             ray = [self.slacks.through(form, condition) for form in cone.ray(balls)]
             self.readers.append(lambda found: self.rays.extend(ray * (j in found and found[j] > 0)))
         else:
             unknowns = [self._unknown(self.slacks.row(i)) for i in rows]
-            if cone is not EQUAL_TO_ZERO:
+            if cone != EQUAL_TO_ZERO:
                 self.readers.append(partial(self._read_apex, condition, unknowns))
 
     def _read_apex(self, condition: ConeRun, js: list[int], found: Mapping[int, arb]) -> None:

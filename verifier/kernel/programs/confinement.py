@@ -8,9 +8,9 @@ from flint import arb
 
 from ..arithmetic.elimination import Equation, Form, Inequality, bound, enclose
 from ..arithmetic.numbers import signs_of
+from ..cones.linear import EQUAL_TO_ZERO
 from ..limits import timed
 from ..refusals import require
-from .cones import EQUAL_TO_ZERO
 from .program import Block, Constraints
 from .slacks import Limits, Slacks, Term
 
@@ -81,7 +81,7 @@ class Confinement:
 
     def _cone_equations(self) -> Iterator[Equation]:
         for condition in timed(self.slacks.conditions):
-            if condition.cone is EQUAL_TO_ZERO:
+            if condition.cone == EQUAL_TO_ZERO:
                 yield Equation(self.slacks.row(condition.rows[0]), arb(0))
             elif not all(z.is_zero() for z in condition.duals):
                 for form, value in condition.cone.confinements(condition.duals, self.slacks.gap):

@@ -15,8 +15,8 @@ from verifier.kernel.functions.jets import Jet
 from verifier.kernel.limits import timed, within
 from verifier.kernel.refusals import Rejected, require
 
+from ..cones.linear import NONNEGATIVE
 from .ball_blocks import BallBlock
-from .cones import NONNEGATIVE
 from .findings import Findings, Uniqueness
 from .program import Block, Program
 from .proofs import Curvature

@@ -9,7 +9,6 @@ from ..functions.tails import asymptote
 from ..limits import timed, within
 from ..refusals import Rejected, require
 from .active import ActiveSet
-from .cones import CurvedCone
 from .confinement import Confinement
 from .errors import Errors
 from .findings import Findings, Uniqueness
@@ -71,5 +70,5 @@ def _has_straight_tails(confinement: Confinement) -> bool:
         for k in timed(range(len(term.levels))) if curved else ():
             if any(confinement.levels(term, k)[end] is None for end in curved):
                 return False
-    curved_rows = (c.rows for c in confinement.slacks.conditions if isinstance(c.cone, CurvedCone))
+    curved_rows = (c.rows for c in confinement.slacks.conditions if c.cone.is_curved)
     return all(confinement.shifts[i].is_finite() for i in chain(*curved_rows))

@@ -1,13 +1,19 @@
 """Uniqueness, and the best and worst error, over the polyhedron of all minimizers."""
 
-from collections.abc import Collection, Iterator, Mapping
+from bisect import bisect_right
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
+from typing import cast
 
-from verifier.kernel.arithmetic.matrices import Coordinates, null_space
+from flint import fmpq
+
+from verifier.kernel.arithmetic.matrices import Coordinates, SparseMatrix, Stack, null_space
 from verifier.kernel.arithmetic.numbers import ZERO, Number, Vector, between, dot, total
+from verifier.kernel.arithmetic.sparse import Row, SparseSystem
 from verifier.kernel.functions.pieces import Interval
 from verifier.kernel.limits import timed, within
-from verifier.kernel.refusals import Rejected, require
+from verifier.kernel.refusals import Rejected, TooLarge, require
 
 from .findings import Uniqueness
 from .program import Program
@@ -26,7 +32,14 @@ class Polyhedron:
     ):
         self.program, self.bounds = program, bounds
         self.point, self.scaled_levels = point, scaled_levels
-        self.directions = self._free_directions()
+
+    @cached_property
+    def directions(self) -> list[Vector]:
+        """The program remembers them, since the search and then the check both need them."""
+        fixed = tuple(i for i, interval in enumerate(self.bounds) if _is_a_point(*interval))
+        if fixed not in self.program.null_spaces:
+            self.program.null_spaces[fixed] = _free_directions(self.program.rows, fixed)
+        return self.program.null_spaces[fixed]
 
     @cached_property
     def rates(self) -> list[Vector]:
@@ -45,23 +58,6 @@ class Polyhedron:
     @cached_property
     def levels(self) -> Vector:
         return self.program.rows.times(self.point)
-
-    def _free_directions(self) -> list[Vector]:
-        rows, fixed, held = self.program.rows, list[int](), set[int]()
-        for start, part in zip(rows.starts, rows.parts, strict=True):
-            points = [i for i in range(part.height) if _is_a_point(*self.bounds[start + i])]
-            if isinstance(part, Coordinates):  # each holds one variable, and needs no elimination
-                held.update(points)
-            else:
-                fixed += [start + i for i in points]
-        free = [j for j in range(rows.width) if j not in held]
-        within("cells", len(free) * rows.width)
-        for some in (fixed[: 4 * len(free)], fixed):  # a few rows often leave no direction
-            basis = null_space([[row[j] for j in free] for row in map(rows.row, some)], len(free))
-            if not basis or len(some) == len(fixed):
-                break
-        spread = (dict(zip(free, direction, strict=True)) for direction in basis)
-        return [[entries.get(j, ZERO) for j in range(rows.width)] for entries in spread]
 
     def open_events(self) -> set[int]:
         """Events that neither the bounds nor the equalities keep on one side of zero."""
@@ -101,6 +97,32 @@ def check_survey(
     differs = seen[0] != seen[-1]
     best, worst = between(certain + least, min(errors)), between(max(errors), certain + most)
     return False if differs else "unknown", best, worst
+
+
+def _free_directions(rows: Stack, fixed: Sequence[int]) -> list[Vector]:
+    """They span every direction along which the fixed rows keep their levels."""
+    if all(isinstance(part, SparseMatrix) for part in rows.parts):
+        forms = list(map(rows.entries, timed(fixed)))
+        if all(isinstance(x, fmpq) for form in forms for x in form.values()):
+            with suppress(TooLarge, ZeroDivisionError):
+                system = SparseSystem(cast(list[Row], forms), rows.width)
+                within("cells", len(system.free) * rows.width)
+                return list(system.null_space(rows.width))
+    others, held = list[int](), set[int]()
+    for i in fixed:
+        k = bisect_right(rows.starts, i) - 1
+        if isinstance(rows.parts[k], Coordinates):  # it holds one variable, without elimination
+            held.add(i - rows.starts[k])
+        else:
+            others.append(i)
+    free = [j for j in range(rows.width) if j not in held]
+    within("cells", len(free) * rows.width)
+    for some in (others[: 4 * len(free)], others):  # a few rows often leave no direction
+        basis = null_space([[row[j] for j in free] for row in map(rows.row, some)], len(free))
+        if not basis or len(some) == len(others):
+            break
+    spread = (dict(zip(free, direction, strict=True)) for direction in basis)
+    return [[entries.get(j, ZERO) for j in range(rows.width)] for entries in spread]
 
 
 def _keeps_the_cones(polyhedron: Polyhedron, other: Vector) -> bool:

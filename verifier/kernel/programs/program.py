@@ -11,10 +11,11 @@ from verifier.kernel.functions.convex import Convex
 from verifier.kernel.refusals import require
 
 from ..arithmetic.matrices import moved
+from ..cones.cone import Cone
+from ..cones.table import CONES
 from ..functions.convex import NOTHING
 from ..limits import timed
 from ..refusals import Rejected
-from .cones import Cone, CurvedCone
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,12 @@ class Constraints:
     rows: Matrix
     bounds: Vector
     size: int = 1
+
+    def __post_init__(self) -> None:
+        require(type(self.cone) in CONES.values(), "a cone is unknown")
+        require(self.cone.has_size(self.size), f"no {self.cone.name} cone has the size {self.size}")
+        fits = self.rows.height == len(self.bounds) and self.rows.height % self.size == 0
+        require(fits, "the rows of a constraint do not fill its cones")
 
     @property
     def runs(self) -> list[slice]:
@@ -100,7 +107,7 @@ class Program:
     @property
     def is_polyhedral(self) -> bool:
         """Whether all its constraints are linear."""
-        return not any(isinstance(cone, CurvedCone) for cone in self.cones)
+        return not any(cone.is_curved for cone in self.cones)
 
     @cached_property
     def weights(self) -> Vector:
@@ -112,6 +119,11 @@ class Program:
         """The rows that count as errors at a level of 0 or below."""
         counted = ((start, block) for start, block in self.blocks if block.counts_errors)
         return [i for start, block in counted for i in range(start, start + block.rows.height)]
+
+    @cached_property
+    def null_spaces(self) -> dict[tuple[int, ...], list[Vector]]:
+        """Those that have been computed, of some of its rows."""
+        return {}
 
     def without(self, rows: Collection[int]) -> "Program":
         """The program that is left when these rows leave their blocks."""
@@ -145,7 +157,7 @@ class Program:
         require(len(multipliers) == count, f"expected {count} numbers as multipliers")
         first = 0
         for _, part in self.constraints:
-            fault = "outside the dual cone" if part.size > 1 else "negative"
+            fault = "outside the dual cone" if part.cone.is_curved else "negative"
             for j in timed(range(first, first + part.rows.height, part.size)):
                 if not part.cone.dual_contains(multipliers[j : j + part.size]):
                     raise Rejected(f"multiplier {j} is {fault}")

@@ -12,11 +12,11 @@ from ..arithmetic.ball_matrices import in_balls
 from ..arithmetic.balls import from_ball, to_ball
 from ..arithmetic.elimination import Form
 from ..arithmetic.numbers import ZERO, Number, Vector, dot, ends, total
+from ..cones.cone import Cone
 from ..functions.pieces import Pieces, derivative, exact_pieces, value_at
 from ..limits import timed
 from ..refusals import require
 from .ball_blocks import BallBlock
-from .cones import Cone
 from .program import Block, Program
 from .proofs import Gap
 

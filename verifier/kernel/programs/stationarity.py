@@ -14,10 +14,11 @@ from verifier.kernel.limits import timed
 from verifier.kernel.refusals import Rejected, require
 
 from ..arithmetic.matrices import moved
+from ..cones.linear import EQUAL_TO_ZERO, NONNEGATIVE
+from ..cones.second_order import SECOND_ORDER
 from ..functions.convex import Convex
 from ..functions.pieces import NoExactForm, exact_pieces
 from ..functions.smooth import tangent
-from .cones import EQUAL_TO_ZERO, NONNEGATIVE, SECOND_ORDER
 from .findings import Findings
 from .minimizers import Polyhedron, check_survey
 from .program import Block, Constraints, Program
@@ -81,18 +82,18 @@ def _constraint_supports(part: Constraints, levels: Vector, duals: Vector) -> It
     """A curved cone without multipliers bounds no row, so the polyhedron may hold other points."""
     slacks = moved(levels, part.bounds, -1)
     for run in timed(part.runs):
-        is_held = part.cone is EQUAL_TO_ZERO or any(mu != 0 for mu in duals[run])
+        is_held = part.cone == EQUAL_TO_ZERO or any(mu != 0 for mu in duals[run])
         require(
             not is_held or dot(duals[run], slacks[run]) == 0, "a slack constraint has a multiplier"
         )
-        # Of a ball, only one point is orthogonal to a dual that is not 0.
-        is_ball = part.cone is SECOND_ORDER and not part.rows.entries(run.start)
+        # With a nonzero multiplier, complementary slackness fixes the point on the sphere.
+        is_ball = part.cone == SECOND_ORDER and not part.rows.entries(run.start)
         require(
-            not is_held or part.size == 1 or is_ball,
+            not is_held or not part.cone.is_curved or is_ball,
             "of curved cones, only a ball takes multipliers",
         )
         for level, mu, bound in zip(levels[run], duals[run], part.bounds[run], strict=True):
-            free: Interval = (bound if part.cone is NONNEGATIVE else None, None)
+            free: Interval = (bound if part.cone == NONNEGATIVE else None, None)
             yield Support(mu, mu * bound, (level, level) if is_held else free)
 
 

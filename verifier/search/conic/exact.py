@@ -7,13 +7,25 @@ import numpy as np
 import scipy.linalg
 from flint import fmpq
 
-from verifier.kernel import ONE, ZERO, Number, Program, Stationary, Vector, rational, timed
-from verifier.search.sparse import equation
+from verifier.kernel import (
+    ONE,
+    RIGHT,
+    ZERO,
+    Number,
+    Program,
+    Row,
+    SparseSystem,
+    Stationary,
+    TooLong,
+    Vector,
+    equation,
+    rational,
+    timed,
+)
 
 from ..floats.scaling import near_rational, to_float
 from ..linear import from_float, rationals
 from ..shapes import Shape, for_each_row, shape_of
-from ..sparse import RIGHT, Row, SparseSystem, TooLong
 from .refining import Refinement
 
 _ROUNDING = 1e-9

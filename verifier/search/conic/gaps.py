@@ -10,6 +10,7 @@ from flint import arb, ctx, fmpq, fmpq_mat
 
 from verifier.kernel import (
     ONE,
+    RIGHT,
     WIDE,
     ZERO,
     Block,
@@ -17,11 +18,14 @@ from verifier.kernel import (
     Gap,
     Program,
     Rejected,
+    Row,
     Solved,
+    SparseSystem,
     Unbalanced,
     check_solution,
     derivative,
     ends,
+    equation,
     exact_pieces,
     rational,
     require,
@@ -29,7 +33,6 @@ from verifier.kernel import (
     value_at,
     working_precision,
 )
-from verifier.search.sparse import equation
 
 from ..balls.polishing import midpoint
 from ..budget import OutOfBudget
@@ -38,7 +41,6 @@ from ..floats.risk import FloatProgram
 from ..floats.scaling import near_rational, near_rationals
 from ..linear import simplest_between
 from ..shapes import may_have_kinks
-from ..sparse import RIGHT, Row, SparseSystem
 from .refining import Refinement
 
 _ROWS_FOR_EACH_VARIABLE = 30  # that confine the minimizers; more would only cost time

@@ -7,7 +7,6 @@ from flint import fmpq
 
 from verifier.kernel import (
     EQUAL_TO_ZERO,
-    EXPONENTIAL,
     IDENTITY,
     NONNEGATIVE,
     ONE,
@@ -18,19 +17,20 @@ from verifier.kernel import (
     Number,
     Program,
     SparseMatrix,
+    SparseSystem,
     Unbounded,
     Vector,
+    equation,
     moved,
     timed,
 )
-from verifier.search.sparse import equation
 
+from ..cones.table import geometry_of
 from ..exact.rays import steepest_rays
 from ..floats.risk import FloatProgram
 from ..floats.scaling import to_float
-from ..floats.solvers import solver_runs
+from ..floats.with_clarabel import clarabel_run
 from ..linear import from_float, rationals
-from ..sparse import SparseSystem
 
 _TIGHT = (1e-9, 1e-6, 1e-4)  # a slack below one of these is made exactly 0
 
@@ -45,7 +45,7 @@ def infeasible_proof(program: Program) -> Infeasible[Number] | None:
     rows = SparseMatrix([*columns, dict(enumerate(program.bounds.values()))], len(number))
     parts = [Constraints(EQUAL_TO_ZERO, rows, [*[ZERO] * program.width, ONE])]
     for start, part in program.constraints:
-        if part.cone is not EQUAL_TO_ZERO:
+        if part.cone != EQUAL_TO_ZERO:
             duals = [
                 row for run in part.runs for row in _dual_rows(part, number[start] + run.start)
             ]
@@ -58,9 +58,8 @@ def infeasible_proof(program: Program) -> Infeasible[Number] | None:
 
 def _dual_rows(part: Constraints, k: int) -> list[dict[int, Number]]:
     """Forms in the multipliers from k on, which lie in the cone when those lie in its dual."""
-    if part.cone is EXPONENTIAL:
-        return [{k: ONE, k + 1: -ONE}, {k: -ONE}, {k + 2: ONE}]
-    return [{j: ONE} for j in range(k, k + part.size)]
+    rows = geometry_of(part.cone).from_dual(part.size) if part.cone.is_curved else [{0: ONE}]
+    return [{k + j: x for j, x in row.items()} for row in rows]
 
 
 def falling_ray(program: Program) -> Unbounded[Number] | None:
@@ -94,7 +93,7 @@ def _exact_point(program: Program, towards_centre: bool = False) -> Vector | Non
         held += [
             start + k
             for start, p in program.constraints
-            if p.cone is EQUAL_TO_ZERO
+            if p.cone == EQUAL_TO_ZERO
             for k in range(p.rows.height)
         ]
         equations = (equation(program.rows, i, program.bounds[i]) for i in set(held))
@@ -108,5 +107,5 @@ def _exact_point(program: Program, towards_centre: bool = False) -> Vector | Non
 
 def _float_point(program: Program) -> list[fmpq] | None:
     floats = FloatProgram(program)
-    guesses = (guess for _, guess in solver_runs(floats, ["CLARABEL"]) if guess)
-    return next((floats.scaled.exact(guess.u) for guess in guesses), None)
+    guess = clarabel_run(floats)[1]
+    return floats.scaled.exact(guess.u) if guess else None

@@ -10,11 +10,12 @@ from scipy import sparse
 from verifier.kernel import Pieces, exact_pieces, in_balls, jet_of, timed, to_ball, to_balls
 
 from ..balls.polishing import midpoint
+from ..cones.geometry import Entries
+from ..cones.table import geometry_of
 from ..floats.guesses import Guess
 from ..floats.risk import FloatProgram
 from ..floats.scaling import Floats
 from ..floats.systems import Penalized, Solver
-from .boundaries import Entries, boundary_of
 from .factoring import factored, row_space_solver
 from .working_set import WorkingSet
 
@@ -219,9 +220,8 @@ class Refinement:
         for rows, cone in list(working.inactive.items()):
             if not cone.is_inside(slacks := self._slacks(rows)):
                 floats = np.array(list(map(float, slacks)))
-                working.boundaries[rows] = boundary_of(
-                    working.inactive.pop(rows), floats, 0 * floats
-                )
+                working.boundaries[rows] = geometry_of(cone).boundary(floats, 0 * floats)
+                del working.inactive[rows]
                 count += 1
         for rows, boundary in list(working.boundaries.items()):
             if boundary.unknowns[0] < -max(noise, 1e6 * float(self.margin)):

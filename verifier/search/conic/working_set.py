@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from verifier.kernel import EQUAL_TO_ZERO, Block, Cone, Convex, Program, exact_pieces, jet_of, timed
 
 from ..balls.faces import kink_near
+from ..cones.geometry import Boundary
+from ..cones.table import geometry_of
 from ..floats.guesses import Guess
 from ..floats.scaling import Floats, near_rational, near_rationals, to_floats
 from ..linear import from_float
 from ..shapes import may_have_kinks
-from .boundaries import Boundary, boundary_of, depth, inward
 
 _NEAR_A_KINK = fmpq(1, 10**4)
 
@@ -62,7 +63,7 @@ class WorkingSet:
         for start, part in program.constraints:
             span = slice(start, start + part.rows.height)
             slacks = guess.levels[span] - to_floats(part.bounds)
-            for run in timed(part.runs) if part.size > 1 else ():
+            for run in timed(part.runs) if part.cone.is_curved else ():
                 numbers = range(start + run.start, start + run.stop)
                 self._add_cone(part.cone, numbers, slacks[run], forces[span][run])
 
@@ -94,14 +95,14 @@ class WorkingSet:
                 self.sides[k] = 1 if self.stop_levels[other] > self.stop_levels[k] else -1
 
     def _add_cone(self, cone: Cone, rows: range, slacks: Floats, dual: Floats) -> None:
-        self.cones[rows] = cone
-        if depth(cone, slacks) > np.abs(dual).max():
+        self.cones[rows], geometry = cone, geometry_of(cone)
+        if geometry.depth(slacks) > np.abs(dual).max():
             self.inactive[rows] = cone
-        elif depth(cone, dual, is_dual=True) > np.abs(slacks).max():
-            self.apexes |= zip(rows, inward(cone, len(rows)), strict=True)
+        elif geometry.dual_depth(dual) > np.abs(slacks).max():
+            self.apexes |= zip(rows, geometry.centre(len(rows)), strict=True)
             self.forces |= zip(rows, map(arb, dual.tolist()), strict=True)
         else:
-            self.boundaries[rows] = boundary_of(cone, slacks, dual)
+            self.boundaries[rows] = geometry.boundary(slacks, dual)
 
 
 def _stops(program: Program, guess: Guess) -> Stops:
@@ -113,9 +114,9 @@ def _stops(program: Program, guess: Guess) -> Stops:
             for level, left, right in _kinks(part.function, guess.levels[numbers]):
                 rows, levels = [*rows, *numbers], levels + [level] * len(numbers)
                 least, most = [*least, *-right * weights], [*most, *-left * weights]
-        elif part.size == 1:
+        elif not part.cone.is_curved:
             rows, levels = [*rows, *numbers], levels + near_rationals(part.bounds)
-            least += [-math.inf if part.cone is EQUAL_TO_ZERO else 0.0] * len(numbers)
+            least += [-math.inf if part.cone == EQUAL_TO_ZERO else 0.0] * len(numbers)
             most += [math.inf] * len(numbers)
     return Stops(np.array(rows, dtype=int), levels, np.array(least), np.array(most))
 

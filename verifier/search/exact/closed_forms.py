@@ -50,7 +50,7 @@ def gradient_in_a_ball(program: Program) -> Vector:
         for shape in map(shape_of, functions)
         if shape and not shape.breaks and not shape.is_curved
     ]
-    if others or len(shapes) < len(functions) or ball.cone is not SECOND_ORDER:
+    if others or len(shapes) < len(functions) or ball.cone != SECOND_ORDER:
         raise OutOfBudget(
             "where a ball holds the minimizer back, only a linear loss has a closed form"
         )

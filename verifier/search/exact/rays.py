@@ -62,7 +62,7 @@ def escape_direction(program: Program) -> Vector | None:
     sinking: list[Vector] = []
     cone = [space.normal for space in half_spaces(program)]
     for _, part in program.constraints:  # a curved cone is held still
-        cone += _signed(part.rows, 1) + _signed(part.rows, -1) if part.size > 1 else []
+        cone += _signed(part.rows, 1) + _signed(part.rows, -1) if part.cone.is_curved else []
     for _, block in program.blocks:
         lines = {side: asymptote(block.function, side) for side in (1, -1)}
         limits = {side: line for side, line in lines.items() if line and line.slope == 0}

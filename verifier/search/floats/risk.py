@@ -1,6 +1,7 @@
 """A program's objective and its derivatives in floating point, and Newton's method on them."""
 
 from copy import copy
+from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple, TypeAlias
 
@@ -18,9 +19,12 @@ from verifier.kernel import (
     Program,
     Softplus,
     Sum,
+    ends,
     time_left,
+    total,
 )
 
+from .runs import SolverRun
 from .scaling import Floats, Scaled, to_float, to_floats
 
 FloatJet: TypeAlias = tuple[Floats, Floats, Floats]
@@ -100,6 +104,18 @@ class FloatProgram:
 
     def levels(self, u: Floats) -> Floats:
         return np.concatenate([matrix @ u for matrix in self.matrices])
+
+    def run_at(self, u: Floats, run: SolverRun) -> SolverRun:
+        """A solver's record, with its point, that point's exact error, and the objective's sign."""
+        program, point = self.program, self.scaled.exact(u)
+        levels = program.rows.times(point) if program.events else []
+        error = total(program.weights[i] for i in program.events if ends(levels[i])[0] <= 0)
+        return replace(
+            run,
+            value=-run.value if run.value and program.is_negated else run.value,
+            error=str(error) if program.events else None,
+            point=point[: program.visible],
+        )
 
     def value(self, u: Floats, rounding: float) -> float:
         return sum(float(p @ float_jet(f, rows @ u, rounding)[0]) for f, rows, p in self.blocks)

@@ -5,10 +5,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import linprog
 
-from verifier.kernel import ZERO, Vector, asymptote, time_left
-from verifier.search.sparse import equation
+from verifier.kernel import ZERO, SparseSystem, Vector, asymptote, equation, time_left
 
-from ..sparse import SparseSystem
 from .risk import FloatProgram
 from .scaling import Floats
 

@@ -14,7 +14,6 @@ from scipy.sparse import issparse
 
 from verifier.kernel import (
     EQUAL_TO_ZERO,
-    SECOND_ORDER,
     Affine,
     Block,
     Constraints,
@@ -27,12 +26,11 @@ from verifier.kernel import (
     Program,
     Softplus,
     Sum,
-    ends,
     time_left,
-    total,
 )
 from verifier.search.budget import pass_on_interrupt
 
+from ..cones.table import geometry_of
 from .guesses import Guess
 from .risk import FloatProgram
 from .runs import SolverRun
@@ -46,7 +44,6 @@ _OPTIONS: dict[str, dict[str, float]] = {
     "SCS": {"max_iters": 5000, "time_limit_secs": 1e6},
 }
 _TIGHT: dict[str, dict[str, float]] = {
-    "CLARABEL": {"tol_gap_abs": 1e-12, "tol_gap_rel": 1e-12, "tol_feas": 1e-12},
     "ECOS": {"abstol": 1e-11, "reltol": 1e-11, "feastol": 1e-11},
     "SCS": {"eps_abs": 1e-9, "eps_rel": 1e-9},
 }
@@ -113,12 +110,10 @@ class _Posed:
 
 
 def _in_cone(part: Constraints, slacks: cp.Expression) -> cp.Constraint:
-    if part.size == 1:
-        return slacks == 0 if part.cone is EQUAL_TO_ZERO else slacks >= 0
+    if not part.cone.is_curved:
+        return slacks == 0 if part.cone == EQUAL_TO_ZERO else slacks >= 0
     runs = cp.reshape(slacks, (part.size, part.rows.height // part.size), order="F")
-    if part.cone is SECOND_ORDER:
-        return cp.SOC(runs[0], runs[1:], axis=0)
-    return cp.ExpCone(runs[0], runs[1], runs[2])
+    return geometry_of(part.cone).in_cvxpy(runs)
 
 
 def _slopes(constraint: cp.Constraint, part: Block | Constraints) -> Floats:
@@ -126,8 +121,8 @@ def _slopes(constraint: cp.Constraint, part: Block | Constraints) -> Floats:
     dual = constraint.dual_value
     if isinstance(part, Block):
         return -np.ravel(dual)
-    if part.size == 1:
-        return np.ravel(dual) * (1 if part.cone is EQUAL_TO_ZERO else -1)
+    if not part.cone.is_curved:
+        return np.ravel(dual) * (1 if part.cone == EQUAL_TO_ZERO else -1)
     count = part.rows.height // part.size
     return -np.vstack([np.reshape(x, (-1, count)) for x in dual]).ravel(order="F")
 
@@ -150,7 +145,7 @@ def solver_runs(
 def _pose(program: Program, data: list[Floats]) -> _Posed:
     if sum(matrix.size for matrix in data[::2]) > _REUSED_ENTRIES or issparse(data[0]):
         return _Posed(program, data, reusable=False)
-    functions = [part.function if isinstance(part, Block) else part.cone for part in program.parts]
+    functions = [p.function if isinstance(p, Block) else (p.cone, p.size) for p in program.parts]
     key = repr([_float_form(f) for f in functions]), tuple(value.shape for value in data)
     if len(_compiled) > 200:
         _compiled.clear()
@@ -188,9 +183,6 @@ def _run(
     u = posed.u.value
     if u is None or not np.isfinite(u).all() or not np.isfinite(problem.value):
         return SolverRun(name, problem.status), None
-    point = floats.scaled.exact(u)
-    levels = program.rows.times(point) if program.events else []
-    error = total(program.weights[i] for i in program.events if ends(levels[i])[0] <= 0)
     gap = None
     if name == "CLARABEL":
         gap = float(raw.obj_val - raw.obj_val_dual)
@@ -199,13 +191,4 @@ def _run(
         gap = float(primal - dual)
     forces = np.concatenate(list(map(_slopes, posed.constraints, program.parts)))
     guess = Guess(u, floats.levels(u), forces / to_floats(program.weights))
-    optimum, counted = float(problem.value) * (-1 if program.is_negated else 1), program.events
-    run = SolverRun(
-        name,
-        problem.status,
-        optimum,
-        gap,
-        str(error) if counted else None,
-        point[: program.visible],
-    )
-    return run, guess
+    return floats.run_at(u, SolverRun(name, problem.status, float(problem.value), gap)), guess

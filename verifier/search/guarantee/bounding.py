@@ -27,8 +27,8 @@ from verifier.kernel import (
 )
 from verifier.search.budget import OutOfBudget
 from verifier.search.linear import rationals
+from verifier.search.plan import Search
 from verifier.search.shapes import shape_of
-from verifier.search.solving import Search
 
 from .generation import Generation
 from .measures import Atom, Measures, Prices, atoms_of

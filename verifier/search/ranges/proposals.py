@@ -37,8 +37,8 @@ from verifier.kernel import (
 )
 from verifier.search.exact.stationary import exact_proof, with_survey
 from verifier.search.guarantee.bounding import guarantee_proof
+from verifier.search.plan import Search
 from verifier.search.shapes import Start
-from verifier.search.solving import Search
 
 from ..shapes import shapes_of
 from .goals import DualHint, Goal, WitnessHint

@@ -16,7 +16,7 @@ from verifier.kernel import (
     truth_at,
 )
 from verifier.search.budget import OutOfBudget
-from verifier.search.solving import Search
+from verifier.search.plan import Search
 
 from .boxes import Box, bounded, bounding_box, corners, halving, middle, on_a_box
 from .cover import Branch, Cover, FailsOn

@@ -1,4 +1,9 @@
-"""Exact solutions of sparse linear equations, which may be dependent or leave unknowns free."""
+"""Exact solutions of sparse linear equations, which may be dependent or leave unknowns free.
+
+Gaussian elimination takes the pivots that create few entries, and FLINT solves the dense rest. Of
+that rest, only rows that are independent modulo a prime are kept. They are then independent over
+the rationals too, so no solution is ever lost: the null space found holds the true one.
+"""
 
 import math
 from collections import defaultdict, deque
@@ -8,9 +13,10 @@ from typing import TypeAlias
 
 from flint import fmpq, fmpq_mat, fmpz, nmod, nmod_mat
 
-from verifier.kernel import ONE, ZERO, Matrix, Number, rational, time_left, timed, within
-
-from .budget import OutOfBudget
+from ..limits import time_left, timed, within
+from ..refusals import TooLarge
+from .matrices import Matrix
+from .numbers import ONE, ZERO, Number, rational
 
 Row: TypeAlias = dict[int, fmpq]  # row . x = 0, where x[RIGHT] is -1
 RIGHT = -1
@@ -18,7 +24,7 @@ _PRIME = 2**61 - 1
 _FILLS = (0, 4, 16, 64)  # the entries that one pivot may create, pass by pass
 
 
-class TooLong(OutOfBudget):
+class TooLong(TooLarge):
     def __init__(self) -> None:
         super().__init__("the exact solution would have too many digits")
 

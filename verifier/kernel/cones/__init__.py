@@ -1,0 +1,1 @@
+"""The cones in which constraints hold, one in each file. `table.py` lists them by name."""

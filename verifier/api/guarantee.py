@@ -80,7 +80,9 @@ def guarantee(loss: str, nu: Value, B: Value, *, bias: bool = True, digits: int 
         Distribution._of(witness.table) if witness else None,
         predictor_of(list(map(as_fraction, witness.reference if witness else ())), bias),
         tuple(sorted(theorem.lemmas)),
-        (f"The two ends do not agree to {digits} digits. Both are certified.",) * (not is_tight),
+        (f"The two ends do not agree to {digits} digits. Both are certified.",)
+        if not is_tight
+        else (),
         write_certificate(GuaranteeCertificate(question, theorem.findings, theorem.proof)),
         _is_settled=is_tight,
     )

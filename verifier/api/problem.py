@@ -115,7 +115,7 @@ class Problem(Optimization):
         options |= {"ball": self._ball, "negative_loss": self._negative_loss}
         listed = "".join(f", {key} {x.text}" for key, x in options.items() if x and x.text)
         return (
-            f"<Problem: {loss_name(self.loss)}{listed}{', no bias' * (not self.bias)}, on "
+            f"<Problem: {loss_name(self.loss)}{listed}{', no bias' if not self.bias else ''}, on "
             f"{self.distribution!r}>"
         )
 
@@ -144,4 +144,6 @@ class Problem(Optimization):
     def _notes_on(self, program: Program) -> Sequence[str]:
         from verifier.search.floats.scaling import fits_rounding
 
-        return [_ROUNDING] * (len(program.blocks) == 1 and fits_rounding(program.rows.parts[0]))
+        return (
+            [_ROUNDING] if len(program.blocks) == 1 and fits_rounding(program.rows.parts[0]) else []
+        )

@@ -77,12 +77,16 @@ class Regions:
         statement = self._statement
         results = statement.problem.results if statement.problem else ()
         scope = ",\\ ".join(latex.chains(all_of(statement.given, assigned(statement.settings))))
-        rows = [rf"\multicolumn{{{2 + len(results)}}}{{l}}{{\text{{For }} {scope}:}}"] * bool(scope)
+        rows = (
+            [rf"\multicolumn{{{2 + len(results)}}}{{l}}{{\text{{For }} {scope}:}}"] if scope else []
+        )
         rows.append(" & ".join(rf"\text{{{title}}}" for title in titles[: 2 + len(results)]))
         for region, piece in zip(self, self._statement.regions, strict=True):
             where = r" \\ ".join(latex.chains(piece.where)) or r"\text{throughout}"
             entries = r",\ ".join(map(latex.expression, piece.minimizer or ()))
-            minimizer = rf"\left({entries}\right)" + r"\text{ and others}" * (not region.unique)
+            minimizer = rf"\left({entries}\right)" + (
+                r"\text{ and others}" if not region.unique else ""
+            )
             values = [
                 latex.expression(x.tree) if (x := getattr(region, name)) else "-"
                 for name in results

@@ -78,7 +78,7 @@ class Verdict:
 
     def __repr__(self) -> str:
         evidence = f" ({self.evidence})" if self.evidence else ""
-        return f"<Verdict {self.verdict}{evidence}{' at ' * bool(self._point())}{self._point()}>"
+        return f"<Verdict {self.verdict}{evidence}{' at ' if self._point() else ''}{self._point()}>"
 
     def _repr_latex_(self) -> str:
         evidence = f" ({self.evidence})" if self.evidence else ""

@@ -41,9 +41,10 @@ def check(
             result = certificates.check(file, table=atoms, time_limit=time_limit)
         words = [
             *result.statement,
-            *[f"It relies on: {', '.join(result.assumes)}."] * bool(result.assumes),
+            *([f"It relies on: {', '.join(result.assumes)}."] if result.assumes else []),
         ]
-        words += [f"Its atoms are those of {table}."] * bool(result and table)
+        if result and table:
+            words.append(f"Its atoms are those of {table}.")
         entry = {"valid": result.valid, "reason": result.reason, "assumes": result.assumes}
         results.append({"path": str(file), **entry, "statement": words})
         if judgement:
@@ -53,7 +54,9 @@ def check(
             for line in words:
                 say(f"  {line}")
             if judgement:
-                say(f"  Coq: {judgement.status}{f': {judgement.reason}' * bool(judgement.reason)}")
+                say(
+                    f"  Coq: {judgement.status}{f': {judgement.reason}' if judgement.reason else ''}"
+                )
     valid = sum(bool(entry["valid"]) for entry in results)
     by_coq = Counter(judgement.status for judgement in judged if judgement)
     passes = valid == len(results) and not by_coq["rejected"]

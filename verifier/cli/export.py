@@ -39,7 +39,7 @@ def export(
             }
         )
         if not as_json:
-            fault = f" (INVALID by the kernel: {check.reason})" * (not check)
+            fault = f" (INVALID by the kernel: {check.reason})" if not check else ""
             say(f"{file}: {target or f'not covered: {module.reason}'}{fault}")
     if as_json:
         print_json({"project": str(out) if written else None, "certificates": entries})

@@ -44,14 +44,14 @@ def print_claims(collection: Collection, entries: Sequence[Entry]) -> None:
             claim, verdict = entry.claim, entry.outcome.verdict
             remarks = [entry.weight, "" if entry.is_expected else "NOT AS EXPECTED"]
             title = _plain(claim.title) + "".join(f" [{text}]" for text in remarks if text)
-            indent = "  " * (result.head is not None and entry is not result.head)
-            evidence = (verdict.evidence or "-") + ", Coq" * entry.is_in_coq
+            indent = "  " if result.head is not None and entry is not result.head else ""
+            evidence = (verdict.evidence or "-") + (", Coq" if entry.is_in_coq else "")
             rows.append((indent + claim.id, verdict.verdict, evidence, title))
     print_rows(rows, "  ")
     surprises = [entry for entry in entries if not entry.is_expected]
     for claim, outcome in surprises:
         point = outcome.verdict._point()
-        got = f"{claim.id} is {outcome.verdict.verdict}{' at ' * bool(point)}{point}"
+        got = f"{claim.id} is {outcome.verdict.verdict}{' at ' if point else ''}{point}"
         got += "." if outcome.verdict.verdict == claim.expected else f"; expected {claim.expected}."
         say(" ".join([got, *outcome.verdict.notes, *outcome.mismatches]))
     say(f"{len(entries) - len(surprises)} of {len(entries)} claims came out as expected.")
@@ -151,7 +151,7 @@ def _print_comparisons(listed: Sequence[Listed]) -> None:
     lines = aligned([header, *chain(*blocks)])
     say(f"    {next(lines)}")
     for item, block in zip(listed, blocks, strict=True):
-        where = f" at {assigned(item.point).text}" * bool(item.point)
+        where = f" at {assigned(item.point).text}" if item.point else ""
         say(
             f"  {_plain(item.title)}, {item.loss}{where}: "
             f"{'agrees' if item.agrees else 'DISAGREES'}"
@@ -166,7 +166,7 @@ def _comparison_rows(item: Listed) -> list[list[str]]:
     row, found = item.compared.row, item.compared.row.certified
     gaps = [_size(run.gap) for run in row.runs]
     is_exact = "weak-duality" in found.lemmas
-    many = " and others" * (found.unique is False)
+    many = " and others" if found.unique is False else ""
     return [
         [
             "cost",

@@ -140,7 +140,10 @@ def _print_region(number: int, region: Region, names: list[str]) -> None:
     )
     rows = [
         ("status", None if region.status == "attained" else region.status),
-        ("minimizer", minimizer + " (one of many)" * (not region.unique) if minimizer else None),
+        (
+            "minimizer",
+            minimizer + (" (one of many)" if not region.unique else "") if minimizer else None,
+        ),
         ("optimum", region.optimum),
         ("best error", region.best_error),
         ("worst error", region.worst_error),

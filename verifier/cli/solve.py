@@ -101,7 +101,11 @@ def _predictor(text: str, problem: Problem) -> Vector:
 
 
 def _print_audit(audit: Audit) -> None:
-    say("\nThe audited predictor" + ", which breaks a constraint" * (not audit.feasible) + ":")
+    say(
+        "\nThe audited predictor"
+        + (", which breaks a constraint" if not audit.feasible else "")
+        + ":"
+    )
     print_rows([("risk", audit.risk), ("excess", audit.excess), ("0-1 error", audit.error)], "  ")
 
 

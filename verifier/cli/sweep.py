@@ -63,7 +63,7 @@ def sweep(
         say(source.account(problem))
         say(
             f"{out} has {done.rows} rows"
-            + f", of which {done.resumed} were there already" * bool(done.resumed)
+            + (f", of which {done.resumed} were there already" if done.resumed else "")
             + "."
         )
         print_rows(sorted(done.statuses.items()), "  ")

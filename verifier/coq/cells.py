@@ -27,7 +27,7 @@ def cover(
     match cases.leaf:
         case Outside():
             script.add(
-                "exfalso", *["revert Given"] * bool(given.parts), leaf.settling(sides(given))
+                "exfalso", *(["revert Given"] if given.parts else []), leaf.settling(sides(given))
             )
         case Absurd(terms):
             script.add(f"empty_by {listed(map(formula, terms))}")

@@ -75,7 +75,7 @@ class Replay:
                 self.prove(parts[-1], steps)
             case Alternatives(parts):
                 k = next((k for k, (state, _) in enumerate(parts) if self._is_in(state)), 0)
-                if turns := ["right"] * k + ["left"] * (k + 1 < len(parts)):
+                if turns := ["right"] * k + (["left"] if k + 1 < len(parts) else []):
                     steps.add(*turns)
                 self.prove(both(*parts[k]), steps)
             case Provided(condition, then):

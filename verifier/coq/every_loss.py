@@ -58,7 +58,11 @@ class EveryLoss:
             case Alternatives(parts):
                 k = next((k for k, (state, _) in enumerate(parts) if is_in(state, status)), None)
                 steps.add(
-                    *(["exfalso"] if k is None else ["right"] * k + ["left"] * (k + 1 < len(parts)))
+                    *(
+                        ["exfalso"]
+                        if k is None
+                        else ["right"] * k + (["left"] if k + 1 < len(parts) else [])
+                    )
                 )
                 self._walk(All() if k is None else both(*parts[k]), status, known, steps, named)
             case Conjunction(parts):
@@ -90,7 +94,7 @@ class EveryLoss:
         if not parts:
             steps.add("exact I")
         for k, part in enumerate(parts):
-            steps.add(*["split"] * (k + 1 < len(parts)))
+            steps.add(*(["split"] if k + 1 < len(parts) else []))
             with steps.subgoal() as inner:
                 point, noun = entries, self.lemma.exact_error(part)
                 if noun:
@@ -103,8 +107,11 @@ class EveryLoss:
                 else:
                     inner.add(f"destruct (listed_minimizer Has) as ({' & '.join(point)} & Least)")
                 inner.add(
-                    *["rewrite <- (optimum_is_attained Is_optimum Least)"]
-                    * ("optimum" in part.names())
+                    *(
+                        ["rewrite <- (optimum_is_attained Is_optimum Least)"]
+                        if "optimum" in part.names()
+                        else []
+                    )
                 )
                 holds = f"(proj1 {self.lemma.instance('attained', point, inner)} Rlt_0_1)"
                 inner.add(f"exact (proj1 {reduce(lambda x, _: f'(proj2 {x})', range(k), holds)})")

@@ -133,7 +133,7 @@ class Interpolation:
                 lets = "".join(
                     f"let {name(x)} := {z} in " for x, z in zip(names, chosen, strict=True)
                 )
-                given = f"{proposition(premise.given)} -> " * bool(premise.given.parts)
+                given = f"{proposition(premise.given)} -> " if premise.given.parts else ""
                 yield _always(
                     lets + given + proposition(premise.claim), f"(Premise{k} {' '.join(chosen)})"
                 )
@@ -177,7 +177,7 @@ class Interpolation:
     def _of_the_named_loss(self, problem: FormalProblem) -> Iterator[_Relation]:
         low, high = map(number, ends_at_zero(problem.loss, self.leaf.values))
         tactic = "settle" if is_algebraic(self.loss.formula) else "numerically 200%positive"
-        self.leaf.script.libraries.update(["Numerics"] * (tactic != "settle"))
+        self.leaf.script.libraries.update(["Numerics"] if tactic != "settle" else [])
         yield _always(f"{low} <= {self.values[0]} <= {high}", f"ltac:({tactic})")
         if is_nonnegative(self.loss.function):
             yield from (_always(f"0 <= {x}", f"({self.loss.nonnegative} _)") for x in self.values)
@@ -218,7 +218,9 @@ class Interpolation:
         with script.subgoal() as steps:
             known = [steps.fresh("Value") for _ in values]
             ends = [steps.fresh("Ends") for _ in errors]
-            steps.add(f"intros loss {bound} {'posed ' * bool(problem)}{' '.join([*known, *ends])}")
+            steps.add(
+                f"intros loss {bound} {'posed ' if problem else ''}{' '.join([*known, *ends])}"
+            )
             steps.add(*(f"also_over {x}" for x in numbers))
             steps.add(
                 *(f"at_the_point {x}" for x in known),

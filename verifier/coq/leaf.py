@@ -75,7 +75,8 @@ class Leaf:
                 pending += node.args
             elif node.names().isdisjoint(self.free):
                 self.script.libraries.add("Numerics")
-                constants += [node] * bool(self.free)
+                if self.free:
+                    constants.append(node)
                 tactics.add(f"enclose_numerically {_BITS + 4 * digits}%positive")
             elif inner := softplus_argument(node):
                 tactics.add("enclose_softplus")
@@ -83,7 +84,7 @@ class Leaf:
             else:
                 raise NotCovered(f"it needs exact arithmetic on {node.op} of a parameter")
         steps = [*dict.fromkeys(map(self._as_enclosed, constants)), *sorted(tactics), "settle"]
-        return "; ".join(["rewrite ?huber_by_sides"] * has_huber + steps)
+        return "; ".join((["rewrite ?huber_by_sides"] if has_huber else []) + steps)
 
     def _as_enclosed(self, constant: Expr) -> str:
         """The splits of a cell compare its parameters with the kernel's own ends."""

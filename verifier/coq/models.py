@@ -146,7 +146,7 @@ class Lowered:
         term = substituted(term, self.formulas)
         is_nested = has_hinge and term.op != "max"
         path = [term, self._varying_argument(term)]
-        path += [self._varying_argument(path[-1])] * is_nested if is_nested else []
+        path += ([self._varying_argument(path[-1])] if is_nested else []) if is_nested else []
         level = self._named(path[-1])
         # A size may be minus the formula. Any point at which both differ tells which it is.
         trial: dict[str, Number] = {x: fmpq(k + 2) ** 3 for k, x in enumerate(sorted(self.varying))}

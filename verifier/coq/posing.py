@@ -44,7 +44,7 @@ def definitions(problem: Posed, prefix: str) -> dict[str, str]:
         costs.append(f"risk {function(group.loss)} {group.sample}")
     costs += (f"penalty {function(f)} {table.dimension}" for f, _ in penalties(problem))
     objective = f"fun v => {' + '.join(f'{cost} v' for cost in costs)}" if costs[1:] else costs[0]
-    limits = [proposition(problem.constraints)] * bool(problem.constraints.parts)
+    limits = [proposition(problem.constraints)] if problem.constraints.parts else []
     if problem.ball:
         w = f"(firstn {table.dimension} v)"
         limits.append(f"dot {w} {w} <= {argument(problem.ball)} ^ 2")
@@ -70,7 +70,9 @@ def groups(problem: FormalProblem, prefix: str) -> Iterator[Group]:
         if problem.noise:
             other = _at(losses[-side * label], -side)
             loss = _filled("(1 - rate)*own + rate*other", rate=problem.noise, own=loss, other=other)
-        words = ["flipped"] * is_flipped + [("positives", "negatives")[label < 0]] * len(labels[1:])
+        words = (["flipped"] if is_flipped else []) + [("positives", "negatives")[label < 0]] * len(
+            labels[1:]
+        )
         noun = "sample" if is_whole and not problem.test else "_".join(words) or "training"
         yield Group(own(noun, prefix), loss, atoms, masses)
 

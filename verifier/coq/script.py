@@ -14,7 +14,8 @@ class Script:
         self.libraries: set[str] = parent.libraries if parent else set()
 
     def add(self, *tactics: str) -> None:
-        self.lines += [" ".join(f"{tactic}." for tactic in tactics)] * bool(tactics)
+        if tactics:
+            self.lines.append(" ".join(f"{tactic}." for tactic in tactics))
 
     def fresh(self, stem: str) -> str:
         return f"{stem}_{next(self.numbers)}"

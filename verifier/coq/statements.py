@@ -165,7 +165,8 @@ class Translated(NamedTuple):
             kinds = " -> ".join(f"{word} phi" for word in properties(statement))
             lines.append(f"forall phi : R -> R, {kinds} ->")
         lines += (f"({premise_text(premise, statement)}) ->" for premise in statement.conditions)
-        lines += [f"{proposition(statement.range)} ->"] * bool(statement.range.parts)
+        if statement.range.parts:
+            lines.append(f"{proposition(statement.range)} ->")
         lines += (
             f"let {key} :=\n{indent(term, '  ')} in" for key, term in self.definitions.items()
         )
@@ -195,15 +196,15 @@ def properties(statement: FormalStatement) -> list[str]:
     kind = EVERY[statement.every or ""]
     return [
         "convex",
-        *["bounded_below"] * kind.is_bounded_below,
-        *["calibrated"] * kind.is_calibrated,
+        *(["bounded_below"] if kind.is_bounded_below else []),
+        *(["calibrated"] if kind.is_calibrated else []),
     ]
 
 
 def premise_text(premise: Premise, statement: FormalStatement) -> str:
     names = " ".join(map(name, own_names(premise, statement)))
-    given = f"{proposition(premise.given)} -> " * bool(premise.given.parts)
-    return f"forall {names} : R, " * bool(names) + given + proposition(premise.claim)
+    given = f"{proposition(premise.given)} -> " if premise.given.parts else ""
+    return (f"forall {names} : R, " if names else "") + given + proposition(premise.claim)
 
 
 def of_claim(statement: FormalStatement, is_refuted: bool = False) -> Translated:
@@ -238,11 +239,13 @@ def of_solution(certificate: SolutionCertificate) -> Translated:
         bounds = _within(noun, getattr(stated, noun))
         if noun == "optimum" and str(certificate.dual) != str(stated.optimum):
             bounds += _within(noun, certificate.dual)
-        parts += [Result("", noun, All(tuple(bounds)), _maximizes(problem))] * bool(bounds)
+        if bounds:
+            parts.append(Result("", noun, All(tuple(bounds)), _maximizes(problem)))
     if stated.minimizer is not None:
         box = map(_within, problem.coordinates, stated.minimizer)
         parts.append(Minimizers("", problem.coordinates, All(tuple(chain(*box))), of_every=False))
-    parts += [Unique("", stated.unique is True)] * isinstance(stated.unique, bool)
+    if isinstance(stated.unique, bool):
+        parts.append(Unique("", stated.unique is True))
     about = All((Comparison(parse("0"), "==", parse("0")),))
     return Translated(FormalStatement(All(), about, problem), Conjunction(parts))
 
@@ -258,7 +261,9 @@ def _of_region(statement: FormalStatement, region: Piece) -> Claim:
         pairs = zip(coordinates, region.minimizer, strict=True)
         box = All(tuple(Comparison(parse(token), "==", x) for token, x in pairs))
         parts.append(Minimizers("", coordinates, box, of_every=False))
-    return Conjunction(parts + [Unique("", bool(region.unique))] * (region.unique is not None))
+    return Conjunction(
+        parts + ([Unique("", bool(region.unique))] if region.unique is not None else [])
+    )
 
 
 def _within(token: str, x: Number | None) -> list[Comparison]:
@@ -288,7 +293,7 @@ def _by_states(
     used = claim.names() & statement.results_of(prefix)
     if not used:
         return _by_states(statement, claim, rest, states, is_refuted)
-    endless = ["unbounded", *["infeasible"] * isinstance(statement.posed[prefix], Model)]
+    endless = ["unbounded", *(["infeasible"] if isinstance(statement.posed[prefix], Model) else [])]
     if f"{prefix}optimum" not in used:
         possible = ["attained", "unattained"]
     else:
@@ -377,10 +382,12 @@ def text(claim: Claim) -> str:
         case State(prefix, state):
             words = STATES[state].items()
             return " /\\ ".join(
-                "~ " * (not does) + f"{x} {own('problem', prefix)}" for x, does in words
+                ("~ " if not does else "") + f"{x} {own('problem', prefix)}" for x, does in words
             )
         case Unique(prefix, is_unique):
-            return "~ " * (not is_unique) + f"at_most_one_minimizer {own('problem', prefix)}"
+            return (
+                "~ " if not is_unique else ""
+            ) + f"at_most_one_minimizer {own('problem', prefix)}"
         case Masses(prefix, dimension):
             return f"distribution {dimension} {own('sample', prefix)}"
         case Conjunction(parts):

@@ -73,7 +73,7 @@ def comment(text: str) -> str:
 
 
 def listed(items: Iterable[str], scope: str = "") -> str:
-    return f"[{'; '.join(items)}]" + f"%{scope}" * bool(scope)
+    return f"[{'; '.join(items)}]" + (f"%{scope}" if scope else "")
 
 
 def number(x: Number) -> str:
@@ -108,8 +108,10 @@ def sides(part: All | AnyOf | Comparison) -> list[Expr]:
 def _polynomial(polynomial: Polynomial, names: Iterable[str]) -> str:
     terms = []
     for powers, c in polynomial.terms():
-        factors = [name(x) + f" ^ {k}" * (k > 1) for x, k in zip(names, powers, strict=True) if k]
-        terms.append(" * ".join([number(c)] * (c != 1 or not factors) + factors))
+        factors = [
+            name(x) + (f" ^ {k}" if k > 1 else "") for x, k in zip(names, powers, strict=True) if k
+        ]
+        terms.append(" * ".join(([number(c)] if c != 1 or not factors else []) + factors))
     text = " + ".join(terms) or "0"
     return f"({text})" if " " in text else text
 

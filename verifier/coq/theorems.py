@@ -140,9 +140,10 @@ def _introduce(translated: Translated, script: Script) -> None:
     if statement.every:
         names += ["phi", *(word.partition("_")[0].title() for word in properties(statement))]
     names += (f"Premise{k}" for k, _ in enumerate(statement.conditions, 1))
-    names += [*["Given"] * bool(statement.range.parts), *translated.definitions]
+    names += [*(["Given"] if statement.range.parts else []), *translated.definitions]
     script.add(
-        *[f"intros {' '.join(names)}"] * bool(names), f"range_over {_values(statement.parameters)}"
+        *([f"intros {' '.join(names)}"] if names else []),
+        f"range_over {_values(statement.parameters)}",
     )
 
 
@@ -244,8 +245,10 @@ def _admitted(
         )
         facts.append(proof)
         with script.subgoal() as steps:
-            given = [*map(name, names), *["Given"] * bool(premise.given.parts)]
-            steps.add(*[f"intros {' '.join(given)}"] * bool(given), f"range_over {_values(names)}")
+            given = [*map(name, names), *(["Given"] if premise.given.parts else [])]
+            steps.add(
+                *([f"intros {' '.join(given)}"] if given else []), f"range_over {_values(names)}"
+            )
             _cover(of_claim(inner), cases, Cell(names), replace(leaf, script=steps))
     if statement.range.parts:
         tactic = leaf.settling(sides(statement.range))
@@ -263,7 +266,9 @@ def _refuted(translated: Translated, refutation: Refutation, script: Script) -> 
         script.add(f"pose ({key} := {term})")
     arguments += (script.show("Masses", text(masses), "settle") for masses in translated.masses)
     steps = Script(script)
-    steps.add(*[f"specialize (Claim {' '.join(arguments)})"] * bool(arguments), "cbv zeta in Claim")
+    steps.add(
+        *([f"specialize (Claim {' '.join(arguments)})"] if arguments else []), "cbv zeta in Claim"
+    )
     Replay(statement, needed_of(statement, refutation.proof, leaf, False), leaf).refute(
         translated.claim, steps
     )

@@ -136,7 +136,7 @@ def _quotient(expression: sympy.Expr, sign: int = 1) -> Expr:
     if not coefficient.is_finite:
         raise InputError(f"{excerpt(expression)} has no value")
     ratio = sign * sympy.Rational(coefficient)
-    above, below = ([tree_of(fmpq(int(n)))] * (n != 1) for n in (abs(ratio.p), ratio.q))
+    above, below = (([tree_of(fmpq(int(n)))] if n != 1 else []) for n in (abs(ratio.p), ratio.q))
     for factor in rest.as_ordered_factors() if rest != 1 else []:
         base, exponent = factor.args if _is_whole_power(factor) else (factor, 1)
         if ratio < 0 and exponent % 2 and base.is_Add and any(map(_is_negated, base.args)):

@@ -90,7 +90,7 @@ class _SparseFloatTable(_NumericTable, SparseTable):
 
         live = self.live(values)
         points = sparse.hstack(
-            [self._X[live], *[sparse.csr_array(np.ones((len(live), 1)))] * bias], "csr"
+            [self._X[live], *([sparse.csr_array(np.ones((len(live), 1)))] if bias else [])], "csr"
         )
         signed = sparse.csr_array(sparse.diags_array(self._signs[live].astype(float)) @ points)
         return SparseFloatMatrix(signed), list(filter(None, self._weights))

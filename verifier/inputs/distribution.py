@@ -134,7 +134,7 @@ class Distribution:
 
     def _repr_latex_(self) -> str:
         rows = [" & ".join(row) for row in islice(latex.atom_rows(self._table), _SHOWN_ATOMS)]
-        lines = r" \\ ".join(rows + [r"\vdots"] * (len(self) > _SHOWN_ATOMS))
+        lines = r" \\ ".join(rows + ([r"\vdots"] if len(self) > _SHOWN_ATOMS else []))
         header = " & ".join([f"x_{{{j + 1}}}" for j in range(self.dimension)] + ["y", "p"])
         columns = "r" * (self.dimension + 2)
         values = "".join(rf",\ {latex.name(n)} = {x}" for n, x in self._settings.items())

@@ -109,7 +109,7 @@ class Claim:
 
     def stem_of(self, k: int) -> str:
         """Of the files for the statement at this index."""
-        return self.slug + f"+{k + 1}" * (len(self.statements) > 1)
+        return self.slug + (f"+{k + 1}" if len(self.statements) > 1 else "")
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,8 @@ class Collection:
             try:
                 ids += self.add(path)
             except InputError as error:
-                self.broken += [str(error)] * (str(error) not in self.broken)
+                if str(error) not in self.broken:
+                    self.broken.append(str(error))
         return ids
 
     def with_assumptions(self, ids: Sequence[str]) -> list[str]:

@@ -109,7 +109,8 @@ def tally(entries: Sequence[Entry]) -> str:
     )
     return in_prose(
         [
-            f"{verdicts[verdict]} {verdict}" + f" ({kinds})" * bool(kinds and verdict == "refuted")
+            f"{verdicts[verdict]} {verdict}"
+            + (f" ({kinds})" if kinds and verdict == "refuted" else "")
             for verdict in VERDICTS
             if verdicts[verdict]
         ]

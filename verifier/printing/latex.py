@@ -208,7 +208,9 @@ def expression(expr: Expr) -> str:
 
 def _literal(text: str) -> str:
     mantissa, e, exponent = text.lower().partition("e")
-    return scientific(("0" * mantissa.startswith(".") + mantissa).rstrip(".") + e + exponent)
+    return scientific(
+        (f"0{mantissa}" if mantissa.startswith(".") else mantissa).rstrip(".") + e + exponent
+    )
 
 
 def _in_brackets(typeset: str) -> str:
@@ -226,7 +228,7 @@ def _quotient(factors: Sequence[Expr]) -> str:
         return _product(above)
     is_negative = bool(above) and above[0].op == "negative"
     above = [above[0].args[0], *above[1:]] if is_negative else above
-    return "-" * is_negative + rf"\frac{{{_product(above)}}}{{{_product(below)}}}"
+    return ("-" if is_negative else "") + rf"\frac{{{_product(above)}}}{{{_product(below)}}}"
 
 
 def _product(factors: Sequence[Expr]) -> str:

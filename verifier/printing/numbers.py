@@ -52,7 +52,7 @@ def decimal(number: Fraction, digits: int = 12, rounding: Rounding = round) -> s
         text = "0." + "0" * (-power - 1) + figures
     else:
         text = f"{figures[: power + 1].ljust(power + 1, '0')}.{figures[power + 1 :]}".rstrip(".")
-    return "-" * (number < 0) + text
+    return ("-" if number < 0 else "") + text
 
 
 def is_short(number: Fraction) -> bool:

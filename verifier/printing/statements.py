@@ -232,7 +232,9 @@ def question_in_words(question: Question) -> Sentence:
 
 def statement_in_words(statement: FormalStatement) -> list[Sentence]:
     guarantees = statement.guarantees.items()
-    covered: list[Sentence] = [["one of the following regions applies."]] * bool(statement.regions)
+    covered: list[Sentence] = (
+        [["one of the following regions applies."]] if statement.regions else []
+    )
     return _all_fields(
         statement,
         every=[
@@ -366,7 +368,7 @@ def _solution(problem: Posed, stated: Findings, is_dual: bool) -> Iterator[str]:
     )
     optimum, gap = (
         _number(stated.optimum),
-        f", with a duality gap of {_number(stated.gap)}" * is_dual,
+        f", with a duality gap of {_number(stated.gap)}" if is_dual else "",
     )
     what = "objective" if isinstance(problem, Model) else "risk"
     yield {

@@ -29,14 +29,17 @@ class Writer:
     def verdict(self, entry: Entry) -> str:
         verdict = entry.outcome.verdict
         details = [entry.weight or entry.claim.fault * entry.is_refuted, verdict.evidence]
-        details += ["Coq"] * entry.is_in_coq
+        if entry.is_in_coq:
+            details.append("Coq")
         remark = "; ".join(latex.escaped(text) for text in details if text)
-        return rf"\textbf{{{verdict.verdict.title()}}}" + f" ({remark})" * bool(remark) + "."
+        return rf"\textbf{{{verdict.verdict.title()}}}" + (f" ({remark})" if remark else "") + "."
 
     def warnings(self, entry: Entry) -> str:
         outcome = entry.outcome
         is_other = outcome.verdict.verdict != entry.claim.expected
-        surprises = [f"Its author expected {entry.claim.expected}."] * is_other + outcome.mismatches
+        surprises = (
+            [f"Its author expected {entry.claim.expected}."] if is_other else []
+        ) + outcome.mismatches
         bold = [rf"\textbf{{{latex.escaped(text)}}}" for text in surprises]
         # A counterexample is written out below, so its notes would only repeat it.
         notes = () if entry.is_refuted and outcome.verdict._theorem else outcome.verdict.notes

@@ -32,7 +32,7 @@ def point_rows(listed: Sequence[Listed]) -> str:
         point = [
             "minimizer",
             _vector(row.minimizer),
-            _vector(found.minimizer) + r"$^{*}$" * (found.unique is False),
+            _vector(found.minimizer) + (r"$^{*}$" if found.unique is False else ""),
         ]
         for run in row.runs:
             cost += [
@@ -82,7 +82,7 @@ def range_table(listed: Sequence[Listed], extreme: bool) -> str:
         for spread in spreads(points) if points else ():
             is_missing = points[0].runs[SOLVERS.index(spread.solver)].status == NOT_INSTALLED
             sizes = map(size, (spread.value, spread.minimizer, spread.gap))
-            counts = [spread.flips, spread.other_errors, *[spread.unanswered] * extreme]
+            counts = [spread.flips, spread.other_errors, *([spread.unanswered] if extreme else [])]
             measured = (
                 [rf"\multicolumn{{{5 + extreme}}}{{l}}{{{NOT_INSTALLED}}}"]
                 if is_missing
@@ -100,13 +100,15 @@ def range_table(listed: Sequence[Listed], extreme: bool) -> str:
         "Duality gap",
         "Flips",
         "Other",
-        *["No answer"] * extreme,
+        *(["No answer"] if extreme else []),
     ]
     return tabular(header, rows, "lrrl" + "r" * (5 + extreme))
 
 
 def short_title(item: Listed) -> str:
-    return latex.prose(item.title) + f", {item.loss.replace('-', ' ')}" * (item.loss in LOSSES)
+    return latex.prose(item.title) + (
+        f", {item.loss.replace('-', ' ')}" if item.loss in LOSSES else ""
+    )
 
 
 def size(x: float | None) -> str:
@@ -126,7 +128,7 @@ def _heading(item: Listed) -> str:
     point = ", ".join(f"${latex.name(name)} = {x}$" for name, x in item.point.items())
     words, problem = rf"\textbf{{{latex.prose(item.title)}}}", item.comparison.problem._formal()
     words += f", {loss_in_words(problem.loss)}" if isinstance(problem, FormalProblem) else ""
-    words += f", at {point}" * bool(point) + ". "
+    words += (f", at {point}" if point else "") + ". "
     trees = list(filter(None, [optimum, *minimizer]))
     if not trees:
         return words + "No closed form was found."
@@ -136,7 +138,8 @@ def _heading(item: Listed) -> str:
     if not item.point:
         return words + f"{source} gives the numbers below."
     forms = [f"cost ${latex.expression(optimum)}$"] if optimum else []
-    forms += [f"at ${vector(list(map(latex.expression, minimizer)))}$"] * bool(minimizer)
+    if minimizer:
+        forms.append(f"at ${vector(list(map(latex.expression, minimizer)))}$")
     return f"{words}{source}: {' '.join(forms)}."
 
 

@@ -41,4 +41,4 @@ def _listing(code: str) -> str:
 def _character(c: str) -> str:
     if c in " '":
         return "~" if c == " " else r"\textquotesingle{}"
-    return latex.escaped(c) + "{}" * (c in "-<>,`!?")
+    return latex.escaped(c) + ("{}" if c in "-<>,`!?" else "")

@@ -73,9 +73,8 @@ def gap_in_words(found: Findings) -> str:
 
 
 def _legend(program: Program) -> str:
-    return (
-        " Each row is a term's argument or a constraint."
-        + r" The $\tau_k$ are auxiliary variables." * (program.auxiliary > 1)
+    return " Each row is a term's argument or a constraint." + (
+        r" The $\tau_k$ are auxiliary variables." if program.auxiliary > 1 else ""
     )
 
 

@@ -102,9 +102,9 @@ def _for_every_loss(statement: FormalStatement, cases: int) -> str:
         known = "its kind, with any premises,"
     return (
         f"By the lemma interpolation, only {known} is used of the loss. The unknowns are its "
-        f"values and slopes at some points{', and a minimizer' * bool(statement.problem)}. "
+        f"values and slopes at some points{', and a minimizer' if statement.problem else ''}. "
         f"In each of {counted(cases, 'case')} the claim holds, or they break one of that lemma's "
-        f"relations{' or a premise' * bool(statement.conditions)}."
+        f"relations{' or a premise' if statement.conditions else ''}."
     )
 
 
@@ -279,7 +279,7 @@ def _solutions_table(theorems: Sequence[Settled], name: str, document: Document)
         rows.append(
             [
                 loss_in_words(problem.loss),
-                minimizer + " and others" * (found.unique is False),
+                minimizer + (" and others" if found.unique is False else ""),
                 *map(inline, numbers),
             ]
         )

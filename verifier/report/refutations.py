@@ -57,10 +57,9 @@ def refutation_in_words(theorem: Settled, name: str, document: Document) -> str:
         for n, x in refutation.point.items()
     ]
     choices += [rf"\phi(z) = {latex.expression(refutation.phi)}"] if refutation.phi else []
-    sentences = [f"Take {inline(*choices)}."] * bool(choices)
-    sentences += ["This loss has the properties that the claim asks for."] * bool(
-        statement.premises
-    )
+    sentences = [f"Take {inline(*choices)}."] if choices else []
+    if statement.premises:
+        sentences.append("This loss has the properties that the claim asks for.")
     caption = f"The counterexample to {name}."
     solutions = proof_at(refutation.proof, values).by_prefix
     if (
@@ -144,7 +143,7 @@ def _contradiction(statement: FormalStatement, truth: Truth) -> str:
                 asked = latex.chains(All((part,)))[0]
                 return (
                     f"The claim asks for ${asked}$"
-                    + f", but {in_prose(values)}" * bool(values)
+                    + (f", but {in_prose(values)}" if values else "")
                     + "."
                 )
     missing = statement.claim.names() & statement.problem_results - truth.known.keys()

@@ -61,7 +61,7 @@ class Sheet:
     def add_margins(self, title: str, predictor: Sequence[Expr | Number]) -> None:
         self.columns[title] = []
         for point, label in zip(self.table.points, self.table.labels, strict=True):
-            x = [*point, *[tree_of(ONE)] * self.bias]
+            x = [*point, *([tree_of(ONE)] if self.bias else [])]
             if any(isinstance(entry, Enclosure) for entry in predictor):
                 v = [
                     entry if not isinstance(entry, Expr) else evaluate(entry, self.values)
@@ -123,7 +123,7 @@ class Sheet:
             )
             caption += f" Here {inline(*definitions)}."
         body = r"\renewcommand{\arraystretch}{1.2}" + tabular([*header, *self.columns], rows)
-        return document.table(caption, body, identity, *[key] * (not document.has(key)))
+        return document.table(caption, body, identity, *([key] if not document.has(key) else []))
 
     def _cell(self, cell: Expr) -> str:
         if not cell.names():

@@ -129,15 +129,18 @@ def _identity(program: Program, proof: Stationary[Number], sheet: Sheet) -> str:
     ]
     right = sheet.vector(program.rows.combine(forces)) if len(program.blocks) > 1 else "0"
     notes = [
-        *[
-            "the further terms are multipliers, none negative, times the normals "
-            "of tight constraints"
-        ]
-        * bool(active),
-        *["the right side is a subgradient of the penalty"] * (len(program.blocks) > 1),
+        *(
+            [
+                "the further terms are multipliers, none negative, times the normals "
+                "of tight constraints"
+            ]
+            if active
+            else []
+        ),
+        *(["the right side is a subgradient of the penalty"] if len(program.blocks) > 1 else []),
     ]
     return (
         f"They satisfy ${' + '.join(terms)} = {right}$"
-        + f", where {in_prose(notes)}" * bool(notes)
+        + (f", where {in_prose(notes)}" if notes else "")
         + "."
     )

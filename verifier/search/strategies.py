@@ -179,7 +179,7 @@ def _working_set_solution(search: Context) -> Solved | None:
         for is_last in False, True:
             if refined.working.boundaries or refined.working.apexes:
                 break
-            with suppress(*[Rejected] * (not is_last)):
+            with suppress(*([Rejected] if not is_last else [])):
                 return search.surveyed(stationary_proof(refined, shapes, most_bits))
             refined.run(fmpq(1, 10**30))
     return None

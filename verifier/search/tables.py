@@ -136,7 +136,7 @@ def _simpler_than(x: fmpq, is_signed: bool) -> list[fmpq]:
         return int(abs(number.p) + 2 * number.q)
 
     nearby = (simplest_between(x - abs(x) * k / 8, x + abs(x) * k / 8) for k in (7, 4, 2, 1))
-    options = [*[ZERO, -ONE] * is_signed, ONE, fmpq(x.floor()), fmpq(x.ceil()), *nearby]
+    options = [*([ZERO, -ONE] if is_signed else []), ONE, fmpq(x.floor()), fmpq(x.ceil()), *nearby]
     return sorted(
         {y for y in options if height(y) < height(x) and (is_signed or y > 0)},
         key=lambda y: (height(y), y),

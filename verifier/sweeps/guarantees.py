@@ -41,7 +41,7 @@ class GuaranteeTable:
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(
-            ["loss", "nu", "B", "lower", "upper", "decimal", *["bias"] * (not self.bias)]
+            ["loss", "nu", "B", "lower", "upper", "decimal", *(["bias"] if not self.bias else [])]
         )
         for loss, column in self.columns.items():
             # A spreadsheet would run a leading sign.
@@ -52,7 +52,7 @@ class GuaranteeTable:
                         name,
                         *map(exact, (*point, value.lower, value.upper)),
                         pinned_decimal(value.lower, value.upper),
-                        *["none"] * (not self.bias),
+                        *(["none"] if not self.bias else []),
                     ]
                 )
         return text.getvalue()
@@ -62,7 +62,7 @@ class GuaranteeTable:
             latex.escaped(loss) if loss in LOSSES else f"${latex.math(loss)}$"
             for loss in self.columns
         ]
-        titles = [title + ", no bias" * (not self.bias) for title in titles]
+        titles = [title + (", no bias" if not self.bias else "") for title in titles]
         rows = [[r"$\nu$", "$B$", *titles]]
         for k, point in enumerate(self.points):
             values = [

@@ -227,7 +227,11 @@ class _Reader:
         except InputError as error:
             has_values = any(is_value(cell, self.choices.parameters) for cell in self._column(j))
             is_doubtful = j in self.columns.features and not has_values
-            advice = ". If this column is no feature, name it in --label or --drop" * is_doubtful
+            advice = (
+                ". If this column is no feature, name it in --label or --drop"
+                if is_doubtful
+                else ""
+            )
             where = f"row {line.number}, {self.columns.place(j)}, {excerpt(text)}"
             raise InputError(f"{where}: {error}{advice}") from None
         return self.cells[text]
@@ -278,15 +282,15 @@ class _Reader:
         classes = len(set(map(label_key, signs)))
         parts = [
             form,
-            *[f"{self.layout.titles} title row(s) skipped"] * bool(self.layout.titles),
-            *["no header"] * (self.layout.header is None),
+            *([f"{self.layout.titles} title row(s) skipped"] if self.layout.titles else []),
+            *(["no header"] if self.layout.header is None else []),
             f"{len(self.lines)} rows, {len(columns.features)} feature(s): "
             f"{columns.listing(columns.features)}",
             f"label in {columns.place(columns.label)}, positive: {', '.join(positives) or 'none'}"
-            + f", against {classes - 1} other labels" * (classes > 2),
+            + (f", against {classes - 1} other labels" if classes > 2 else ""),
             masses,
             *[f"flip rates from {columns.place(j)}" for j in [columns.noise] if j is not None],
-            *[f"left out: {columns.listing(columns.left_out)}"] * bool(columns.left_out),
+            *([f"left out: {columns.listing(columns.left_out)}"] if columns.left_out else []),
         ]
         return "; ".join(parts)
 

@@ -80,7 +80,9 @@ class Unknowns:
         self.point = problem.coordinates if problem else []
         # The sign of `reached` says: attained (1), only approached (0), or unbounded (-1).
         self.reached, self.infimum = unused("reached", taken), unused("infimum", taken)
-        further = [self.reached, *[self.infimum] * has_values] * (problem is not None)
+        further = (
+            [self.reached, *([self.infimum] if has_values else [])] if problem is not None else []
+        )
         self.names = [*self.point, *self.slopes, *self.values, *further]
 
 
@@ -131,7 +133,10 @@ class AnyLoss:
             self.kind = Kind(is_bounded_below(self.named), is_calibrated(self.named))
         table, number = problem.table, partial(exact_value, values=self.at)
         atoms = zip(table.points, table.labels, strict=True)
-        rows = [[y * x for x in (*map(number, point), *[ONE] * problem.bias)] for point, y in atoms]
+        rows = [
+            [y * x for x in (*map(number, point), *([ONE] if problem.bias else []))]
+            for point, y in atoms
+        ]
         self.masses = self.weights = list(map(number, table.masses))
         if problem.noise:
             rate, rows = number(problem.noise), [*rows, *([-x for x in row] for row in rows)]

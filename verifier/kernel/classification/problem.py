@@ -70,7 +70,9 @@ class FormalProblem:
     def coordinates(self) -> list[str]:
         """What claims and constraints call the entries of (w, w0)."""
         count = self.table.dimension
-        return (["w"] if count == 1 else [f"w{j + 1}" for j in range(count)]) + ["w0"] * self.bias
+        return (["w"] if count == 1 else [f"w{j + 1}" for j in range(count)]) + (
+            ["w0"] if self.bias else []
+        )
 
     @property
     def options(self) -> set[str]:

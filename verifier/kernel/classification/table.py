@@ -92,7 +92,7 @@ class Table:
             return SparseMatrix(entries, self.dimension + bias), [p for p in masses if p != 0]
         if self.size > _TALL and all(isinstance(x, fmpq) for x in value.values()) and all(masses):
             return self._in_integers(bias, cast(dict[Expr, fmpq], value)), masses
-        intercepts = {1: [ONE] * bias, -1: [-ONE] * bias}
+        intercepts = {1: ([ONE] if bias else []), -1: ([-ONE] if bias else [])}
         atoms = timed(zip(self.points, self.labels, masses, strict=True))
         rows = [[*map(signed[y].__getitem__, x), *intercepts[y]] for x, y, p in atoms if p != 0]
         return matrix_of(rows, self.dimension + bias), [p for p in masses if p != 0]
@@ -103,7 +103,7 @@ class Table:
         denominator = common_denominator(features.values(), self.size * (self.dimension + bias))
         whole = {cell: x.p * (denominator // x.q) for cell, x in features.items()}
         signed = {1: whole, -1: {cell: -x for cell, x in whole.items()}}
-        intercepts, entries = {y: [y * denominator] * bias for y in signed}, list[fmpz]()
+        intercepts, entries = {y: ([y * denominator] if bias else []) for y in signed}, list[fmpz]()
         for x, y in timed(zip(self.points, self.labels, strict=True)):
             entries += map(signed[y].__getitem__, x)
             entries += intercepts[y]

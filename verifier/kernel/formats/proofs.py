@@ -303,7 +303,8 @@ def read_space(value: object) -> Space:
         partial(listed, read=partial(typed, kind=str)),
     )
     points = {
-        f"{name}." * bool(name): x for name, x in named(space.get("minimizers", {}), names).items()
+        (f"{name}." if name else ""): x
+        for name, x in named(space.get("minimizers", {}), names).items()
     }
     return Space(points, typed(space.get("losses", False), bool), typed(space.get("roots", 0), int))
 
@@ -321,7 +322,7 @@ def _read_leaf(value: object) -> Leaf:
         case "absurd":
             return Absurd(read_list(keyed(value, "rule terms")["terms"]))
         case "claim" | "box":
-            leaf = keyed(value, "rule proof" + " box" * (rule == "box"))
+            leaf = keyed(value, "rule proof" + (" box" if rule == "box" else ""))
             box = optional(leaf, "box", partial(named, read=_read_ends))
             return Holds(read_point_proof(leaf["proof"]), box)
     raise Rejected(f"{excerpt(rule)} is no rule for a cell")

@@ -165,7 +165,7 @@ class Format1:
             keys, points = ["verdict", "points"], listed(statement.get("points"), read_point)
             argument = Samples(points, listed(proof, read_point_proof))
         else:
-            keys = ["verdict", "counterexample", *["phi"] * ("every" in statement)]
+            keys = ["verdict", "counterexample", *(["phi"] if "every" in statement else [])]
             parts = keyed(proof, "point premises")
             argument = Refutation(
                 read_point(statement.get("counterexample")),

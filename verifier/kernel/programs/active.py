@@ -73,7 +73,8 @@ class ActiveSet:
         for k, level in enumerate(timed(term.levels)):
             ball = level + self.confinement.shifts[term.start + k]
             _, slope, second = term.balls.jet(ball)
-            self.curved += [term.start + k] * (second.is_finite() and second > 0)
+            if second.is_finite() and second > 0:
+                self.curved.append(term.start + k)
             if not slope.is_finite() or (k in term.listed and not second.is_finite()):
                 pull = self._unknown(self.slacks.row(term.start + k))
                 self.readers.append(partial(self._read_kink, term, k, ball, pull))

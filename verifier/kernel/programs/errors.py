@@ -29,8 +29,10 @@ class Errors:
         for term in (term for term in self.terms if term.block.counts_errors):
             for k, mass in enumerate(timed(term.block.weights)):
                 signs = self._signs(term, k, active.levels.get(term.start + k))
-                self.certain += [mass] * (1 not in signs)
-                self.open += [(term, k)] * (1 in signs and signs != {1})
+                if 1 not in signs:
+                    self.certain.append(mass)
+                if 1 in signs and signs != {1}:
+                    self.open.append((term, k))
 
     def over_minimizers(self) -> tuple[Number, Number, int]:
         """The two errors, and at how many of the cuts a minimizer was found."""
@@ -78,8 +80,10 @@ class Errors:
                 (arb.nan(),) * 2 if move is None else self._without_the_last[term.start][k]
             )
             ball = level if move is None else level + rate * move
-            certain += [term.block.weights[k]] * (ball <= 0)
-            possible += [term.block.weights[k]] * (not ball > 0)
+            if ball <= 0:
+                certain.append(term.block.weights[k])
+            if not ball > 0:
+                possible.append(term.block.weights[k])
         return between(total(ends(x)[0] for x in certain), total(ends(x)[1] for x in possible))
 
     def _is_optimal(self, move: arb) -> bool:

@@ -42,8 +42,10 @@ def error_at(program: Program, point: Vector) -> Number:
     for block in (block for _, block in program.blocks if block.counts_errors):
         for mass, level in timed(zip(block.weights, block.rows.times(point), strict=True)):
             low, high = ends(level)
-            certain += [ends(mass)[0]] * (high <= 0)
-            possible += [ends(mass)[1]] * (low <= 0)
+            if high <= 0:
+                certain.append(ends(mass)[0])
+            if low <= 0:
+                possible.append(ends(mass)[1])
     return between(total(certain), total(possible))
 
 

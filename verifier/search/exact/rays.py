@@ -42,10 +42,11 @@ def steepest_rays(program: Program) -> Program | None:
                 slopes.append(Affine(side * ends(line.slope)[1], ZERO))
             else:
                 normals += _signed(block.rows, -side)
-        blocks += [replace(block, function=Max(tuple(slopes)))] * bool(slopes)
+        if slopes:
+            blocks.append(replace(block, function=Max(tuple(slopes))))
     cones = [replace(part, bounds=[ZERO] * len(part.bounds)) for _, part in program.constraints]
     limits = Constraints(NONNEGATIVE, matrix_of(normals, program.width), [ZERO] * len(normals))
-    return Program(program.width, [*blocks, *cones, *[limits] * bool(normals)])
+    return Program(program.width, [*blocks, *cones, *([limits] if normals else [])])
 
 
 def unbounded_proof(program: Program) -> Unbounded[Number] | None:

@@ -44,9 +44,14 @@ class _Split:
             for level, jump in (
                 zip(to_floats(shape.breaks), _jumps(shape), strict=True) if shape else ()
             ):
-                kinks += [
-                    (start + np.arange(len(weights)), np.full(len(weights), level), jump * weights)
-                ] * bool(jump)
+                if jump:
+                    kinks.append(
+                        (
+                            start + np.arange(len(weights)),
+                            np.full(len(weights), level),
+                            jump * weights,
+                        )
+                    )
         self.kinks = _Kinks(*map(np.concatenate, zip(*kinks, strict=True)))
 
     def rest(self, levels: Floats) -> tuple[Floats, Floats]:

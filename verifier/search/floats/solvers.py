@@ -90,10 +90,14 @@ class _Posed:
 
     def __init__(self, program: Program, data: list[Floats], reusable: bool):
         are_weights = [x for part in program.parts for x in (False, isinstance(part, Block))]
-        self.parameters = [
-            cp.Parameter(value.shape, nonneg=nonnegative)
-            for value, nonnegative in zip(data, are_weights, strict=True)
-        ] * reusable
+        self.parameters = (
+            [
+                cp.Parameter(value.shape, nonneg=nonnegative)
+                for value, nonnegative in zip(data, are_weights, strict=True)
+            ]
+            if reusable
+            else []
+        )
         inputs = self.parameters or data
         self.u, self.constraints, terms = cp.Variable(program.width), [], []
         for part, rows, numbers in zip(program.parts, inputs[::2], inputs[1::2], strict=True):

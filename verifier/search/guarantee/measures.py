@@ -34,7 +34,7 @@ class Prices(NamedTuple):
 
 
 def kinds(nu: fmpq) -> list[str]:
-    return ["1", "K"] + ["-K"] * (nu > 0)
+    return ["1", "K"] + (["-K"] if nu > 0 else [])
 
 
 def atoms_of(points: Iterable[Pulled], nu: fmpq) -> list[Atom]:

@@ -45,8 +45,10 @@ def bounding_box(cell: Cell) -> Box:
         for polynomial, signs in cell.facts.values():
             if sum(polynomial.degrees()) == polynomial.degrees()[k] == 1:
                 root = -polynomial(*[fmpq(0)] * len(cell.names)) / polynomial.leading_coefficient()
-                lows += [root] * (-1 not in signs)
-                highs += [root] * (1 not in signs)
+                if -1 not in signs:
+                    lows.append(root)
+                if 1 not in signs:
+                    highs.append(root)
         box[name] = max(lows, default=None), min(highs, default=None)
     return box
 
@@ -99,7 +101,9 @@ def on_a_box(
         point = (x if isinstance(x, fmpq) else rational(evaluate(x, {})) for x in proof.point)
         return Feasible([tree_of(fmpq(round(x * 2**30), 2**30)) for x in point])
     if isinstance(proof, Curvature) and not (proof.flat or proof.kinks or boxed.constraints):
-        with suppress(*[Rejected] * any(may_have_kinks(b.function) for _, b in boxed.blocks)):
+        with suppress(
+            *([Rejected] if any(may_have_kinks(b.function) for _, b in boxed.blocks) else [])
+        ):
             return _inflated(proof.point, boxed)
     wide = _widened(proof, boxed, width) if isinstance(proof, Curvature | Gap) else None
     if wide is None:

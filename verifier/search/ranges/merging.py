@@ -52,7 +52,8 @@ class Merger:
                     self._is_possible([*cell, (polynomial, frozenset({sign}))]) for cell in cells
                 )
             )
-            envelope += [(polynomial, signs)] * (signs != ANY_SIGN)
+            if signs != ANY_SIGN:
+                envelope.append((polynomial, signs))
         return envelope if self._is_covered(envelope, cells) else None
 
     def _is_covered(self, facts: list[Fact], cells: list[list[Fact]]) -> bool:

@@ -203,7 +203,7 @@ def _refuted_on(goal: Goal, cover: Cover, cell: Cell) -> Attempt:
         or goal.statement.premises
         or cover.space.minimizers
     ):
-        where = f" at {sample}" * bool(sample.given)
+        where = f" at {sample}" if sample.given else ""
         return Attempt(reason=f"the claim seems to fail{where}, but that could not be certified")
     return Attempt(smtlib=[evidence(cell, "sat")], irrational_failure=str(sample))
 
@@ -231,7 +231,7 @@ def _place_of(cover: Cover) -> str:
     near = ", ".join(
         f"{name} = {values[name]}" for name in parameters if values[name].height_bits() < 64
     )
-    return "on part of the range" + f", such as at {near}" * bool(near)
+    return "on part of the range" + (f", such as at {near}" if near else "")
 
 
 def _undecided(cover: Cover | None, reason: str) -> Attempt:

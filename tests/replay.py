@@ -12,7 +12,7 @@ from pathlib import Path
 import cvc5
 
 from verifier.kernel.arithmetic.signs import Cell
-from verifier.kernel.claims.ranges import Absurd
+from verifier.kernel.claims.ranges import EmptyCellProof
 from verifier.kernel.formats.versions import read_certificate
 from verifier.search.ranges.smt import evidence
 
@@ -42,7 +42,7 @@ def empty_cells(certificate):
         return []
     read = read_certificate(certificate)
     leaves = read.argument.cases.leaves(Cell(read.statement.parameters))
-    return [evidence(cell, "unsat") for cell, leaf in leaves if isinstance(leaf, Absurd)]
+    return [evidence(cell, "unsat") for cell, leaf in leaves if isinstance(leaf, EmptyCellProof)]
 
 
 def replay(folder):

@@ -73,11 +73,11 @@ def test_a_field_without_words_stops_the_printer():
 
 def test_a_premise_is_printed_with_its_quantifier():
     def words(claim):
-        statement = Statement(claim, every="convex loss", premises=[("", "phi(z) >= 0")])
+        statement = Statement(claim, every="convex loss", premises=[("", "phi(2*z) >= 0")])
         return " ".join(map(as_text, statement_in_words(statement._goal().statement)))
 
-    assert "phi(z) >= 0 for all z." in words("phi(x) >= 0")
-    assert "phi(z) >= 0, at the same z as in the claim." in words("phi(z + 1) >= 0")
+    assert "phi(2*z) >= 0 for all z." in words("phi(x) >= 0")
+    assert "phi(2*z) >= 0, at the same z as in the claim." in words("phi(z + 1) >= 0")
 
 
 def test_check_tells_large_tables_apart(run):

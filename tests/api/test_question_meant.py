@@ -155,6 +155,9 @@ def test_attributes_of_a_matrix(attribute, bad):
     assert program.at(P=[[1, 0], [0, 2]]).solve().optimum == 0
     with pytest.raises(InputError, match=f"breaks its attribute {attribute}"):
         program.at(P=bad)
+    if attribute == "PSD":
+        with pytest.raises(InputError, match="whole"):
+            program.at(P_0_0=-1)
 
 
 @pytest.mark.parametrize("term", ["c/x", "-c*log(x)", "c*quad_over_lin(1, x)", "c*rel_entr(1, x)"])
@@ -231,3 +234,24 @@ def test_a_test_table_with_other_labels():
     named = Distribution.from_arrays(X, WORDS, positive="well")
     test = Distribution.from_arrays(X, others, positive="healthy")
     assert Problem(named, "squared", test=test).solve().worst_error == Fraction(1, 4)
+
+
+def test_a_test_table_in_another_code_needs_both_positive_labels_named():
+    train = Distribution.from_arrays(X, BITS, positive=0)
+    with pytest.raises(InputError, match="which the first table lacks"):
+        Problem(train, "hinge", test=Distribution.from_arrays(X, BITS == 1))
+
+
+def test_weights_by_name_must_be_in_the_tables_order():
+    import pandas as pd
+
+    table = Distribution.from_arrays(pd.DataFrame({"a": [1, 2], "b": [4, 3]}), [0, 1])
+    with pytest.raises(InputError, match="indexed by 'b, a'"):
+        Problem(table, "squared").audit(pd.Series({"b": 0, "a": 1}))
+
+
+def test_a_premise_does_not_capture_a_parameter():
+    with pytest.raises(InputError, match="use another name"):
+        for_every_loss("phi(-2) >= 1", "0 < x < 1", [("x <= 0", "phi(x) >= 1")])
+    with pytest.raises(InputError, match="pairs"):
+        for_every_loss("phi(0) >= 0", premises=[("phi(x) >= 0",)])

@@ -43,7 +43,9 @@ def test_solve_and_check(run):
 
 def test_check_reads_folders_of_every_kind(run):
     checked = run(f"check {FIXTURES.parent}")
-    assert f"{len(STORED)} of {len(STORED)} certificates are valid." in checked.out
+    count = len(list(FIXTURES.parent.rglob("*.json")))
+    assert count > len(STORED)
+    assert f"{count} of {count} certificates are valid." in checked.out
     assert "for all x with -1 <= x <= 1" in checked.out
     assert "That is no proof." in checked.out
 

@@ -143,3 +143,19 @@ def test_two_outputs_need_two_names(run, line):
         True,
         False,
     )
+
+
+def test_a_partial_run_drops_what_an_edit_has_outdated(run):
+    write_claim("one", "a.py")
+    write_claim("two", "b.py")
+    run(VERIFY)
+    write_claim("one", "a.py", "a^2 < 0")
+    anew(run, f"{VERIFY} -k two")
+    assert {Path(name).stem for name in files()} == {"two"}
+
+
+def test_another_papers_output_is_kept(run):
+    write_claim("one")
+    run(VERIFY)
+    shutil.copytree("mine", "other/mine")
+    assert "another paper" in run("verify other/mine --out out --jobs 1").err

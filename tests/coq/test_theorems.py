@@ -35,6 +35,7 @@ NOT_COVERED = {
     "program-exact": "its program uses sum_largest",
     "program-flat": "its program uses",
     "program-infeasible": "its program uses norm2",
+    "program-power": "the power cone",
     "program-unbounded": "its program uses norm2",
     "range-boxes": "on boxes",
     "range-closed-form": "roots or logarithms",

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.certificates import FIXTURES, stored
 from tests.support.in_coq import judged, needs_coq
-from verifier import Statement, check, export, prove
+from verifier import Program, Statement, check, export, prove
 from verifier.api.exporting import modules_of
 from verifier.coq import modules
 from verifier.coq.checking import Coq
@@ -97,3 +97,27 @@ def test_an_export_keeps_a_users_theorem_and_drops_an_outdated_one(run):
     prove(Statement("x > 0", "x > 1")).save_certificate("c.json")
     assert run("export c.json --out project").status == 2
     assert Path("project/claims/Claim_c.v").read_text() == "(* mine *)"
+
+
+def test_an_export_loses_no_edit_and_no_other_certificates_theorem(run):
+    for folder, claim in ("a", "x > 0"), ("b", "x > 1/2"):
+        prove(Statement(claim, "x > 1")).save_certificate(f"{folder}/c.json")
+        run(f"export {folder}/c.json --out project")
+        export(prove(Statement(claim, "x > 2")).certificate, "project")
+    with Path("project/Makefile").open("a") as makefile:
+        makefile.write("mine:\n")
+    assert run("export a/c.json --out project").status == 0
+    assert len(list(Path("project/claims").iterdir())) == 4
+    assert Path("project/Makefile").read_text().endswith("mine:\n")
+    with Path("project/claims/Claim_c.v").open("a") as theorem:
+        theorem.write("Lemma mine : True. Proof. exact I. Qed.\n")
+    assert "was changed after" in run("export a/c.json --out project").err
+
+
+@needs_coq
+def test_two_terms_that_agree_on_a_cell():
+    program = Program("x", minimize="abs(x - a) + abs(x - b) + abs(x - b)")
+    answers = [program.at(a=1, b=1).solve(), program.prove("optimum >= 0", "0 <= a <= b")]
+    answers.append(program.at(b=0).prove("optimum == a", "a >= 0"))
+    marks = judged([answer.certificate for answer in answers if answer.certificate])
+    assert {status for status, _ in marks} == {"accepted"}

@@ -100,3 +100,38 @@ def test_a_libsvm_test_file_may_lack_the_first_and_last_indices(read, last):
     assert Problem(train, "hinge", ridge="1/10", test=test).solve().worst_error == Fraction(1, 3)
     with pytest.raises(InputError, match="the test table has"):
         Problem(test, "hinge", test=train)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("patient_id,dose,outcome\n,(mg),\n17,1,ill\n23,3,well\n", "row 1 looks like the header"),
+        ("id,dose,outcome\n-,mg,class\n17,1,ill\n23,3,well\n", "row 1 looks like the header"),
+        ("a,b,outcome\n,,yes\n17,1,yes\n23,3,no\n", "row 1 looks like the header"),
+        ("a,b,outcome\nNA,NA,NA\n17,1,yes\n23,3,no\n", "row 1 looks like the header"),
+        ("index,b,label\n1.33,1,0\n1.52,3,1\n", "holds decimals.*--features"),
+        (table(["9/19", "12/19", "1/20"]), "months"),
+    ],
+)
+def test_a_header_or_a_title_that_misleads(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_a_number_that_is_also_a_title(read):
+    text = "0,1,2\n" + "".join(f"{k},{k % 3},{k // 4}\n" for k in range(8))
+    with pytest.raises(InputError, match="--drop @1"):
+        read(text, header=True)
+    with pytest.raises(InputError, match="Write @2 or @1"):
+        read(text, header=True, drop=[1])
+    assert first_column(read(text, header=True, drop=["@1"]))[:4] == [0, 1, 2, 0]
+
+
+def test_plus_is_the_positive_label(read):
+    assert [row[1] for row in cells_of(read("x,label\n1,+\n2,-\n"))] == ["+1", "-1"]
+
+
+def test_a_test_file_without_a_header_needs_its_label_in_the_same_place(read):
+    rows = "0,1,1\n0,2,0\n1,5,0\n1,6,1\n"
+    with pytest.raises(InputError, match="not in the same column"):
+        Problem(read(f"label,x,smoker\n{rows}"), "hinge", test=read(rows, "test.csv"))

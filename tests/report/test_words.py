@@ -64,3 +64,13 @@ def test_a_phase_diagram_of_a_range_with_a_root(run):
     given = "'0 < eta < 1, 0 < a, sqrt(a) < 2'"
     assert run(f"regions coin.csv --loss hinge --no-bias --given {given} --plot p.png").status == 0
     assert Path("p.png").stat().st_size > 0
+
+
+def test_a_false_step_fails_a_claim_on_every_loss(run):
+    Path("mine").mkdir()
+    Path("mine/claims.py").write_text(
+        "from verifier import *\n"
+        "s = Statement('phi(a) + phi(-a) >= 2*phi(0)', 'a > 0', every='convex loss')\n"
+        "c = Claim('c', 'Title', s, derivation=[('Clearly', 'a + a == 3*a')])\n"
+    )
+    assert run("verify mine --jobs 1").status == 1

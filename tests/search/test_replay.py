@@ -10,7 +10,7 @@ def test_cvc5_agrees_that_the_certified_cells_are_empty():
 
 
 def test_without_a_sign_certificate_z3_decides_and_cvc5_agrees(monkeypatch):
-    monkeypatch.setattr(cover, "absurd_terms", lambda *_: None)
+    monkeypatch.setattr(cover, "sign_certificate", lambda *_: None)
     verdict = prove(Statement("x*y < 1", "0 < x < 1, 0 < y < 1"))
     assert (verdict.verdict, verdict.evidence, verdict.certificate) == ("proved", "decided", None)
     formulas = verdict.smtlib + prove(Statement("x^2 != 2")).smtlib

@@ -95,7 +95,7 @@ def test_the_time_limit_keeps_what_was_certified(monkeypatch):
     def too_late(*_):
         raise OutOfTime
 
-    monkeypatch.setattr("verifier.search.context.with_survey", too_late)
+    monkeypatch.setattr("verifier.search.context.with_optimal_set", too_late)
     table = Distribution([(-1, +1, "1/10"), ("-1/2", -1, "3/20"), ("1/2", +1, "3/4")])
     solution = Problem(table, "hinge").solve(time_limit=100)
     assert (solution.status, str(solution.optimum)) == ("attained", "3/10")

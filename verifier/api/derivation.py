@@ -16,6 +16,7 @@ from verifier.kernel import (
     Expr,
     FormalProblem,
     FormalStatement,
+    Ruled,
     expect,
     parse_proposition,
 )
@@ -117,7 +118,7 @@ def _is_defined(tree: Expr) -> Comparison:
 
 
 def _is_proved(given: All, *claim: Comparison) -> bool:
-    return verdict_for(Goal(FormalStatement(given, all_of(*claim)))).verdict == "proved"
+    return verdict_for(Goal(FormalStatement(given, all_of(*claim)))).verdict == Ruled.PROVED
 
 
 def _chooser(given: All) -> Greatest:

@@ -92,8 +92,9 @@ def guarantee(loss: str, nu: Value, B: Value, *, bias: bool = True, digits: int 
 class Witness:
     """A hint for a guarantee's lower end, where `when` holds: a sample and its reference (w, w0).
 
-    `minimizer` is where the solver starts. A `balanced` sample is settled by Jensen's inequality,
-    for any loss, apart from one point with both labels that `direction` moves.
+    `minimizer` is where the solver starts. In a `balanced` sample, the weighted rows y (x, 1) sum
+    to 0, so Jensen's inequality makes the zero predictor optimal for every convex loss. It may have
+    one further point with both labels, if the predictor `direction` is 0 at all the other points.
     """
 
     sample: Distribution

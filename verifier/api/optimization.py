@@ -21,6 +21,7 @@ from verifier.kernel import (
     Rejected,
     Solved,
     Stationary,
+    Status,
     expect,
     time_left,
     time_limited,
@@ -82,13 +83,13 @@ class Optimization:
                 solved = _best_in_time(search, notes).about(program)
                 solution = solution_of(problem, solved, digits)
                 with suppress(OutOfTime):
-                    if isinstance(solved.proof, Stationary) and solved.proof.survey is None:
+                    if isinstance(solved.proof, Stationary) and solved.proof.optimal_set is None:
                         later = Uniqueness(solved, budget, time_left())
                     notes += self._notes_on(program)
         except OutOfBudget as reason:
-            solution = Solution("undecided", notes=(f"No certificate was found: {reason}.",))
+            solution = Solution(Status.UNDECIDED, notes=(f"No certificate was found: {reason}.",))
         except OutOfTime:
-            solution = Solution("undecided", notes=("The time limit was reached.",))
+            solution = Solution(Status.UNDECIDED, notes=("The time limit was reached.",))
         solution = replace(solution, solvers=tuple(runs), notes=(*solution.notes, *notes))
         return replace(self._labelled(solution), attempts=tuple(attempts), _uniqueness=later)
 

@@ -15,6 +15,7 @@ from verifier.kernel import (
     Model,
     OutOfTime,
     Point,
+    Status,
     expect,
     require_unreserved,
     time_left,
@@ -66,14 +67,14 @@ class Program(Optimization):
 
     def at(self, **values: Value | Sequence[object]) -> "Program":
         """The same program with some parameters set. An array parameter takes an array."""
-        scalars, used = dict[str, Value](), self._model.names()
+        scalars, given, used = dict[str, Value](), dict[str, Value](), self._model.names()
         for name, value in values.items():
             array = self._arrays.parameters.get(name, Array((), [name]))
             entries = dict(_entries(name, array, value))
-            self._require_allowed({k: as_rational(x, k) for k, x in entries.items()})
+            given |= entries
             scalars |= {k: x for k, x in entries.items() if k in used or not array.shape}
         settings = {**self._model.settings, **settings_for(scalars, self.parameters)}
-        self._require_allowed(settings)
+        self._require_allowed({name: as_rational(x, name) for name, x in given.items()})
         return self._with(replace(self._model, settings=settings))
 
     def subject_to(self, constraints: Claimed) -> "Program":
@@ -106,7 +107,7 @@ class Program(Optimization):
 
     def _require_allowed(self, values: Point) -> None:
         for declaration in self._arrays.declarations:
-            declaration.require_met({**self._model.settings, **values})
+            declaration.require_met(values, self._model.settings)
 
     def _labelled(self, solution: Solution) -> Solution:
         return replace(solution, features=self.variables, _arrays=self._arrays)
@@ -126,7 +127,9 @@ def certify(
         with time_limited(time_limit):
             program, left = Program._read(problem, keeps_parameters=False), time_left()
     except OutOfTime:
-        return Solution("undecided", notes=("The time limit was reached while reading the model.",))
+        return Solution(
+            Status.UNDECIDED, notes=("The time limit was reached while reading the model.",)
+        )
     return program.solve(digits=digits, exact=exact, time_limit=left, progress=progress)
 
 

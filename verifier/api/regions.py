@@ -12,6 +12,7 @@ from verifier.kernel import (
     Json,
     Piece,
     Posed,
+    Ruled,
     expect,
     has_bias,
 )
@@ -40,7 +41,7 @@ class Region:
         minimizer = predictor_json(self.minimizer, str)
         return {
             "where": self.where,
-            "status": self.status,
+            "status": str(self.status),
             **results,
             "minimizer": minimizer,
             "unique": self.unique,
@@ -96,7 +97,7 @@ class Regions:
                 minimizer if entries else rf"\text{{none ({region.status})}}",
             ]
             rows.append(" & ".join(cells + values))
-        if self.verdict.verdict != "proved":
+        if self.verdict.verdict != Ruled.PROVED:
             rows.append(r"\text{(not proved)}")
         return "\\begin{array}{lllll}\n" + " \\\\ \\hline\n".join(rows) + "\n\\end{array}"
 

@@ -18,6 +18,7 @@ from verifier.kernel import (
     Posed,
     SolutionCertificate,
     Solved,
+    Status,
     Unbounded,
     excerpt,
     has_bias,
@@ -76,7 +77,7 @@ def _shown(unique: bool | str | None) -> bool | str | None:
 class Solution:
     """A field is None where it does not apply. `bool` raises if the status is undecided."""
 
-    status: str
+    status: Status
     optimum: Quantity | None = None
     dual: Quantity | None = None
     gap: Quantity | None = None
@@ -95,7 +96,7 @@ class Solution:
     _uniqueness: Uniqueness | None = None
 
     def __bool__(self) -> bool:
-        if self.status == "undecided":
+        if self.status == Status.UNDECIDED:
             raise UndecidedError(" ".join(self.notes))
         return True
 
@@ -109,7 +110,7 @@ class Solution:
     def value(self, variable: "str | cvxpy.Variable") -> "Quantity | NDArray[np.object_]":
         """Of one variable at the minimizer: a quantity, or an array of them in its shape."""
         if self._certificate is None or self.minimizer is None:
-            is_open = self.status in ("attained", "undecided")
+            is_open = self.status in (Status.ATTAINED, Status.UNDECIDED)
             fault = "no minimizer was enclosed" if is_open else f"the status is {self.status}"
             raise (UndecidedError if is_open else InputError)(f"there is no value: {fault}")
         found = dict(
@@ -128,7 +129,7 @@ class Solution:
 
     def to_json(self) -> Json:
         return {
-            "status": self.status,
+            "status": str(self.status),
             **{name: _json(getattr(self, name)) for name in _QUANTITIES},
             "minimizer": predictor_json(self.minimizer, Quantity.to_json),
             "unique": "unknown" if isinstance(self.unique, str) else self.unique,
@@ -151,7 +152,7 @@ class Solution:
         rows = [
             rf"\text{{{name.replace('_', ' ')}}} & "
             + (value.latex() if isinstance(value, Quantity) else rf"\text{{{value}}}")
-            for name, value in {"status": self.status, **self._summary()}.items()
+            for name, value in {"status": str(self.status), **self._summary()}.items()
         ]
         return r"$\begin{array}{ll}" + r" \\ ".join(rows) + r"\end{array}$"
 
@@ -176,7 +177,7 @@ def solution_of(problem: Posed, solved: Solved, digits: int) -> Solution:
     )
     limit = [None if x is None else quantity(rounded_outwards(x, digits)) for x in found.limit]
     return Solution(
-        "undecided" if found.status == "finite" else found.status,
+        Status.UNDECIDED if found.status == Status.FINITE else found.status,
         optimum,
         optimum,
         gap,
@@ -197,9 +198,9 @@ def _json(value: Quantity | None) -> dict[str, str] | None:
 
 def _notes(solved: Solved) -> Iterator[str]:
     found = solved.findings
-    if found.status == "finite":
+    if found.status == Status.FINITE:
         yield "The optimum is certified, but not whether it is attained."
-    elif found.status == "attained" and found.minimizer is None:
+    elif found.status == Status.ATTAINED and found.minimizer is None:
         yield "A minimizer exists, but the minimizers could not be enclosed. They may be unbounded."
     if any(
         isinstance(x, Enclosure) for x in (solved.findings.best_error, solved.findings.worst_error)

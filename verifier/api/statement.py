@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field
 
 from verifier.inputs.formulas import Claimed, Condition, Value, as_proposition, as_rational
 from verifier.inputs.losses import loss_tree
-from verifier.kernel import FormalStatement, Model, Premise, calls_phi, expect
+from verifier.kernel import FormalStatement, InputError, Model, Premise, calls_phi, expect
 from verifier.search.budget import Progress, silent
 from verifier.search.ranges.goals import Goal
 
@@ -42,6 +42,10 @@ class Statement:
         expect(
             all(isinstance(p, Optimization) for p in self._posed), "expected a Problem or a Program"
         )
+        are_pairs = isinstance(self.premises, tuple | list) and all(
+            isinstance(premise, tuple | list) and len(premise) == 2 for premise in self.premises
+        )
+        expect(are_pairs, "the premises are a list of (given, claim) pairs")
 
     @property
     def _posed(self) -> list[Optimization]:
@@ -71,6 +75,7 @@ class Statement:
             not self.every or statement.mentions_phi,
             "every= ranges over phi, which the statement never uses",
         )
+        _refuse_captured_names(statement)
         suggested = (self.counterexample or {}).items()
         return Goal(
             statement,
@@ -78,6 +83,19 @@ class Statement:
             {name: [hint._hint() for hint in subject.duals] for name, subject in guarantees},
             {name: as_rational(x, name) for name, x in suggested if name in statement.parameters},
             loss_tree(self.phi) if self.phi else None,
+        )
+
+
+def _refuse_captured_names(statement: FormalStatement) -> None:
+    """A premise on phi(x) is about all x, unless the claim has a parameter x too."""
+    calls = (node for premise in statement.premises for part in premise for node in part.walk())
+    arguments = {
+        call.args[0].token for call in calls if call.op == "phi" and call.args[0].op == "name"
+    }
+    for name in sorted(arguments & {*statement.parameters, *statement.settings}):
+        raise InputError(
+            f"a premise has phi({name}), and {name} is also a parameter of the claim. If it is "
+            f"about all {name}, use another name in it. Otherwise move it to the hypotheses"
         )
 
 

@@ -8,12 +8,15 @@ from os import PathLike
 
 from verifier.kernel import (
     ClaimCertificate,
+    Evidence,
     FormalStatement,
     InputError,
     Json,
     Refutation,
+    Ruled,
     Samples,
     Settled,
+    Status,
     expect,
     write_certificate,
 )
@@ -25,15 +28,13 @@ from verifier.search.ranges.goals import Attempt, Goal
 from .certificates import save_certificate
 from .quantity import UndecidedError
 
-EVIDENCE = ("certified", "decided", "argued", "sampled")  # strongest first
-
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Verdict:
     """`bool` is True if proved and False if refuted, and raises if undecided."""
 
-    verdict: str
-    evidence: str | None = None
+    verdict: Ruled
+    evidence: Evidence | None = None
     assumes: tuple[str, ...] = ()
     counterexample: dict[str, Fraction] | None = None
     notes: tuple[str, ...] = ()
@@ -42,9 +43,9 @@ class Verdict:
     _theorem: Settled | None = None
 
     def __bool__(self) -> bool:
-        if self.verdict == "undecided":
+        if self.verdict == Ruled.UNDECIDED:
             raise UndecidedError("the claim is undecided. " + " ".join(self.notes))
-        return self.verdict == "proved"
+        return self.verdict == Ruled.PROVED
 
     @property
     def phi(self) -> str | None:
@@ -64,8 +65,8 @@ class Verdict:
     def to_json(self) -> Json:
         point = self.counterexample
         return {
-            "verdict": self.verdict,
-            "evidence": self.evidence,
+            "verdict": str(self.verdict),
+            "evidence": self.evidence and str(self.evidence),
             "assumes": list(self.assumes),
             "counterexample": None if point is None else {k: exact(x) for k, x in point.items()},
             "notes": list(self.notes),
@@ -91,7 +92,7 @@ def verdict_for(goal: Goal, seconds: float = 60, progress: Progress = silent) ->
 
     expect(seconds > 0, "the time limit must be positive")
     verdict = verdict_of(goal.statement, settle(goal, seconds, progress))
-    if verdict.verdict == "proved":
+    if verdict.verdict == Ruled.PROVED:
         _refuse_range_of_a_set_parameter(goal.statement)
     return verdict
 
@@ -111,16 +112,19 @@ def verdict_of(asked: FormalStatement, attempt: Attempt) -> Verdict:
     smtlib, notes = tuple(attempt.smtlib), tuple(_notes(asked, attempt))
     if attempt.theorem is None:
         if attempt.irrational_failure:
-            return Verdict("refuted", "decided", notes=notes, smtlib=smtlib)
+            return Verdict(Ruled.REFUTED, Evidence.DECIDED, notes=notes, smtlib=smtlib)
         settled = tuple(part.text for part in attempt.settled)
         return Verdict(
-            "undecided", "sampled" if attempt.held else None, notes=notes, settled=settled
+            Ruled.UNDECIDED,
+            Evidence.SAMPLED if attempt.held else None,
+            notes=notes,
+            settled=settled,
         )
     theorem = attempt.theorem.about(asked)
     proof, lemmas = theorem.proof, tuple(sorted(theorem.lemmas))
-    evidence = "decided" if theorem.oracles else "certified"
+    evidence = Evidence.DECIDED if theorem.oracles else Evidence.CERTIFIED
     if isinstance(proof, Samples):
-        evidence = "sampled"
+        evidence = Evidence.SAMPLED
     point = (
         {k: as_fraction(x) for k, x in proof.point.items()}
         if isinstance(proof, Refutation)
@@ -150,7 +154,7 @@ def _notes(asked: FormalStatement, attempt: Attempt) -> Iterator[str]:
         found = theorem.findings.truths[0].findings
         if (
             found
-            and found.status != "attained"
+            and found.status != Status.ATTAINED
             and asked.claim.names() & asked.results_of("") - {"optimum", "attained"}
         ):
             yield (

@@ -54,9 +54,7 @@ def check(
             for line in words:
                 say(f"  {line}")
             if judgement:
-                say(
-                    f"  Coq: {judgement.status}{f': {judgement.reason}' if judgement.reason else ''}"
-                )
+                say(f"  Coq: {': '.join(filter(None, judgement))}")
     valid = sum(bool(entry["valid"]) for entry in results)
     by_coq = Counter(judgement.status for judgement in judged if judgement)
     passes = valid == len(results) and not by_coq["rejected"]

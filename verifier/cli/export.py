@@ -23,7 +23,7 @@ def export(
     files, entries = o.certificate_files(paths), list[Json]()
     with stages() as progress:
         progress("translating for Coq")
-        modules = list(modules_of(files, time_limit))
+        modules = list(modules_of(files, time_limit, out))
         checks = [certificates.check(file, time_limit=time_limit) for file in files]
     written = sum(bool(module.source) for module in modules)
     add_to_project(out, modules)

@@ -11,7 +11,7 @@ from verifier.api.regions import Region
 from verifier.api.statement import Statement
 from verifier.api.statement import prove as settle
 from verifier.api.verdict import Verdict
-from verifier.kernel import expect
+from verifier.kernel import Ruled, Status, expect
 from verifier.printing.files import write_atomically
 
 from . import options as o
@@ -26,7 +26,7 @@ from .output import (
 )
 from .outputs import CERTIFICATE, SMTLIB, leave_nothing_stale
 
-_STATUS = {"proved": SUCCESS, "refuted": FAILURE, "undecided": UNDECIDED}
+_STATUS = {Ruled.PROVED: SUCCESS, Ruled.REFUTED: FAILURE, Ruled.UNDECIDED: UNDECIDED}
 
 
 def prove(
@@ -139,7 +139,7 @@ def _print_region(number: int, region: Region, names: list[str]) -> None:
         f"{name} = {x!s}" for name, x in zip(names, entries_of(region.minimizer), strict=False)
     )
     rows = [
-        ("status", None if region.status == "attained" else region.status),
+        ("status", None if region.status == Status.ATTAINED else region.status),
         (
             "minimizer",
             minimizer + (" (one of many)" if not region.unique else "") if minimizer else None,

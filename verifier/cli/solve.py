@@ -13,7 +13,7 @@ from verifier.api.problem import Problem
 from verifier.api.quantity import Quantity
 from verifier.api.solution import Solution
 from verifier.inputs.formulas import as_rational
-from verifier.kernel import InputError, Vector, expect
+from verifier.kernel import InputError, Status, Vector, expect
 from verifier.printing.numbers import as_fmpq
 from verifier.printing.statements import has_dual_point
 
@@ -87,7 +87,7 @@ def solve(
         _print(solution, problem)
         if scored:
             _print_audit(scored)
-    return UNDECIDED if solution.status == "undecided" else SUCCESS
+    return UNDECIDED if solution.status == Status.UNDECIDED else SUCCESS
 
 
 def _predictor(text: str, problem: Problem) -> Vector:

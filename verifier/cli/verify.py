@@ -59,7 +59,7 @@ def verify(
     with stages() as progress:
         progress("loading the claims")
         selection = select(paths or [], keyword)
-    folders = [OutputFolder(out / collection.name) for collection, _ in selection]
+    folders = [OutputFolder(out / x.name, x.folder if paths else None) for x, _ in selection]
     done, reports, status = [], [], SUCCESS
     with Workers(jobs) as workers:
         for (collection, ids), folder in zip(selection, folders, strict=True):

@@ -28,7 +28,7 @@ _NEWTON_STEPS = 12
 _MOST_BITS = 6_000
 
 
-class Basin(NamedTuple):
+class TermBounds(NamedTuple):
     """As in the library. `spare` is None where the row's level is not confined."""
 
     centre: fmpq
@@ -46,7 +46,7 @@ class Dual(NamedTuple):
     """The rows of `span` are confined. `bits` is the precision that shows all of this."""
 
     point: Sequence[fmpq]
-    basins: dict[int, Basin]
+    basins: dict[int, TermBounds]
     span: Span
     value: fmpq
     gap: fmpq
@@ -134,13 +134,13 @@ def _dual_at(
     return Dual(point, basins, span, value, gap, bits) if all(fits) and gap <= 1 else None
 
 
-def _basin(jet: Jet, z: fmpq, pull: fmpq, step: fmpq, far: fmpq, grain: fmpq) -> Basin:
+def _basin(jet: Jet, z: fmpq, pull: fmpq, step: fmpq, far: fmpq, grain: fmpq) -> TermBounds:
     def height(x: fmpq) -> fmpq:
         return _rounded(jet(arb(x))[0] + pull * x, grain)
 
     bottom, rim = height(z) - 2 * grain, max(map(height, (z - step, z, z + step))) + 2 * grain
     wall = min(height(z - far), height(z + far)) - 2 * grain
-    return Basin(z, step, far, bottom, rim, wall, pull, bottom - (rim - bottom) * far / step)
+    return TermBounds(z, step, far, bottom, rim, wall, pull, bottom - (rim - bottom) * far / step)
 
 
 def _size(x: arb) -> fmpq:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from verifier.kernel import Absurd, All, Cases, Cell, Holds, Outside, Root, split_cell
+from verifier.kernel import All, Cases, Cell, EmptyCellProof, Holds, Outside, Root, split_cell
 
 from .leaf import Leaf
 from .terms import NotCovered, formula, listed, proposition, sides
@@ -29,7 +29,7 @@ def cover(
             script.add(
                 "exfalso", *(["revert Given"] if given.parts else []), leaf.settling(sides(given))
             )
-        case Absurd(terms):
+        case EmptyCellProof(terms):
             script.add(f"empty_by {listed(map(formula, terms))}")
         case Holds():
             claim(cases.leaf, leaf)

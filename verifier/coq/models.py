@@ -119,7 +119,7 @@ class Lowered:
             # The cell learns nothing from a constraint without variables, which may be false.
             steps.add(*["split; [revert Feasible; settle|]"] * 2)
             for proved in same:
-                steps.add(f"rewrite ?(one_term _ _ _ _ {proved}) by settle")
+                steps.add(f"for_one_row {proved}")
             steps.add("settle")
         return proof
 

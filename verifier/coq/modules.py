@@ -34,6 +34,7 @@ class Module(NamedTuple):
     source: str = ""
     reason: str = ""
     example: str = ""  # the statement that its hypotheses can hold
+    origin: str = ""  # a hash that tells its certificate from others of the same name
 
     @property
     def restatement(self) -> str:

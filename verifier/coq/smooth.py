@@ -19,7 +19,7 @@ from verifier.kernel import (
     total,
 )
 
-from .basins import Basin, Dual, dual_near
+from .basins import Dual, TermBounds, dual_near
 from .layouts import Cost, Layout
 from .leaf import Leaf
 from .polyhedra import Facts, Span, opposite, unit
@@ -240,7 +240,7 @@ def smooth(layout: Layout, proof: Curvature | Newton | Gap, leaf: Leaf) -> Balan
     return Enclosed(layout, proof.point, leaf.wanted(found), leaf)
 
 
-def _basin(basin: Basin) -> str:
+def _basin(basin: TermBounds) -> str:
     return (
         f"Basin {' '.join(number(x) for x in basin[:-1] if x is not None)} {optional(basin.spare)}"
     )

@@ -9,9 +9,9 @@ from verifier.kernel import (
     ZERO,
     Branches,
     Number,
+    OptimalSetProof,
     Stationary,
     Support,
-    Survey,
     Vector,
     check_solution,
     dot,
@@ -35,7 +35,7 @@ class Exact:
         self, layout: Layout, lowering: Callable[[str], str], proof: Stationary[Number], leaf: Leaf
     ):
         self.layout, self.proof, self.script = layout, proof, leaf.script
-        self.program, self.survey = layout.program, proof.survey or Survey()
+        self.program, self.optimal_set = layout.program, proof.optimal_set or OptimalSetProof()
         self.found = check_solution(self.program, proof).findings
         self.supports, self.levels = supports_of(self.program, proof)
         self.facts, self.minimizers = Facts(self.program.rows), dict[str, str]()
@@ -63,7 +63,7 @@ class Exact:
     def unique(self, is_unique: bool) -> str:
         if is_unique:
             return f"(only_is_unique {self._only})"
-        points = (self.proof.point, *self.survey.others, self.proof.point)[:2]
+        points = (self.proof.point, *self.optimal_set.others, self.proof.point)[:2]
         return f"(two_minimizers {' '.join(map(self._minimizer, points))} {SETTLED})"
 
     def all_err(self, from_above: bool) -> str:
@@ -72,7 +72,7 @@ class Exact:
             return f"({self._error_of_the_only} {side})"
         error = self.found.worst_error if from_above else self.found.best_error
         assert error is not None
-        branches = self.survey.worst if from_above else self.survey.best
+        branches = self.optimal_set.worst if from_above else self.optimal_set.best
         confines = self.confines
         tree = self._tree(branches, self.facts)
         bound = number(ends(error)[from_above])
@@ -81,9 +81,9 @@ class Exact:
         )
 
     def one_errs(self, from_above: bool) -> str:
-        if self.proof.survey is None:
+        if self.proof.optimal_set is None:
             return f"(one_of_all {self.state} {self.all_err(from_above)})"
-        points = (self.proof.point, *self.survey.others)
+        points = (self.proof.point, *self.optimal_set.others)
         point = (min if from_above else max)(points, key=partial(error_at, self.program))
         error = number(error_at(self.program, point))
         about = f"{self.layout.sample} {str(from_above).lower()} {error}"
@@ -143,7 +143,7 @@ class Exact:
     @cached_property
     def confines(self) -> str:
         """With the rows whose slacks sum to 0 as further equations."""
-        proof, weights = f"(proj2 {self._confinement})", self.survey.pinned or {}
+        proof, weights = f"(proj2 {self._confinement})", self.optimal_set.pinned or {}
         for i, weight in weights.items():
             row, side = self.program.rows.row(i), 1 if weight > 0 else -1
             fact = self.facts.bound(i, side)
@@ -185,7 +185,7 @@ class Exact:
         if branches.empty is not None:
             nothing = [ZERO] * self.program.width
             return f"(Empty {facts.sum_of(_needed(facts.completed(nothing, branches.empty)))})"
-        is_surveyed = self.proof.survey is not None
+        is_surveyed = self.proof.optimal_set is not None
         sides = (
             self._side(i, facts) if is_surveyed and i is not None else "Open"
             for i in self.layout.events

@@ -43,6 +43,7 @@ class Distribution:
     _titles: Sequence[str] = ()  # of the features, where the source has any
     _indices = range(0)  # of LIBSVM text, from its first index to its last
     _names_positive = False  # whether the user said which label is positive
+    _label_place: int | None = None  # how many features stand before it in a file
     _settings: Mapping[str, fmpq] = {}
     _flips: Sequence[Expr] = ()
     _signs: Mapping[str, int] = {}  # of each label, as its source spells it
@@ -106,6 +107,7 @@ class Distribution:
         distribution = Distribution._of(reading.table)
         distribution.description, distribution._titles = reading.description, reading.titles
         distribution._indices, distribution._flips = reading.indices, reading.flips
+        distribution._label_place = reading.label_place
         distribution._signs, distribution._names_positive = reading.signs, positive is not None
         return distribution
 
@@ -163,7 +165,14 @@ class Distribution:
         for label, sign in test._signs.items():
             mistake = "the label {} is positive in only one of the tables. Name it in --positive"
             expect(signs.get(label_key(label), sign) == sign, mistake, label)
-        is_clear = all(d._names_positive or is_binary_code(d._signs) for d in (self, test))
+        places = {d._label_place for d in (self, test)} - {None}
+        expect(
+            len(places) < 2 or bool(ours and theirs),
+            "the label is not in the same column of both tables, and one has no header. Give it "
+            "one, or name the column in --label",
+        )
+        are_named = all(d._names_positive or not d._signs for d in (self, test))
+        is_clear = are_named or all(is_binary_code(d._signs) for d in (self, test))
         for label in () if is_clear else test._signs:
             expect(
                 label_key(label) in signs,

@@ -23,6 +23,12 @@ def fitted_point(distribution: Distribution, bias: bool, w: object, w0: Value) -
             getattr(w, "coef_", ()),
             getattr(w, "intercept_", 0),
         )
+    if hasattr(w, "index") and hasattr(w, "to_numpy") and distribution._titles:
+        names = [name for name in w.index if isinstance(name, str)]
+        mistake = (
+            f"w is indexed by {{}}, but the features are {excerpt(', '.join(distribution._titles))}"
+        )
+        expect(names in ([], list(distribution._titles)), mistake, ", ".join(names))
     weights, offsets = _numbers(w, "w"), _numbers(w0, "w0")
     count = distribution.dimension
     expect(len(weights) == count, f"w has {len(weights)} entries, but there are {count} features")

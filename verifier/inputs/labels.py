@@ -8,6 +8,7 @@ from flint import fmpq
 from verifier.kernel import ZERO, excerpt, expect, plain
 
 _CODES = {"1": 1, "true": 1, "0": -1, "-1": -1, "false": -1}
+_SIGNS = {"+": "+1", "-": "-1"}
 
 
 def label_signs(labels: Iterable[str], positive: str | None = None) -> dict[str, int]:
@@ -43,7 +44,7 @@ def is_binary_code(signs: Mapping[str, int]) -> bool:
 
 
 def label_key(label: str) -> tuple[bool, fmpq, str]:
-    """Equal for two spellings of one label, such as +1 and 1.0, or Yes and yes."""
-    number = plain(label.strip())
+    """Equal for two spellings of one label, such as +, +1 and 1.0, or Yes and yes."""
+    number = plain(_SIGNS.get(label.strip(), label.strip()))
     word = unicodedata.normalize("NFKC", label.strip()).casefold()
     return (True, ZERO, word) if number is None else (False, number, "")

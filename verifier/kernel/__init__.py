@@ -3,6 +3,7 @@
 This is its front door. Other layers import from here, and from no file behind it.
 """
 
+from .answers import Evidence, Ruled, Status
 from .arithmetic.ball_matrices import in_balls
 from .arithmetic.balls import from_ball, to_ball, to_balls, working_precision
 from .arithmetic.matrices import (
@@ -59,8 +60,8 @@ from .claims.points import (
     truth_at,
 )
 from .claims.ranges import (
-    Absurd,
     Cases,
+    EmptyCellProof,
     Holds,
     Leaf,
     Open,
@@ -140,7 +141,6 @@ from .functions.pieces import (
 from .functions.smooth import is_calibrated
 from .functions.tails import asymptote, is_bounded_below
 from .limits import LIMITS, time_left, time_limited, timed, within
-from .models.lowering import DOMAINS, OPEN_DOMAINS
 from .models.model import Model
 from .programs.ball_blocks import BallBlock
 from .programs.domain import OutsideDomain
@@ -157,10 +157,10 @@ from .programs.proofs import (
     Gap,
     Infeasible,
     Newton,
+    OptimalSetProof,
     Proof,
     Split,
     Stationary,
-    Survey,
     Unbounded,
     converted,
 )
@@ -180,6 +180,7 @@ from .syntax.evaluation import (
     root,
     softplus_argument,
 )
+from .syntax.operators import FUNCTIONS, operator
 from .syntax.parser import (
     NAME,
     QUALIFIED,

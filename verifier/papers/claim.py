@@ -8,12 +8,12 @@ from dataclasses import KW_ONLY, dataclass
 
 from verifier.api.statement import Statement
 from verifier.inputs.formulas import Claimed, Value, as_formula_or_proposition
-from verifier.kernel import InputError, excerpt, expect
+from verifier.kernel import InputError, Ruled, excerpt, expect
 
 from .comparison import Comparison
 from .figures import Figure
 
-VERDICTS = ("proved", "refuted", "undecided")
+VERDICTS = (Ruled.PROVED, Ruled.REFUTED, Ruled.UNDECIDED)
 WEIGHTS = ("substance", "convention", "misprint")  # of a refutation, gravest first
 BUILT = "__claims_built__"
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]*(/[A-Za-z0-9][A-Za-z0-9._-]*)*")

@@ -204,12 +204,12 @@ def _moved_to(solved: Solved, minimizer: Vector) -> Solved | None:
         return None
     if all(map(_may_be_equal, minimizer, found)):
         return solved
-    if isinstance(proof, Stationary) and proof.survey:
+    if isinstance(proof, Stationary) and proof.optimal_set:
         minimizer = completed(solved.statement, minimizer)
         supports = supports_of(solved.statement, proof)[0]
         pulls = {i: s.pull for i, s in enumerate(supports) if i not in solved.statement.bounds}
         with suppress(Rejected):
-            survey = replace(proof.survey, others=[proof.point, *proof.survey.others])
+            survey = replace(proof.optimal_set, others=[proof.point, *proof.optimal_set.others])
             return check_solution(
                 solved.statement, Stationary(minimizer, pulls, proof.multipliers, survey)
             )

@@ -8,7 +8,7 @@ from pathlib import Path
 from verifier.coq.checking import ACCEPTED, NOT_COVERED, REJECTED, Coq, Judgement
 from verifier.coq.modules import Module, by_hand, module_name, translated
 from verifier.coq.project import files_of, write_project
-from verifier.kernel import read_certificate
+from verifier.kernel import Ruled, read_certificate
 from verifier.search.budget import Progress
 
 from .runner import CoqMark
@@ -69,13 +69,13 @@ def _of_claim(
     judgements = [judged[module] for module in modules]
     if rejected := next((x for x in judgements if x.status == REJECTED), None):
         return rejected
-    if outcome.verdict.verdict == "undecided":
+    if outcome.verdict.verdict == Ruled.UNDECIDED:
         return Judgement(NOT_COVERED, "it is undecided")
     if entry.is_refuted:
         return next(
             x
             for x, part in zip(judgements, outcome.parts, strict=False)
-            if part.verdict == "refuted"
+            if part.verdict == Ruled.REFUTED
         )
     if claim.argument and not claim.coq:
         return Judgement(NOT_COVERED, "its argument is not written in Coq")

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from verifier.api.statement import prove
-from verifier.api.verdict import EVIDENCE, Verdict
-from verifier.kernel import InputError
+from verifier.api.verdict import Verdict
+from verifier.kernel import Evidence, InputError, Ruled
 from verifier.sweeps.workers import Workers
 
 from .claim import Claim
@@ -50,7 +50,7 @@ class Outcome:
         """Where a closed form or a step is not what the kernel certified, or Coq disagrees."""
         faults = [fault for compared in self.comparisons for fault in compared.faults]
         for k, step in enumerate(self.steps, 1):
-            if step is not None and step.verdict == "refuted":
+            if step is not None and step.verdict == Ruled.REFUTED:
                 where = f" at {step._point()}" if step.counterexample else ""
                 faults.append(f"Step {k} of its derivation is false{where}, and is left out.")
         if self.coq and self.coq.status == "rejected":
@@ -80,11 +80,11 @@ def run_claim(claim: Claim) -> Outcome:
         return Outcome(claim.id, _combined(claim, parts), parts, comparisons=compared, steps=steps)
     except InputError as error:
         return Outcome(
-            claim.id, Verdict("undecided", notes=(f"Bad input: {error}.",)), failure="input"
+            claim.id, Verdict(Ruled.UNDECIDED, notes=(f"Bad input: {error}.",)), failure="input"
         )
     except Exception as error:
         note = f"Internal error: {type(error).__name__}: {error}."
-        return Outcome(claim.id, Verdict("undecided", notes=(note,)), failure="internal")
+        return Outcome(claim.id, Verdict(Ruled.UNDECIDED, notes=(note,)), failure="internal")
 
 
 def under_assumptions(claim: Claim, outcome: Outcome, done: Mapping[str, Outcome]) -> Outcome:
@@ -92,9 +92,9 @@ def under_assumptions(claim: Claim, outcome: Outcome, done: Mapping[str, Outcome
         outcome.verdict, assumes=tuple(dict.fromkeys([*outcome.verdict.assumes, *claim.assumes]))
     )
     assumed = {id: done[id].verdict for id in claim.assumes if id in done}
-    if missing := [id for id, other in assumed.items() if other.verdict != "proved"]:
+    if missing := [id for id, other in assumed.items() if other.verdict != Ruled.PROVED]:
         note = f"It assumes {', '.join(missing)}, which is not proved."
-        verdict = Verdict("undecided", assumes=verdict.assumes, notes=(*verdict.notes, note))
+        verdict = Verdict(Ruled.UNDECIDED, assumes=verdict.assumes, notes=(*verdict.notes, note))
     elif verdict.evidence:
         verdict = replace(verdict, evidence=_weakest([verdict, *assumed.values()]))
     return replace(outcome, verdict=verdict)
@@ -106,21 +106,23 @@ def _run_from_file(path: Path, id: str) -> Outcome:
 
 def _combined(claim: Claim, parts: Sequence[Verdict]) -> Verdict:
     if not parts:
-        return Verdict("undecided", notes=("No formal statement was given to check.",))
-    refuted = next((part for part in parts if part.verdict == "refuted"), None)
+        return Verdict(Ruled.UNDECIDED, notes=("No formal statement was given to check.",))
+    refuted = next((part for part in parts if part.verdict == Ruled.REFUTED), None)
     if refuted is not None and claim.argument:
         return Verdict(
-            "undecided", notes=(f"The algebra inside the argument is false: {refuted!r}.",)
+            Ruled.UNDECIDED, notes=(f"The algebra inside the argument is false: {refuted!r}.",)
         )
     if refuted is not None:
         return refuted
     for part in parts:
-        if part.verdict == "undecided":
+        if part.verdict == Ruled.UNDECIDED:
             return part
     lemmas = tuple(sorted({lemma for part in parts for lemma in part.assumes}))
     notes = tuple(note for part in parts for note in part.notes)
-    return Verdict("proved", "argued" if claim.argument else _weakest(parts), lemmas, notes=notes)
+    return Verdict(
+        Ruled.PROVED, Evidence.ARGUED if claim.argument else _weakest(parts), lemmas, notes=notes
+    )
 
 
-def _weakest(verdicts: Sequence[Verdict]) -> str:
-    return EVIDENCE[max(EVIDENCE.index(verdict.evidence or EVIDENCE[-1]) for verdict in verdicts)]
+def _weakest(verdicts: Sequence[Verdict]) -> Evidence:
+    return max((x.evidence or Evidence.SAMPLED for x in verdicts), key=list(Evidence).index)

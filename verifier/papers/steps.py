@@ -8,7 +8,7 @@ from verifier.api.statement import Statement, prove
 from verifier.api.verdict import Verdict
 from verifier.inputs.formulas import Claimed, Value, as_formula_or_proposition
 from verifier.inputs.trees import all_of
-from verifier.kernel import All, Comparison, Expr, InputError, parse
+from verifier.kernel import All, Comparison, Expr, InputError, Ruled, parse
 
 from .claim import Claim
 
@@ -45,5 +45,7 @@ def _verdict(statement: Statement, equation: All, seconds: float) -> Verdict:
     with suppress(InputError):
         formal = statement._goal().statement
         if equation.names() <= {*formal.parameters, *formal.settings, *formal.results}:
-            return prove(replace(statement, claim=equation.text), time_limit=seconds)
-    return Verdict("undecided")
+            every = statement.every if replace(formal, claim=equation).mentions_phi else None
+            step = replace(statement, claim=equation.text, every=every, phi=every and statement.phi)
+            return prove(step, time_limit=seconds)
+    return Verdict(Ruled.UNDECIDED)

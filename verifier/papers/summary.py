@@ -6,7 +6,7 @@ from itertools import chain, groupby, repeat, starmap
 from typing import NamedTuple
 
 from verifier.inputs.losses import loss_name
-from verifier.kernel import FormalProblem, Point
+from verifier.kernel import FormalProblem, Point, Ruled
 from verifier.printing.text import in_prose
 
 from .claim import VERDICTS, WEIGHTS, Claim
@@ -25,7 +25,7 @@ class Entry(NamedTuple):
 
     @property
     def is_refuted(self) -> bool:
-        return self.outcome.verdict.verdict == "refuted"
+        return self.outcome.verdict.verdict == Ruled.REFUTED
 
     @property
     def is_in_coq(self) -> bool:
@@ -110,7 +110,7 @@ def tally(entries: Sequence[Entry]) -> str:
     return in_prose(
         [
             f"{verdicts[verdict]} {verdict}"
-            + (f" ({kinds})" if kinds and verdict == "refuted" else "")
+            + (f" ({kinds})" if kinds and verdict == Ruled.REFUTED else "")
             for verdict in VERDICTS
             if verdicts[verdict]
         ]

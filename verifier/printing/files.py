@@ -12,6 +12,7 @@ from pathlib import Path
 from verifier.kernel import Table, write_atoms
 
 IS_TAKEN = "{} exists, and was not written by this command. Move it, or give another folder"
+IS_CHANGED = "{} was changed after this command wrote it. Move it, or give another folder"
 
 
 def write_atomically(path: str | PathLike[str], content: str | bytes) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import ceil, floor
 
-from verifier.kernel import All, AnyOf, Expr, Table, expect, parse, parse_proposition
+from verifier.kernel import FUNCTIONS, All, AnyOf, Expr, Table, expect, parse, parse_proposition
 
 from .numbers import centre_and_radius, decimal, exact, is_short, outwards, pinned_decimal
 
@@ -200,6 +200,7 @@ def expression(expr: Expr) -> str:
             return rf"\sqrt{{{expression(args[0])}}}"
         case "abs":
             return rf"\left|{expression(args[0])}\right|"
+    expect(expr.op in (*FUNCTIONS, "risk", "error"), "{} is no operation", expr.op)
     function = (
         r"\phi" if expr.op == "phi" else rf"\operatorname{{{escaped(expr.token or expr.op)}}}"
     )

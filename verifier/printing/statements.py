@@ -13,7 +13,6 @@ from typing import TypeAlias, TypeVar, assert_never
 from flint import fmpq
 
 from verifier.kernel import (
-    DOMAINS,
     PENALTIES,
     WIDE,
     All,
@@ -44,6 +43,7 @@ from verifier.kernel import (
     Table,
     evaluate,
     lacks_a_loss,
+    operator,
     parse,
     parse_proposition,
     softplus_argument,
@@ -161,7 +161,12 @@ def _in_a_cone(part: Constraints, variables: Sequence[str]) -> Iterator[Fragment
 def _domain_in_words(model: Model) -> Sentence:
     """Where its variables range, and what its functions are on the edge of their domains."""
     varying = {*model.variables, *model.definitions}
-    calls = (x for formula in model.formulas for x in formula.walk() if x.op in DOMAINS)
+    calls = (
+        x
+        for formula in model.formulas
+        for x in formula.walk()
+        if operator(x.op).nonnegative_arguments
+    )
     used = {x.op for x in calls if not softplus_argument(x) and not varying.isdisjoint(x.names())}
     conditions = ["each divisor is positive"] if "inverse" in used else []
     if used - {"inverse"}:

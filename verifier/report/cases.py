@@ -143,6 +143,8 @@ def _derivations(
     if leaf.box is not None:
         return
     known = _known(statement, proof, cell, leaf)
+    if proof.space.minimizers and not _holds(statement.claim, known):
+        return  # the unknown point may be no minimizer, and a part of the claim would not show that
     for claimed in _true_comparisons(statement.claim, known):
         difference = evaluate(claimed.left, known) - evaluate(claimed.right, known)
         relation = "=="

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from verifier.inputs.formulas import Formula, as_formula_or_proposition
-from verifier.kernel import All, Samples
+from verifier.kernel import All, Ruled, Samples
 from verifier.papers.sampling import Controls
 from verifier.papers.summary import Entry
 from verifier.printing import latex
@@ -52,7 +52,7 @@ class Writer:
             mark = "not checked" if step is None else "checked"
             if isinstance(x, Formula) and x._is_derived:
                 mark = f"sympy, {mark}"
-            if step is None or step.verdict == "proved":
+            if step is None or step.verdict == Ruled.PROVED:
                 steps.append((words, mark, x))
         steps += ((words, "as printed", x) for words, x in entry.claim.printed)
         return [(latex.prose(words), mark, _typeset(x)) for words, mark, x in steps]
@@ -65,7 +65,7 @@ class Writer:
             return [words + self.document.flush()]
         if theorem and isinstance(theorem.proof, Samples):
             return [_samples(len(theorem.proof.points), outcome.controls)]
-        if outcome.verdict.verdict != "proved":
+        if outcome.verdict.verdict != Ruled.PROVED:
             return []
         theorems = [(k, part._theorem) for k, part in enumerate(outcome.parts) if part._theorem]
         return proofs_in_words(claim, theorems, self.document)
@@ -78,7 +78,7 @@ class Writer:
         has_proof = any(s.guarantees for s in claim.statements) or not all(
             map(is_one_predictor, problems)
         )
-        return self.defers and verdict == "proved" and has_proof and not is_shown
+        return self.defers and verdict == Ruled.PROVED and has_proof and not is_shown
 
     def formal(self, entry: Entry) -> list[str]:
         """The kernel's own statement wherever there is a theorem."""

@@ -60,7 +60,10 @@ def witness_in_words(
         program = risk_program(setting.loss, *witness.table.rows(setting.bias, values))
         if isinstance(numbers.proof, Stationary):
             polyhedron, first = minimizers_of(program, numbers.proof)[0], numbers.proof.point
-            points = [first, *(numbers.proof.survey.others if numbers.proof.survey else ())]
+            points = [
+                first,
+                *(numbers.proof.optimal_set.others if numbers.proof.optimal_set else ()),
+            ]
             worst = max(points, key=lambda v: polyhedron.error(program.rows.times(v)))
             if worst is not first:
                 sheet.add_margins("Worst minimizer's margin", worst)

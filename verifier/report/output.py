@@ -1,5 +1,6 @@
 """One paper's folder of output: its report, its evidence and its Coq project, all of one run."""
 
+import hashlib
 import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -45,19 +46,25 @@ def write_output(
         written = write_report(scratch, collection, entries, workers)
         why_no_pdf = compile_pdf(scratch / "report.tex")
         for id, files in written.files.items():
-            owners |= dict.fromkeys(files, Owner(id, collection.files[id].name))
+            source = collection.files[id]
+            owners |= dict.fromkeys(files, Owner(id, source.name, _version(source)))
         folder.publish(scratch, owners)
     path = folder.folder / ("report.tex" if why_no_pdf else "report.pdf")
     return Report(path, entries, written.faults, why_no_pdf)
 
 
 def _is_kept(collection: Collection, ran: set[str], owner: Owner) -> bool:
-    """Whether a claim was not run this time, and may still be one of the paper's."""
+    """Whether a claim was not run this time, and its file is as it was when it last ran."""
     if owner.claim in ran:
         return False
-    if owner.claim in collection.claims:
-        return True
     if not owner.source:
         return not collection.is_whole
     source = collection.folder / owner.source
-    return source not in collection.files.values() and is_claim_file(source)
+    return source.is_file() and _version(source) == owner.version
+
+
+def _version(source: Path) -> str:
+    helpers = (path for path in sorted(source.parent.glob("*.py")) if not is_claim_file(path))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in (source, *helpers))).hexdigest()[
+        :16
+    ]

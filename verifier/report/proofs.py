@@ -15,6 +15,7 @@ from verifier.kernel import (
     RangeProof,
     Settled,
     Space,
+    Status,
     Values,
     plain,
     proof_at,
@@ -116,7 +117,8 @@ def _unknown_minimizers(statement: FormalStatement, proof: RangeProof) -> Iterat
             f"{', with the auxiliary variables at its end' if has_more else ''}. By the lemma "
             "stationarity, the dual weights confine it to a polyhedron. In each case below, the "
             "certificate shows that the claim holds at this point, or that it is outside that "
-            "polyhedron."
+            "polyhedron. The claim's names stand for its entries there, and not for those of the "
+            "one minimizer that comes with the weights."
         )
 
 
@@ -273,7 +275,7 @@ def _solutions_table(theorems: Sequence[Settled], name: str, document: Document)
             inline(vector(list(map(number, found.minimizer))))
             if found.minimizer
             else "not enclosed"
-            if found.status in ("attained", "finite")
+            if found.status in (Status.ATTAINED, Status.FINITE)
             else "none"
         )
         rows.append(

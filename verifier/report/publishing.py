@@ -7,6 +7,7 @@ while it still has that hash.
 
 import hashlib
 import json
+import os
 import re
 import shutil
 from collections.abc import Callable, Iterator, Mapping
@@ -16,20 +17,23 @@ from typing import NamedTuple
 from verifier.coq.modules import MARK
 from verifier.coq.project import is_project
 from verifier.kernel import InputError, expect
-from verifier.printing.files import IS_TAKEN, begins_with, write_atomically, write_json
+from verifier.printing.files import IS_CHANGED, IS_TAKEN, begins_with, write_atomically, write_json
 
 MANIFEST = ".verifier-files"
-_IS_CHANGED = "{} was changed after this command wrote it. Move it, or give another folder"
 _FRAGMENT = "% This fragment needs amsmath, booktabs and graphicx"
 _PREAMBLE = r"\definecolor{refuted}{HTML}{B34700}"
 _PDF_MARKS = (b"/WrittenBy (verifier)", b"/CreationDate (D:19700101000000Z)")
 
 
 class Owner(NamedTuple):
-    """A claim's id, and the name of its file. Both are empty for what is the whole paper's."""
+    """A claim's id, the name of its file, and a hash of that file and of the paper's helpers.
+
+    All are empty for what is the whole paper's.
+    """
 
     claim: str = ""
     source: str = ""
+    version: str = ""
 
 
 class _Record(NamedTuple):
@@ -38,11 +42,21 @@ class _Record(NamedTuple):
 
 
 class OutputFolder:
-    def __init__(self, folder: Path):
-        """Refuses at once if the report itself is in the way, so that no work is wasted."""
+    def __init__(self, folder: Path, paper: Path | None):
+        """`paper` is the folder of the claims, unless they are shipped with a package.
+
+        It refuses at once if a report is in the way, so that no work is wasted.
+        """
         self.folder = folder
-        self.records = (
-            _read_manifest(folder) if (folder / MANIFEST).exists() else _recognized(folder)
+        self.paper = Path(os.path.relpath(paper, folder.resolve())).as_posix() if paper else ""
+        has_manifest = (folder / MANIFEST).exists()
+        earlier, self.records = (
+            _read_manifest(folder) if has_manifest else ("", _recognized(folder))
+        )
+        other = (folder.resolve() / earlier).resolve()
+        expect(
+            not earlier or other == paper or not other.is_dir(),
+            f"{folder} holds the output of another paper, {other}. Give another folder",
         )
         for name in "report.tex", "report.pdf":
             self._require_ours(name)
@@ -60,7 +74,7 @@ class OutputFolder:
         paths = sorted(path for path in scratch.rglob("*") if path.is_file())
         hashes = {path.relative_to(scratch).as_posix(): _hash(path) for path in paths}
         changed = [name for name, digest in hashes.items() if _hash(self.folder / name) != digest]
-        for name in changed:
+        for name in (*changed, *(k for k, x in self.records.items() if k not in hashes)):
             self._require_ours(name)
         stale = [
             name for name in {*self.records, "report.pdf"} - set(hashes) if self._is_ours(name)
@@ -83,14 +97,14 @@ class OutputFolder:
         return is_compiled and any(mark in path.read_bytes() for mark in _PDF_MARKS)
 
     def _require_ours(self, name: str) -> None:
-        path, mistake = self.folder / name, _IS_CHANGED if name in self.records else IS_TAKEN
+        path, mistake = self.folder / name, IS_CHANGED if name in self.records else IS_TAKEN
         expect(
             not (path.exists() or path.is_symlink()) or self._is_ours(name), mistake.format(path)
         )
 
     def _write_manifest(self, records: Mapping[str, _Record]) -> None:
         files = {k: {**x.owner._asdict(), "sha256": x.hashes} for k, x in sorted(records.items())}
-        write_json(self.folder / MANIFEST, {"format": 1, "files": files})
+        write_json(self.folder / MANIFEST, {"format": 1, "paper": self.paper, "files": files})
 
 
 def _hash(path: Path) -> str:
@@ -100,18 +114,17 @@ def _hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _read_manifest(folder: Path) -> dict[str, _Record]:
+def _read_manifest(folder: Path) -> tuple[str, dict[str, _Record]]:
+    """Where its paper is, and its files."""
+    records, inside = {}, folder.resolve()
     try:
-        files = json.loads((folder / MANIFEST).read_bytes())["files"]
-        records = {
-            k: _Record(Owner(x["claim"], x["source"]), x["sha256"]) for k, x in files.items()
-        }
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        for name, entry in manifest["files"].items():
+            if (folder / name).parent.resolve().is_relative_to(inside):
+                records[name] = _Record(Owner(*map(entry.get, Owner._fields)), entry["sha256"])
+        return str(manifest["paper"]), records
     except (ValueError, LookupError, TypeError, AttributeError):
         raise InputError(f"{folder / MANIFEST} is damaged. Remove it") from None
-    inside = folder.resolve()
-    return {
-        k: x for k, x in records.items() if (folder / k).parent.resolve().is_relative_to(inside)
-    }
 
 
 def _recognized(folder: Path) -> dict[str, _Record]:

@@ -106,7 +106,9 @@ def problem_label(prefix: str) -> str:
 
 def further_minimizers(proof: Proof[Number]) -> Sequence[Vector]:
     """Those that reach the best and the worst error, where the first does not."""
-    return proof.survey.others[1:] if isinstance(proof, Stationary) and proof.survey else ()
+    return (
+        proof.optimal_set.others[1:] if isinstance(proof, Stationary) and proof.optimal_set else ()
+    )
 
 
 def _placed(sheet: Sheet, caption: str, document: Document) -> str:

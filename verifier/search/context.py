@@ -10,15 +10,15 @@ import numpy as np
 from verifier.kernel import (
     NONNEGATIVE,
     Number,
+    OptimalSetProof,
     Program,
     Proof,
     Solved,
     Stationary,
-    Survey,
     Vector,
     check_solution,
 )
-from verifier.search.exact.stationary import with_survey
+from verifier.search.exact.stationary import with_optimal_set
 from verifier.search.floats.guesses import Guess
 from verifier.search.floats.risk import FloatProgram, newton, newton_start
 from verifier.search.floats.runs import SolverRun
@@ -169,9 +169,9 @@ class Context:
         self.progress("checking the certificate")
         if not isinstance(proof, Stationary) or not self.surveys:
             return check_solution(self.program, proof)
-        solved = check_solution(self.program, replace(proof, survey=Survey()))
+        solved = check_solution(self.program, replace(proof, optimal_set=OptimalSetProof()))
         if solved.findings.unique is True:
             return solved
         self.best = solved
         self.progress("searching the set of minimizers")
-        return check_solution(self.program, with_survey(self.program, proof, self.budget))
+        return check_solution(self.program, with_optimal_set(self.program, proof, self.budget))

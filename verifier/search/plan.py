@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verifier.kernel import WIDE, Coordinates, OutOfTime, Rejected, Solved, TooLarge
+from verifier.kernel import WIDE, Coordinates, OutOfTime, Rejected, Solved, Status, TooLarge
 
 from . import strategies
 from .budget import Attempt, OutOfBudget, in_users_terms
@@ -28,7 +28,7 @@ class Search(Context):
                 _ = self.solver_guess
             for name, run in {x.name: x.run for x in PLAN if x.applies(self)}.items():
                 solved = self._attempted(name, run)
-                if solved and solved.findings.status != "finite":
+                if solved and solved.findings.status != Status.FINITE:
                     return solved
                 self.best = self.best or solved
         if self.best is None:
@@ -45,7 +45,7 @@ class Search(Context):
             self.attempts.append(Attempt(name, in_users_terms(failure)))
             return None
         outcome = "certified" if solved else _NOT_APPLICABLE
-        if solved and solved.findings.status == "finite":
+        if solved and solved.findings.status == Status.FINITE:
             outcome = "it certified only the optimum"
         self.attempts.append(Attempt(name, outcome))
         return solved

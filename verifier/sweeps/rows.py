@@ -26,6 +26,7 @@ from verifier.kernel import (
     Program,
     RationalFunction,
     Rejected,
+    Status,
     Unsettled,
     Vector,
     check_solution,
@@ -204,7 +205,7 @@ class _GridSolver:
             if found.unique is True and found.minimizer
             else [None] * len(self.problem.coordinates)
         )
-        status = "undecided" if found.status == "finite" else found.status
+        status = Status.UNDECIDED if found.status == Status.FINITE else found.status
         cells = [status, "" if found.unique is None else str(found.unique).lower()]
         for x in (*(getattr(found, name) for name in self.problem.results), *minimizer):
             cells += _triple(x.at(point) if isinstance(x, RationalFunction) else x)

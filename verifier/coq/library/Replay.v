@@ -84,3 +84,12 @@ Ltac by_kinks :=
   lazymatch goal with |- ?G => let G := unfolded G in change G end;
   first [settle | solve [repeat past_a_kink; first [settle | nra]]
         | fail 1 "not covered: the replay could not follow a score through the loss's kinks"].
+
+(** H gives a term's value. It replaces one row only, since two terms may agree on the cell. *)
+Ltac for_one_row H :=
+  match goal with
+  | |- context C [total ?f [(?p, ?row)] ?V] =>
+    let E := constr:(one_term f p row V H ltac:(settle)) in
+    let P := constr:(fun u : R => ltac:(let G := context C [u] in exact G)) in
+    refine (eq_ind_r P _ E); cbv beta
+  end.

@@ -80,9 +80,8 @@ def _are_whole(entries: Sequence[fmpq]) -> bool:
 
 
 def _is_semidefinite(sign: int, size: int, entries: Sequence[fmpq]) -> bool:
-    """A matrix that is not given whole passes, since it was tested when it was."""
     if len(entries) != size * size:
-        return True
+        raise InputError("a semidefinite parameter takes its value whole, and not entry by entry")
     rows = [list(entries[k : k + size]) for k in range(0, len(entries), size)]
     try:
         return all(sign * weight > 0 for weight, _ in squares_of(rows))

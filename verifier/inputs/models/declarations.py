@@ -29,8 +29,9 @@ class Declaration(NamedTuple):
         relevant = (x for x in self.conditions if x.names() <= used)
         return all_of(*(x for x in relevant if not x.names().isdisjoint(free)))
 
-    def require_met(self, values: Point) -> None:
-        is_met = all(holds(x, values) for x in self.conditions if x.names() <= values.keys())
+    def require_met(self, values: Point, earlier: Point) -> None:
+        known = {**earlier, **values}
+        is_met = all(holds(x, known) for x in self.conditions if x.names() <= known.keys())
         if self.test and (given := [values[name] for name in self.entries if name in values]):
             is_met = is_met and self.test(given)
         expect(is_met, f"this value of {self.parameter} breaks its attribute {self.attribute}")

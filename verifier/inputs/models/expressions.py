@@ -11,13 +11,13 @@ import numpy as np
 from flint import fmpq
 
 from verifier.kernel import (
-    DOMAINS,
     ONE,
     ZERO,
     Expr,
     InputError,
     evaluate,
     expect,
+    operator,
     softplus_argument,
     time_left,
     timed,
@@ -49,7 +49,6 @@ _ELEMENTWISE = {
     "rel_entr": "rel_entr",
 }
 _REDUCING = {"max": "max", "min": "min", "log_sum_exp": "logsumexp"}
-_NONNEGATIVE = {"abs", "power", "norm2", "exp", "huber", "quad_over_lin", "softplus"}
 _UNIT = constant(ONE)
 _LONGEST_CALL = 100_000  # characters; past this, each argument gets a name
 
@@ -177,7 +176,9 @@ class ExpressionReader:
         trees = list(map(self.namer.tree, args))
         if sum(len(tree.text) for tree in trees) > _LONGEST_CALL:
             trees = list(map(self.namer.named, trees))
-        limited = [trees[k] for k in DOMAINS.get(function, ()) if args[k].constant is None]
+        limited = [
+            trees[k] for k in operator(function).nonnegative_arguments if args[k].constant is None
+        ]
         return self._function(applied(function, *trees), args, limited)
 
     def power(self, exponent: int, base: Combination) -> Combination:
@@ -225,7 +226,11 @@ class ExpressionReader:
         deciding = [
             x for x in args if op in ("max", "min") and (not x.terms or self._sign(x) == side)
         ]
-        if deciding or op in _NONNEGATIVE:
+        if (
+            deciding
+            or op == "softplus"
+            or (operator(op).is_nonnegative and operator(op).curvature > 0)
+        ):
             self.signs[key] = side
             if not deciding or any(x.terms.keys() - {None} <= self.plain for x in deciding):
                 self.plain.add(key)

@@ -11,7 +11,6 @@ from verifier.kernel import (
     EQUAL_TO_ZERO,
     NONNEGATIVE,
     ONE,
-    OPEN_DOMAINS,
     ZERO,
     Comparison,
     Cone,
@@ -24,6 +23,7 @@ from verifier.kernel import (
     SparseMatrix,
     excerpt,
     expect,
+    operator,
     require_unreserved,
     timed,
     within,
@@ -215,7 +215,8 @@ class _ProblemReader:
             pending += node.args
         zero = tree_of(ZERO)
         for function, arguments in unused.items():
-            if self.namer.definitions.get(function.token, function).op in OPEN_DOMAINS:
+            op = self.namer.definitions.get(function.token, function).op
+            if operator(op).positive_argument is not None:
                 self.constraints.append(Comparison(joined(zero, "*", function), "<=", zero))
             else:
                 self.constraints += (Comparison(x, ">=", zero) for x in arguments)

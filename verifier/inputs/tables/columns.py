@@ -7,9 +7,9 @@ from typing import NamedTuple
 from verifier.inputs.labels import label_key
 from verifier.kernel import InputError, excerpt, expect
 
+from .doubts import ROW_NAMES, is_measurement
 from .headers import Layout
 
-_ROW_NAMES = re.compile(r"unnamed: \d+(\.\d+)?|index|rownames|row\.names|id")
 _WEIGHTS = re.compile(r"mass|(sample[ _])?weights?")
 _MEASUREMENTS = ("weight", "weights")  # a `mass` needs no such care, since it must sum to 1
 _LABELS = ("y", "target", "class")
@@ -57,15 +57,23 @@ class Columns:
         self.left_out = [j for j in self.titles if j not in kept]
         expect(bool(self.features), f"no column is left as a feature{self._advice()}")
         for j in set(self.features) - set(chosen):
-            untitled = (
-                f"column {j + 1} has no title. Give it one, or leave it out with --drop {j + 1}"
-            )
+            untitled = f"column {j + 1} has no title. Give it one, or use --drop {self.number(j)}"
             expect(bool(self.titles[j]), untitled)
+        for j in () if chosen else set(self.left_out) - set(dropped):
+            expect(
+                self._key(j) != "index" or not is_measurement([x.cells[j] for x in self.lines]),
+                f"{self.place(j)} is titled like row names, but holds decimals. List it in "
+                f"--features, or leave it out with --drop {self.number(j)}",
+            )
         if weights is None and self._key(self.weights) in _MEASUREMENTS:
             self._refuse_weight_among_features()
 
     def place(self, j: int) -> str:
         return f"column {j + 1}" + (f" ({excerpt(self.titles[j])})" if self.header else "")
+
+    def number(self, j: int) -> str:
+        """How an option names this column by its number."""
+        return f"@{j + 1}" if self.header and str(j + 1) in self.header.cells else str(j + 1)
 
     def listing(self, columns: Sequence[int]) -> str:
         names = [
@@ -81,12 +89,18 @@ class Columns:
 
     def _names_rows(self, j: int) -> bool:
         is_untitled = self.header is not None and j == 0 and not self.titles[j]
-        return is_untitled or bool(_ROW_NAMES.fullmatch(self._key(j)))
+        return is_untitled or bool(ROW_NAMES.fullmatch(self._key(j)))
 
     def _find(self, name: str) -> int:
         found = [j for j in self.titles if self._key(j) == name.strip().casefold() and self.header]
         expect(len(found) < 2, f"{len(found)} columns are titled {excerpt(name)}: give a number")
-        found = found or [j for j in self.titles if str(j + 1) == name.strip()]
+        numbered = [j for j in self.titles if str(j + 1) == name.strip().removeprefix("@")]
+        if found and numbered and found != numbered:
+            raise InputError(
+                f"{excerpt(name)} is the title of column {found[0] + 1}, and another's number. "
+                f"Write @{found[0] + 1} or @{numbered[0] + 1}, which name a column by its number"
+            )
+        found = found or numbered
         expect(
             bool(found), f"there is no column {excerpt(name)} among {self.listing([*self.titles])}"
         )

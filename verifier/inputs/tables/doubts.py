@@ -10,13 +10,16 @@ from itertools import pairwise
 
 from verifier.kernel import excerpt
 
+ROW_NAMES = re.compile(r"unnamed: \d+(\.\d+)?|index|rownames|row\.names|id")  # these are left out
 _COUNTED_ROWS = 8  # from here on, a column that counts the rows is unlikely to be a measurement
 _NUMBERING_TITLE = re.compile(
     r"(.*[ _.-])?(id|no\.?|nr\.?|row|idx|index)|#|(id|row)[ _.-]?(no|nr|num|number)", re.IGNORECASE
 )
 _CAMEL_CASE_ID = re.compile(r".*[a-z](Id|ID)")
 _WHOLE = re.compile(r"[+-]?\d{1,18}(\.0*)?")
+_DECIMAL = re.compile(r"[+-]?\d*\.?\d{1,18}")
 _MONTH, _YEAR = r"(0?[1-9]|1[012])", r"(19|20)\d\d"
+_SHORT_MONTH = re.compile(rf"{_MONTH}/[1-9]\d")
 _MONTHS = [
     re.compile(form)
     for form in (
@@ -30,6 +33,15 @@ _PADDED_DATE = re.compile(r"0[1-9]/\d{1,4}|\d{1,4}/0[1-9]")  # no fraction is ty
 _DOTTED_THOUSANDS = re.compile(r"[+-]?(\d{1,3}|[1-9]\d{0,2}\.\d{3})")
 
 
+def titles_row_numbers(title: str) -> bool:
+    return bool(_NUMBERING_TITLE.fullmatch(title) or _CAMEL_CASE_ID.fullmatch(title))
+
+
+def is_measurement(cells: Sequence[str]) -> bool:
+    """Whether a column that is titled like row names holds decimals, as a refractive index does."""
+    return all(map(_DECIMAL.fullmatch, cells)) and not all(map(_WHOLE.fullmatch, cells))
+
+
 def row_numbers(title: str, cells: Sequence[str]) -> str | None:
     """Why a column seems to number the rows. On rows sorted by label, it would separate them."""
     if not all(map(_WHOLE.fullmatch, cells)):
@@ -39,8 +51,7 @@ def row_numbers(title: str, cells: Sequence[str]) -> str | None:
         steps = (b - a for a, b in pairwise(numbers))
         if (first := next(steps)) in (1, -1) and all(step == first for step in steps):
             return f"counts from {cells[0]} to {cells[-1]}, so it may only number the rows"
-    is_titled = _NUMBERING_TITLE.fullmatch(title) or _CAMEL_CASE_ID.fullmatch(title)
-    if is_titled and len(set(cells)) == len(cells) > 2:
+    if titles_row_numbers(title) and len(set(cells)) == len(cells) > 2:
         return (
             "has another whole number in each row, and its title suggests that they name the rows"
         )
@@ -50,9 +61,17 @@ def row_numbers(title: str, cells: Sequence[str]) -> str | None:
 def months(cells: Sequence[str]) -> str | None:
     """Why a column seems to hold dates, which would be read as fractions or as decimals."""
     padded = next(filter(_PADDED_DATE.fullmatch, cells), None) if "/" in cells[0] else None
-    if padded or any(all(map(form.fullmatch, cells)) for form in _MONTHS):
+    if padded or any(all(map(form.fullmatch, cells)) for form in _MONTHS) or _run_of_years(cells):
         return f"may hold months or dates, such as {excerpt(padded or cells[0])}"
     return None
+
+
+def _run_of_years(cells: Sequence[str]) -> bool:
+    """As in 9/19, 12/19, 1/20. The denominators of fractions seldom follow one another."""
+    if len(cells) < 3 or not all(map(_SHORT_MONTH.fullmatch, cells)):
+        return False
+    years = {int(cell[-2:]) for cell in cells}
+    return 1 < len(years) == max(years) - min(years) + 1 and len(years) < len(set(cells))
 
 
 def thousands(cells: Sequence[str], form: str, has_decimal_point: Callable[[], bool]) -> str | None:

@@ -3,9 +3,10 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from verifier.kernel import NAME, expect, plain
+from verifier.kernel import NAME, InputError, expect, plain
 
-from .cells import BOOLEANS
+from .cells import BOOLEANS, MISSING
+from .doubts import ROW_NAMES, titles_row_numbers
 from .grid import LIBSVM, Grid, Line
 
 _ROLES = ("label", "mass", "weight")
@@ -28,12 +29,34 @@ def find_header(grid: Grid, named: Collection[str], wanted: bool | None) -> Layo
         k = len(grid.leading) - 1 if wanted or _has_row_names(grid) else None
     if k is None and wanted:
         k = len(grid.leading)
+    if grid.form != LIBSVM and grid.lines:
+        _refuse_second_header(grid, k)
     if k is None or k >= len(rows):
         return Layout(None, len(grid.leading), grid.lines)
     header, lines = rows[k], rows[k + 1 :]
     if _lacks_one_title(header, lines):
         header = Line(header.number, ["", *header.cells])
     return Layout(header, k, lines)
+
+
+def _refuse_second_header(grid: Grid, k: int | None) -> None:
+    """A row of units, or of missing values, must not turn the real header into a title."""
+    skipped = [x for x in grid.leading[:k] if sum(map(bool, x.cells)) >= len(grid.lines[0].cells)]
+    for line in skipped[-1:]:
+        is_void = k is not None and k < len(grid.leading) and set(grid.leading[k].cells) <= MISSING
+        has_role = any(
+            ROW_NAMES.fullmatch(x.casefold()) or titles_row_numbers(x) for x in line.cells
+        )
+        has_role = has_role or not {*_ROLES, "sample_weight"}.isdisjoint(
+            map(str.casefold, line.cells)
+        )
+        if is_void or has_role or (k is None and line is not grid.leading[-1]):
+            following = grid.leading[grid.leading.index(line) + 1 :] + grid.lines
+            raise InputError(
+                f"row {line.number} looks like the header, but row {following[0].number} below it "
+                "holds no numbers. Remove that row if it has units or missing values, and "
+                "otherwise remove the title above it"
+            )
 
 
 def _conventional_header(grid: Grid, named: set[str]) -> int | None:

@@ -47,6 +47,7 @@ class Reading(NamedTuple):
     indices: range  # of LIBSVM text
     flips: list[Expr]
     signs: dict[str, int]  # of each label as it is spelt
+    label_place: int | None = None  # how many features stand before a label that no option named
 
 
 @rarely_collected()
@@ -133,7 +134,9 @@ class _Reader:
         titles = [columns.titles[j] for j in columns.features] if self.layout.header else []
         self._refuse_doubtful_columns(grid)
         description = self._description(grid.form, signs)
-        return Reading(table, titles, description, grid.indices, self._flips(), signs)
+        is_guessed = self.choices.label is None and grid.form != LIBSVM
+        place = sum(j < columns.label for j in columns.features) if is_guessed else None
+        return Reading(table, titles, description, grid.indices, self._flips(), signs, place)
 
     def _point(self, line: Line) -> list[Expr]:
         features = self.columns.features
@@ -189,7 +192,8 @@ class _Reader:
             cells, place = self._column(j), columns.place(j)
             if len(columns.features) > 1 and (doubt := row_numbers(columns.titles[j], cells)):
                 raise InputError(
-                    f"{place} {doubt}. Leave it out with --drop {j + 1}, or list it in --features"
+                    f"{place} {doubt}. Leave it out with --drop {columns.number(j)}, or list it "
+                    "in --features"
                 )
             if doubt := months(cells) or thousands(cells, grid.form, has_decimal_point):
                 raise InputError(

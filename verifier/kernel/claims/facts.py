@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
+from verifier.kernel.answers import Status
+
 from ..arithmetic.numbers import ONE, ZERO, Number, Unsettled, satisfies
 from ..models.model import Model
 from ..programs.findings import Findings
@@ -28,11 +30,13 @@ class Facts:
         names = [prefix + name for name in (*problem.results, *problem.coordinates)]
         numbers = [*(getattr(found, name) for name in problem.results), *(found.minimizer or ())]
         self.values |= {name: x for name, x in zip(names, numbers, strict=False) if x is not None}
-        if found.status not in ("attained", "finite"):
+        if found.status not in (Status.ATTAINED, Status.FINITE):
             self.absent.update(names[1:])
         if found.optimum is None:
             maximizes = isinstance(problem, Model) and problem.maximizes
-            self.infinite[names[0]] = ONE if (found.status == "unbounded") == maximizes else -ONE
+            self.infinite[names[0]] = (
+                ONE if (found.status == Status.UNBOUNDED) == maximizes else -ONE
+            )
 
     def given(self, values: Values, without: Collection[str] = ()) -> "Facts":
         kept = {name: x for name, x in self.values.items() if name not in without}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple, TypeVar, cast
 
+from verifier.kernel.answers import Status
 from verifier.kernel.arithmetic.numbers import Number
 from verifier.kernel.classification.guarantee import GuaranteeProof, check_guarantee
 from verifier.kernel.classification.problem import FormalProblem
@@ -153,7 +154,7 @@ def truth_at(
 
 def require_meaning(problem: Posed, found: Findings) -> None:
     """A program may be infeasible, but a table's constraints must leave some predictor."""
-    if found.status == "infeasible" and isinstance(problem, FormalProblem):
+    if found.status == Status.INFEASIBLE and isinstance(problem, FormalProblem):
         raise Undefined("no predictor meets the constraints")
 
 

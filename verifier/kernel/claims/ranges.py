@@ -42,7 +42,7 @@ class Open:
 
 
 @dataclass(frozen=True)
-class Absurd:
+class EmptyCellProof:
     """The cell is empty, by a sign certificate."""
 
     terms: Sequence[Expr]
@@ -56,7 +56,7 @@ class Holds:
     box: Mapping[str, tuple[fmpq, fmpq]] | None = None
 
 
-Leaf: TypeAlias = Outside | Open | Absurd | Holds
+Leaf: TypeAlias = Outside | Open | EmptyCellProof | Holds
 
 
 class Root(NamedTuple):
@@ -136,8 +136,8 @@ def check_cases(
         match leaf:
             case Outside():
                 require(not statement.is_in_range(values), "a skipped cell meets the hypotheses")
-            case Absurd(terms):
-                check_absurd(
+            case EmptyCellProof(terms):
+                check_empty_cell(
                     [exact_value(term, values) for term in terms],
                     [signs_by_form(term, values) for term in terms],
                 )
@@ -163,7 +163,7 @@ def check_cases(
     return lemmas
 
 
-def check_absurd(terms: Vector, signs: Sequence[frozenset[int]]) -> None:
+def check_empty_cell(terms: Vector, signs: Sequence[frozenset[int]]) -> None:
     """No point makes terms that are nonnegative, and one of them positive, sum to zero."""
     require(all(-1 not in possible for possible in signs), "a term may be negative")
     require(any(possible <= {1} for possible in signs), "no term is strictly positive")

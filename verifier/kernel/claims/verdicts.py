@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias, assert_never
 
 from flint import fmpq
 
+from verifier.kernel.answers import Ruled
 from verifier.kernel.refusals import require
 from verifier.kernel.syntax.evaluation import Values, softplus_argument
 from verifier.kernel.syntax.trees import Expr
@@ -65,7 +66,7 @@ class Ruling(NamedTuple):
     a loss which meets them.
     """
 
-    verdict: str
+    verdict: Ruled
     truths: Sequence[Truth] = ()
 
 
@@ -82,12 +83,12 @@ def check_claim(
             ruling = Ruling(_check_example(statement, argument, oracle))
             lemmas = check_cases(statement, argument.cases, {}, oracle, argument.space)
         case Refutation():
-            ruling = Ruling("refuted", [_check_refutation(statement, argument, oracle)])
+            ruling = Ruling(Ruled.REFUTED, [_check_refutation(statement, argument, oracle)])
         case Samples(points, proofs):
             require(len(points) == len(proofs) > 0, "each point needs a proof")
             truths = list(map(partial(_truth_inside, statement, {}), points, proofs))
             require(all(truth.holds for truth in truths), "the claim fails at a point")
-            ruling = Ruling("undecided", truths)
+            ruling = Ruling(Ruled.UNDECIDED, truths)
         case _:
             assert_never(argument)
     lemmas = lemmas.union(*(truth.lemmas for truth in ruling.truths))
@@ -97,7 +98,7 @@ def check_claim(
     return Theorem(SEAL, statement, argument, ruling, lemmas, oracles)
 
 
-def _check_example(statement: FormalStatement, proof: RangeProof, oracle: Oracle | None) -> str:
+def _check_example(statement: FormalStatement, proof: RangeProof, oracle: Oracle | None) -> Ruled:
     """The verdict, provided that the tree of cases is right."""
     if proof.example is None:
         require(oracle is not None, "the hypotheses need a point")
@@ -107,7 +108,7 @@ def _check_example(statement: FormalStatement, proof: RangeProof, oracle: Oracle
     else:
         require(sorted(proof.example) == statement.parameters, _NOT_THE_PARAMETERS)
         require(statement.is_in_range(proof.example), "a point does not meet the hypotheses")
-    return "conditional" if statement.conditions and proof.loss is None else "proved"
+    return Ruled.CONDITIONAL if statement.conditions and proof.loss is None else Ruled.PROVED
 
 
 def _require_admitted(

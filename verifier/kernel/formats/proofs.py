@@ -7,7 +7,7 @@ from flint import fmpq
 
 from verifier.kernel.arithmetic.numbers import Number
 from verifier.kernel.claims.points import PointProof
-from verifier.kernel.claims.ranges import Absurd, Cases, Holds, Leaf, Open, Outside
+from verifier.kernel.claims.ranges import Cases, EmptyCellProof, Holds, Leaf, Open, Outside
 from verifier.kernel.classification.dual import Bisection, DualProof
 from verifier.kernel.classification.guarantee import GuaranteeProof
 from verifier.kernel.classification.witness import Jensen, WitnessProof
@@ -15,10 +15,10 @@ from verifier.kernel.programs.proofs import (
     Branches,
     Curvature,
     Escape,
+    OptimalSetProof,
     Proof,
     Split,
     Stationary,
-    Survey,
     Unbounded,
 )
 from verifier.kernel.refusals import Rejected, excerpt, require
@@ -178,14 +178,14 @@ def _read_weights(value: object) -> dict[int, Expr]:
     return sparse(value, read_formula)
 
 
-def _read_survey(value: object) -> Survey[Expr]:
+def _read_survey(value: object) -> OptimalSetProof[Expr]:
     survey = keyed(value, "", "others pinned best worst")
     best, worst = (_read_branches(survey.get(end, {})) for end in ("best", "worst"))
     others = listed(survey.get("others", []), read_list)
-    return Survey(others, optional(survey, "pinned", _read_weights), best, worst)
+    return OptimalSetProof(others, optional(survey, "pinned", _read_weights), best, worst)
 
 
-def _write_survey(survey: Survey[Written]) -> Json:
+def _write_survey(survey: OptimalSetProof[Written]) -> Json:
     pinned: Json = {} if survey.pinned is None else {"pinned": pairs_of(survey.pinned)}
     best, worst = map(_write_branches, (survey.best, survey.worst))
     return present(others=list(map(texts_of, survey.others)), best=best, worst=worst) | pinned
@@ -320,7 +320,7 @@ def _read_leaf(value: object) -> Leaf:
             keyed(value, "rule")
             return Outside() if rule == "outside" else Open()
         case "absurd":
-            return Absurd(read_list(keyed(value, "rule terms")["terms"]))
+            return EmptyCellProof(read_list(keyed(value, "rule terms")["terms"]))
         case "claim" | "box":
             leaf = keyed(value, "rule proof" + (" box" if rule == "box" else ""))
             box = optional(leaf, "box", partial(named, read=_read_ends))
@@ -340,7 +340,7 @@ def _write_leaf(leaf: Leaf) -> Json:
             return {"rule": "outside"}
         case Open():
             return {"rule": "open"}
-        case Absurd(terms):
+        case EmptyCellProof(terms):
             return {"rule": "absurd", "terms": texts_of(terms)}
         case Holds(proof, box):
             if box is None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import assert_never, cast
 
+from verifier.kernel.answers import Ruled, Status
 from verifier.kernel.arithmetic.numbers import Enclosure, Number, Vector, ends
 from verifier.kernel.certificate import (
     Certificate,
@@ -53,12 +54,12 @@ from .strict import (
 from .tables import read_atoms, write_table
 
 _QUANTITIES = ("optimum", "gap", "best_error", "worst_error")
-_VERDICTS = {"range": "proved", "counterexample": "refuted", "samples": "undecided"}
+_VERDICTS = {"range": Ruled.PROVED, "counterexample": Ruled.REFUTED, "samples": Ruled.UNDECIDED}
 
 
 class Format1:
     version = 1
-    statuses: tuple[str, ...] = ("attained", "not-attained", "unbounded")
+    statuses: tuple[str, ...] = (Status.ATTAINED, Status.NOT_ATTAINED, Status.UNBOUNDED)
 
     def read(self, value: object) -> Certificate:
         envelope = keyed(value, "format kind statement proof")
@@ -90,7 +91,11 @@ class Format1:
                 return self._envelope("guarantee", statement, ends_proof)
             case ClaimCertificate(claim, argument):
                 kind, further, written = _write_argument(argument)
-                statement = {**self.write_statement(claim), "verdict": _VERDICTS[kind], **further}
+                statement = {
+                    **self.write_statement(claim),
+                    "verdict": str(_VERDICTS[kind]),
+                    **further,
+                }
                 return self._envelope(kind, statement, written)
         assert_never(certificate)
 
@@ -145,7 +150,7 @@ class Format1:
             for key in (*_QUANTITIES, "dual")
         )
         stated = Findings(
-            typed(statement["status"], str),
+            _read_status(statement["status"]),
             frozenset(),
             optimum,
             gap,
@@ -218,7 +223,7 @@ def write_findings(found: Findings, dual: Number | None, bias: bool) -> Json:
     entries = list(map(_write_quantity, found.minimizer or ()))
     w0 = entries.pop() if entries and bias else None
     return {
-        "status": found.status,
+        "status": str(found.status),
         **{name: _write_quantity(getattr(found, name)) for name in _QUANTITIES},
         "dual": _write_quantity(dual),
         "minimizer": {"w": entries, "w0": w0} if entries else None,
@@ -279,6 +284,11 @@ def _read_minimizer(value: object, problem: Posed) -> Vector | None:
     return [*w, _read_quantity(w0)] if bias else w
 
 
+def _read_status(value: object) -> Status:
+    require(typed(value, str) in list(Status), "{} is no status", value)
+    return Status(typed(value, str))
+
+
 def _read_uniqueness(value: object) -> bool | None:
     require(value is None or isinstance(value, bool), "uniqueness is misstated")
     return cast(bool | None, value)
@@ -304,7 +314,7 @@ def _read_region(value: object, statuses: tuple[str, ...]) -> Piece:
 def _write_region(region: Piece) -> Json:
     return {
         "where": region.where.text,
-        "status": region.status,
+        "status": str(region.status),
         "claim": region.claim.text,
         "minimizer": region.minimizer and texts_of(region.minimizer),
         "unique": region.unique,

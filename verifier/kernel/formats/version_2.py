@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from itertools import accumulate
 
+from verifier.kernel.answers import Status
+
 from ..claims.statement import FormalStatement, Posed
 from ..functions.convex import convex, needs_expanding
 from ..limits import timed
@@ -38,7 +40,7 @@ _FUNCTIONS = re.compile(
 
 class Format2(Format1):
     version = 2
-    statuses = (*Format1.statuses, "infeasible")
+    statuses = (*Format1.statuses, Status.INFEASIBLE)
 
     def read_statement(self, value: object) -> FormalStatement:
         statement = dict(typed(value, dict))

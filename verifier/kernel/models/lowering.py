@@ -21,29 +21,12 @@ from ..functions.convex import (
 from ..limits import time_left, timed
 from ..refusals import InputError, excerpt
 from ..syntax.evaluation import Values, count_of_largest, evaluate, softplus_argument
-from ..syntax.parser import SCORES
+from ..syntax.operators import OPERATORS, operator
 from ..syntax.trees import Comparison, Expr
 from . import epigraphs
 from .builder import CONSTANT, UNIT, Builder, Linear
 
-_CONVEX = {"max", "abs", "power", "huber", "exp", "norm2", "logsumexp", "sum_largest", "inverse"}
-_CONVEX |= {"rel_entr", "quad_over_lin"}
-_CONCAVE = {"min", "log", "sqrt", "entr"}
-_NONNEGATIVE = {"abs", "power", "huber", "exp", "norm2", "inverse", "quad_over_lin", "sqrt"}
 _SHAPES = {1: "convex", -1: "concave", 0: "affine"}
-# The arguments that must not be negative for a function to have a value.
-DOMAINS = {
-    "log": [0],
-    "sqrt": [0],
-    "entr": [0],
-    "inverse": [0],
-    "rel_entr": [0, 1],
-    "quad_over_lin": [1],
-}
-
-
-# For each of these functions, the argument at whose value 0 it may have none.
-OPEN_DOMAINS = {"log": 0, "inverse": 0, "rel_entr": 1, "quad_over_lin": 1}
 
 
 class _Composed(NamedTuple):
@@ -148,7 +131,7 @@ class Lowering:
             return epigraphs.log_sum_exp(builder, [Linear(), self.bound(inner, 1)])
         if op in ("sum", "negative", "product", "name") or (op == "power" and term.value == 1):
             return self.bound(term, sign)
-        if op not in (_CONVEX if sign == 1 else _CONCAVE if sign == -1 else ()):
+        if sign == 0 or operator(op).curvature != sign:
             _refuse(term, sign)
         match op:
             case "max" | "min":
@@ -270,7 +253,7 @@ class Lowering:
             case "power" if term.value.p % 2:
                 return sign > 0 and self._has_sign(term.args[0], 1)
         return sign > 0 and (
-            term.op in _NONNEGATIVE or bool(term.op == "log" and softplus_argument(term))
+            operator(term.op).is_nonnegative or bool(term.op == "log" and softplus_argument(term))
         )
 
     def _keep_domain(self, term: Expr) -> None:
@@ -280,12 +263,12 @@ class Lowering:
         elif term.op == "name" and term.token in self.definitions:
             time_left()
             self._keep_domain(self.definitions[term.token])
-        elif term.op in ("phi", *SCORES):
+        elif term.op == "phi" or term.op not in ("name", "sum", "negative", "product", *OPERATORS):
             _refuse(term, 1)
         else:
-            for k in () if softplus_argument(term) else DOMAINS.get(term.op, ()):
+            for k in () if softplus_argument(term) else operator(term.op).nonnegative_arguments:
                 self.builder.constrain(NONNEGATIVE, form := self.bound(term.args[k], -1))
-                if OPEN_DOMAINS.get(term.op) == k:
+                if operator(term.op).positive_argument == k:
                     self.builder.positive.append(form)
             for arg in term.args:
                 self._keep_domain(arg)

@@ -9,6 +9,7 @@ from operator import add
 
 from flint import arb, arb_mat
 
+from verifier.kernel.answers import Status
 from verifier.kernel.arithmetic.balls import from_ball, to_ball, working_precision
 from verifier.kernel.arithmetic.numbers import ZERO, Number, Vector, between, dot, ends, total
 from verifier.kernel.functions.jets import Jet
@@ -50,7 +51,15 @@ def check_curvature(program: Program, proof: Curvature) -> Findings:
     unique: Uniqueness = False if is_free else True if is_smooth else "unknown"
     error = error_within(program, model.ranges, set(proof.zero))
     return Findings(
-        "attained", lemmas, optimum, gap, minimizer, unique, error, error, encloses_all=not is_free
+        Status.ATTAINED,
+        lemmas,
+        optimum,
+        gap,
+        minimizer,
+        unique,
+        error,
+        error,
+        encloses_all=not is_free,
     )
 
 

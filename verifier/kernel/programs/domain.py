@@ -6,6 +6,8 @@ along that segment, so the optimum is the same. A minimizer of the closure count
 them strictly too.
 """
 
+from verifier.kernel.answers import Status
+
 from ..arithmetic.numbers import Number, Vector, signs_of, total
 from ..limits import timed
 from ..refusals import Rejected
@@ -31,8 +33,8 @@ def within_the_domain(program: Program, proof: Proof[Number], found: Findings) -
         point = proof.point
     if not _is_inside(program.strict, point):
         raise OutsideDomain
-    if found.status == "attained" and not _is_inside(program.strict, found.minimizer or ()):
-        return Findings("finite", found.lemmas, found.optimum, found.gap)
+    if found.status == Status.ATTAINED and not _is_inside(program.strict, found.minimizer or ()):
+        return Findings(Status.FINITE, found.lemmas, found.optimum, found.gap)
     return found
 
 

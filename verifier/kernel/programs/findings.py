@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from verifier.kernel.answers import Status
 from verifier.kernel.arithmetic.numbers import ZERO, Number, Vector
 
 Uniqueness: TypeAlias = bool | Literal["unknown"]
@@ -18,7 +19,7 @@ class Findings:
     `limit` has the coordinates that converge along every minimizing sequence, and None for others.
     """
 
-    status: str
+    status: Status
     lemmas: frozenset[str]
     optimum: Number | None = None
     gap: Number | None = ZERO

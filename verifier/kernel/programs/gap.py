@@ -3,6 +3,8 @@
 from dataclasses import replace
 from itertools import chain
 
+from verifier.kernel.answers import Status
+
 from ..arithmetic.balls import from_ball, working_precision
 from ..arithmetic.numbers import ZERO, Vector, between, ends
 from ..functions.tails import asymptote
@@ -36,7 +38,9 @@ def check_gap(program: Program, proof: Gap) -> Findings:
         if confinement.escaping:
             raise Unbalanced(confinement.escaping)
         gap = between(ZERO, ends(from_ball(slacks.gap))[1])
-        found = Findings("finite", frozenset({"weak-duality"}), from_ball(slacks.value) - gap, gap)
+        found = Findings(
+            Status.FINITE, frozenset({"weak-duality"}), from_ball(slacks.value) - gap, gap
+        )
         is_enclosed = confinement.moves.keys() >= set(range(program.visible))
         if slacks.unbalanced:
             found = replace(found, lemmas=found.lemmas | {"confinement"})
@@ -58,7 +62,9 @@ def _with_minimizers(found: Findings, confinement: Confinement, is_enclosed: boo
         False if is_free or count > 1 else (is_enclosed and active.is_unique()) or "unknown"
     )
     lemmas = found.lemmas | {"confinement", "active-set"}
-    found = Findings("attained", lemmas, found.optimum, found.gap, minimizer, unique, best, worst)
+    found = Findings(
+        Status.ATTAINED, lemmas, found.optimum, found.gap, minimizer, unique, best, worst
+    )
     return replace(found, encloses_all=is_enclosed and not is_free)
 
 

@@ -17,7 +17,7 @@ from verifier.kernel.refusals import Rejected, TooLarge, require
 
 from .findings import Uniqueness
 from .program import Program
-from .proofs import Branches, Survey
+from .proofs import Branches, OptimalSetProof
 
 
 class Polyhedron:
@@ -75,8 +75,8 @@ class Polyhedron:
         )
 
 
-def check_survey(
-    polyhedron: Polyhedron, survey: Survey[Number]
+def check_optimal_set(
+    polyhedron: Polyhedron, survey: OptimalSetProof[Number]
 ) -> tuple[Uniqueness, Number, Number]:
     """Whether the minimizer is unique, the best error and the worst."""
     program = polyhedron.program

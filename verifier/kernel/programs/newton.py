@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from flint import arb, arb_mat
 
+from verifier.kernel.answers import Status
+
 from ..arithmetic.balls import from_ball, working_precision
 from ..arithmetic.numbers import ZERO, between, ends
 from ..limits import timed, within
@@ -63,5 +65,5 @@ def check_newton(program: Program, proof: Newton) -> Findings:
         error = error_within(program, [z for block in blocks for z in block.levels(box)], set())
         optimum, minimizer = from_ball(value) - gap, list(map(from_ball, box))
     return Findings(
-        "attained", frozenset({"krawczyk"}), optimum, gap, minimizer, True, error, error
+        Status.ATTAINED, frozenset({"krawczyk"}), optimum, gap, minimizer, True, error, error
     )

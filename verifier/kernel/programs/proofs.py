@@ -37,7 +37,7 @@ class Branches(HoldsNumbers[N]):
 
 
 @dataclass(frozen=True)
-class Survey(HoldsNumbers[N]):
+class OptimalSetProof(HoldsNumbers[N]):
     """Further minimizers, multipliers that show there are none, and a tree for each error."""
 
     others: Sequence[Sequence[N]] = ()
@@ -53,7 +53,7 @@ class Stationary(HoldsNumbers[N]):
     point: Sequence[N]
     pulls: Mapping[int, N]
     multipliers: Sequence[N] = ()
-    survey: Survey[N] | None = None
+    optimal_set: OptimalSetProof[N] | None = None
 
 
 @dataclass(frozen=True)

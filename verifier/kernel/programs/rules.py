@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import TypeAlias
 
+from verifier.kernel.answers import Status
 from verifier.kernel.arithmetic.numbers import ZERO, Number, Vector, dot, total
 from verifier.kernel.functions.tails import Asymptote, asymptote
 from verifier.kernel.refusals import Rejected, excerpt, require
@@ -77,7 +78,7 @@ def _check_feasible(program: Program, proof: Feasible[Number]) -> Findings:
     is_bounded = all(is_nonnegative(block.function) for _, block in program.blocks)
     require(is_bounded, "this rule needs functions that are not negative")
     optimum = Enclosure(ZERO, ends(objective_at(program, proof.point))[1])
-    return Findings("finite", frozenset(), optimum, optimum)
+    return Findings(Status.FINITE, frozenset(), optimum, optimum)
 
 
 def _check_infeasible(program: Program, proof: Infeasible[Number]) -> Findings:
@@ -87,7 +88,7 @@ def _check_infeasible(program: Program, proof: Infeasible[Number]) -> Findings:
     require(all(x == 0 for x in rows), "the weighted constraints do not cancel")
     shortfall = dot(multipliers.values(), program.bounds.values())
     require(shortfall > 0, "the weighted constraints do not contradict each other")
-    return Findings("infeasible", frozenset({"farkas"}), gap=None)
+    return Findings(Status.INFEASIBLE, frozenset({"farkas"}), gap=None)
 
 
 def _along(program: Program, direction: Vector) -> dict[int, tuple[Number, Asymptote]]:
@@ -113,7 +114,7 @@ def _check_unbounded(program: Program, proof: Unbounded[Number]) -> Findings:
     moving = _along(program, proof.direction).items()
     slope = total(program.weights[i] * rate * line.slope for i, (rate, line) in moving)
     require(slope < 0, "the risk does not fall without bound along the ray")
-    return Findings("unbounded", frozenset({"recession"}), gap=None)
+    return Findings(Status.UNBOUNDED, frozenset({"recession"}), gap=None)
 
 
 def _check_escape(program: Program, proof: Escape[Number]) -> Findings:
@@ -125,10 +126,12 @@ def _check_escape(program: Program, proof: Escape[Number]) -> Findings:
     limit = dot((program.weights[i] for i in moving), (line.intercept for line in lines))
     resting = program.without(moving)
     if not resting.parts:
-        return Findings("not-attained", frozenset({"recession"}), limit)
+        return Findings(Status.NOT_ATTAINED, frozenset({"recession"}), limit)
     rest = _check_attained(resting, proof.rest or Stationary([ZERO] * program.width, {}))
     assert rest.optimum is not None
-    found = Findings("not-attained", rest.lemmas | {"recession"}, limit + rest.optimum, rest.gap)
+    found = Findings(
+        Status.NOT_ATTAINED, rest.lemmas | {"recession"}, limit + rest.optimum, rest.gap
+    )
     if not isinstance(proof.rest, Curvature):
         return found
     entries = zip(rest.minimizer or (), proof.direction, *proof.rest.flat, strict=True)

@@ -8,6 +8,7 @@ gap is exactly 0, so the point is a minimizer.
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from verifier.kernel.answers import Status
 from verifier.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Number, Vector, dot
 from verifier.kernel.functions.pieces import Interval, Pieces, derivative, value_at
 from verifier.kernel.limits import timed
@@ -20,7 +21,7 @@ from ..functions.convex import Convex
 from ..functions.pieces import NoExactForm, exact_pieces
 from ..functions.smooth import tangent
 from .findings import Findings
-from .minimizers import Polyhedron, check_survey
+from .minimizers import Polyhedron, check_optimal_set
 from .program import Block, Constraints, Program
 from .proofs import Stationary
 
@@ -36,10 +37,12 @@ class Support(NamedTuple):
 def check_stationary(program: Program, proof: Stationary[Number]) -> Findings:
     polyhedron, optimum = minimizers_of(program, proof)
     lemmas, unknown = frozenset({"weak-duality", "stationarity"}), Enclosure(ZERO, ONE)
-    if proof.survey is None:
-        return Findings("attained", lemmas, optimum, ZERO, proof.point, "unknown", unknown, unknown)
-    surveyed = check_survey(polyhedron, proof.survey)
-    return Findings("attained", lemmas | {"farkas"}, optimum, ZERO, proof.point, *surveyed)
+    if proof.optimal_set is None:
+        return Findings(
+            Status.ATTAINED, lemmas, optimum, ZERO, proof.point, "unknown", unknown, unknown
+        )
+    surveyed = check_optimal_set(polyhedron, proof.optimal_set)
+    return Findings(Status.ATTAINED, lemmas | {"farkas"}, optimum, ZERO, proof.point, *surveyed)
 
 
 def minimizers_of(program: Program, proof: Stationary[Number]) -> tuple[Polyhedron, Number]:

@@ -11,22 +11,14 @@ from verifier.kernel.arithmetic.numbers import RELATIONS, ZERO
 from verifier.kernel.limits import within
 from verifier.kernel.refusals import InputError, excerpt, expect
 
+from .operators import FUNCTIONS
 from .trees import All, AnyOf, Comparison, Expr
 
-ARITIES = {"max": None, "min": None, "abs": 1, "exp": 1, "log": 1, "phi": 1, "huber": 2} | {
-    "sqrt": 1,
-    "norm2": None,
-    "logsumexp": None,
-    "sum_largest": None,
-    "entr": 1,
-    "rel_entr": 2,
-    "quad_over_lin": 2,
-}
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 QUALIFIED = re.compile(rf"{NAME.pattern}(?:\.{NAME.pattern})?")  # as in H.optimum
 _DECIMAL = r"(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?"
 SCORES = ("risk", "error")  # of a given predictor, in a claim
-_FUNCTIONS = ", ".join(name for name in ARITIES if name != "phi")
+_LISTED = ", ".join(name for name in FUNCTIONS if name != "phi")
 _SIGNED_DECIMAL = re.compile(rf"([+-]?){_DECIMAL}")
 TOKEN = re.compile(rf"{_DECIMAL}|{QUALIFIED.pattern}|\*\*|[<>=!]=|\S")
 
@@ -200,13 +192,13 @@ class _Parser:
 
     def call(self, function: str, start: int) -> Expr:
         score = function.rpartition(".")[2]
-        expect(function in ARITIES or score in SCORES, f"{{}} is not one of {_FUNCTIONS}", function)
+        expect(function in FUNCTIONS or score in SCORES, f"{{}} is not one of {_LISTED}", function)
         args = [self.sum()]
         while self.take(","):
             args.append(self.sum())
         self.need(")")
         if score in SCORES:
             return replace(self.node(score, args, start), token=function)
-        arity = ARITIES[function]
+        arity = FUNCTIONS[function].arity
         expect(arity in (None, len(args)), f"{function} takes {arity} argument(s), not {len(args)}")
         return self.node(function, args, start)

@@ -20,7 +20,7 @@ from ..shapes import may_have_kinks
 _NEAR_A_KINK = fmpq(1, 10**4)
 
 
-class Stops(NamedTuple):
+class Breakpoints(NamedTuple):
     """One entry for each kink of each row, and for each linear constraint.
 
     A row that is held at its stop's level takes a force between `least` and `most`. That is its
@@ -105,7 +105,7 @@ class WorkingSet:
             self.boundaries[rows] = geometry.boundary(slacks, dual)
 
 
-def _stops(program: Program, guess: Guess) -> Stops:
+def _stops(program: Program, guess: Guess) -> Breakpoints:
     rows, levels, least, most = list[int](), list[fmpq](), list[float](), list[float]()
     for start, part in program.numbered:
         numbers = range(start, start + part.rows.height)
@@ -118,7 +118,7 @@ def _stops(program: Program, guess: Guess) -> Stops:
             rows, levels = [*rows, *numbers], levels + near_rationals(part.bounds)
             least += [-math.inf if part.cone == EQUAL_TO_ZERO else 0.0] * len(numbers)
             most += [math.inf] * len(numbers)
-    return Stops(np.array(rows, dtype=int), levels, np.array(least), np.array(most))
+    return Breakpoints(np.array(rows, dtype=int), levels, np.array(least), np.array(most))
 
 
 def _kinks(function: Convex, levels: Floats) -> list[tuple[fmpq, float, float]]:

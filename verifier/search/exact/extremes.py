@@ -12,9 +12,9 @@ from verifier.kernel import (
     ZERO,
     Branches,
     Number,
+    OptimalSetProof,
     Polyhedron,
     Split,
-    Survey,
     Vector,
     dot,
     moved,
@@ -40,17 +40,17 @@ class _Inequality(NamedTuple):
     strict: bool = False
 
 
-def survey_proof(polyhedron: Polyhedron, budget: int | None = None) -> Survey[Number]:
+def optimal_set_proof(polyhedron: Polyhedron, budget: int | None = None) -> OptimalSetProof[Number]:
     """The budget counts linear programs for each error."""
     if polyhedron.is_rigid:
-        return Survey()
+        return OptimalSetProof()
     movers = (j for j, rates in enumerate(polyhedron.rates) if any(rate != 0 for rate in rates))
     moving = list(_alike(movers, lambda j: (_motion(polyhedron, j), polyhedron.bounds[j])))
     twins = _alike(sorted(polyhedron.open_events()), lambda j: (_motion(polyhedron, j),))
     inequalities = _inequalities(polyhedron, moving, {})
     second, pinning = _second_point(polyhedron, inequalities)
     if second is None:
-        return Survey(pinned=pinning)
+        return OptimalSetProof(pinned=pinning)
     if budget is None:
         entries = (len(inequalities) + 1) * (len(polyhedron.directions) + 1)
         budget = min(2000, max(4, _WORK // entries))
@@ -63,7 +63,7 @@ def survey_proof(polyhedron: Polyhedron, budget: int | None = None) -> Survey[Nu
     width = len(polyhedron.point)
     offsets = (combination(t, polyhedron.directions, width) for t in witnesses)
     others = (_within_the_cones(polyhedron, offset) for offset in offsets)
-    return Survey(list(filter(None, others)), None, *trees)
+    return OptimalSetProof(list(filter(None, others)), None, *trees)
 
 
 def _within_the_cones(polyhedron: Polyhedron, offset: Vector) -> Vector | None:

@@ -24,7 +24,7 @@ from verifier.kernel import (
 from verifier.search.budget import OutOfBudget
 from verifier.search.shapes import Objective, Shape, Start, for_each_row, shapes_of
 
-from .extremes import survey_proof
+from .extremes import optimal_set_proof
 from .feasibility import solve_inequalities
 from .pivoting import MOST_STEPS, Outcome, pivot_to_minimum
 
@@ -87,11 +87,11 @@ def completed(program: Program, visible: Vector) -> Vector:
     return proof.point if isinstance(proof, Stationary) else visible
 
 
-def with_survey(
+def with_optimal_set(
     program: Program, proof: Stationary[Number], budget: int | None = None
 ) -> Stationary[Number]:
     """The proof, extended to all minimizers."""
-    return replace(proof, survey=survey_proof(minimizers_of(program, proof)[0], budget))
+    return replace(proof, optimal_set=optimal_set_proof(minimizers_of(program, proof)[0], budget))
 
 
 def _minimize_within_constraints(

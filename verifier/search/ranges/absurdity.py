@@ -25,7 +25,7 @@ class _Product(NamedTuple):
     strict: bool
 
 
-def absurd_terms(
+def sign_certificate(
     cell: Cell, decider: Decider, squares: Sequence[Polynomial] = ()
 ) -> list[Expr] | None:
     """Terms for the rule `absurd`, in a cell that z3 found empty."""

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from verifier.kernel import (
     LIMITS,
-    Absurd,
     Cases,
     Cell,
     Comparison,
+    EmptyCellProof,
     Expr,
     FormalStatement,
     Holds,
@@ -43,7 +43,7 @@ from verifier.kernel import (
 )
 from verifier.search.budget import OutOfBudget, in_users_terms
 
-from .absurdity import absurd_terms
+from .absurdity import sign_certificate
 from .smt import Decider, Fact, Sample, comparison_of, evidence
 from .splitting import choose_split, sides
 
@@ -172,11 +172,11 @@ class Cover:
         for branch in self.empty:
             try:
                 with time_limited(min(time_left(), self.patience)):
-                    terms = absurd_terms(branch.cell, self.decider, list(self.squares.values()))
+                    terms = sign_certificate(branch.cell, self.decider, list(self.squares.values()))
             except OutOfTime:
                 terms = None
             if terms:
-                branch.leaf = Absurd(terms)
+                branch.leaf = EmptyCellProof(terms)
             else:
                 formulas.append(evidence(branch.cell, "unsat"))
         return formulas
@@ -247,7 +247,7 @@ class SymbolicCover(Cover):
                 proof, before = self.propose(self.values(sample)), sample
             finally:
                 self.squares |= {str(square): square for square in sample.squares}
-            for name, factor in list(_accidents(before, branch.cell)):
+            for name, factor in list(_factors_vanishing_at_sample(before, branch.cell)):
                 if name not in seen and len(seen) < 30:
                     seen.add(name)
                     if other := self.decider.sample(branch.cell, [*avoided, (factor, _NONZERO)]):
@@ -257,5 +257,5 @@ class SymbolicCover(Cover):
                 return sample, proof
 
 
-def _accidents(sample: Sample, cell: Cell) -> Iterator[tuple[str, Polynomial]]:
+def _factors_vanishing_at_sample(sample: Sample, cell: Cell) -> Iterator[tuple[str, Polynomial]]:
     return ((name, f) for name, f in sample.vanishing.items() if cell.known(f) != {0})

@@ -16,6 +16,7 @@ from verifier.kernel import (
     InputError,
     Jensen,
     Number,
+    OptimalSetProof,
     PointProof,
     Program,
     Proof,
@@ -23,7 +24,6 @@ from verifier.kernel import (
     Setting,
     Solved,
     Stationary,
-    Survey,
     Values,
     Vector,
     WitnessProof,
@@ -35,7 +35,7 @@ from verifier.kernel import (
     scores_in,
     subjects,
 )
-from verifier.search.exact.stationary import exact_proof, with_survey
+from verifier.search.exact.stationary import exact_proof, with_optimal_set
 from verifier.search.guarantee.bounding import guarantee_proof
 from verifier.search.plan import Search
 from verifier.search.shapes import Start
@@ -100,7 +100,7 @@ def symbolic_solution(
     if not program.is_polyhedral and not is_inside and not isinstance(proof, Infeasible):
         proof = _on_the_sphere(program, values)
     if survey and isinstance(proof, Stationary):
-        return with_survey(program, proof, _SYMBOLIC_BUDGET)
+        return with_optimal_set(program, proof, _SYMBOLIC_BUDGET)
     return proof
 
 
@@ -142,5 +142,8 @@ def _witness(hint: WitnessHint, setting: Setting, values: Values) -> WitnessProo
         return WitnessProof(hint.table, hint.reference, Search(program, near=near).certify().proof)
     proof = symbolic_solution(program, values, not near, near)
     if isinstance(proof, Stationary):  # a lower end needs no trees that bound the errors
-        proof = replace(proof, survey=Survey(proof.survey.others if proof.survey else ()))
+        proof = replace(
+            proof,
+            optimal_set=OptimalSetProof(proof.optimal_set.others if proof.optimal_set else ()),
+        )
     return WitnessProof(hint.table, hint.reference, proof)

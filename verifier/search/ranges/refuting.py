@@ -11,6 +11,7 @@ from verifier.kernel import (
     Cases,
     Expr,
     FormalStatement,
+    OptimalSetProof,
     Point,
     PointProof,
     Premise,
@@ -18,7 +19,6 @@ from verifier.kernel import (
     Refutation,
     Rejected,
     Stationary,
-    Survey,
     Values,
     Vector,
     check_claim,
@@ -87,9 +87,13 @@ def _with_each_minimizer(
     options = []
     for prefix, first in proof.by_prefix.items():
         others: list[Proof[Expr]] = []
-        if isinstance(first, Stationary) and first.survey:
-            points = [*first.survey.others, list(map(tree_of, suggested.get(prefix, ())))]
-            others = [replace(first, point=point, survey=Survey()) for point in points if point]
+        if isinstance(first, Stationary) and first.optimal_set:
+            points = [*first.optimal_set.others, list(map(tree_of, suggested.get(prefix, ())))]
+            others = [
+                replace(first, point=point, optimal_set=OptimalSetProof())
+                for point in points
+                if point
+            ]
         options.append([first, *others])
     for chosen in product(*options):
         yield PointProof.of(dict(zip(proof.by_prefix, chosen, strict=True)), proof.guarantees)

@@ -1,4 +1,4 @@
-"""cvxpy models of four kinds, each with about as many variables as are asked for."""
+"""cvxpy models of several kinds, each with about as many variables as are asked for."""
 
 import cvxpy as cp
 import numpy as np
@@ -45,4 +45,25 @@ def softmax(size: int) -> cp.Problem:
     return cp.Problem(cp.Minimize(loss + cp.sum_squares(W) / 2))
 
 
-KINDS = {kind.__name__: kind for kind in (linear, quadratic, second_order, softmax)}
+def transport(size: int) -> cp.Problem:
+    """As many sources as sinks, with whole supplies and computed costs."""
+    random, side = np.random.default_rng(0), round(size**0.5)
+    plan, supplies = cp.Variable((side, side), nonneg=True), random.integers(1, 100, side)
+    margins = [
+        cp.sum(plan, axis=1) == supplies,
+        cp.sum(plan, axis=0) == random.permutation(supplies),
+    ]
+    return cp.Problem(cp.Minimize(cp.sum(cp.multiply(random.random((side, side)), plan))), margins)
+
+
+def portfolio(size: int) -> cp.Problem:
+    """Long only, with a dense covariance from twice as many days as assets."""
+    random, w = np.random.default_rng(0), cp.Variable(size)
+    returns = random.normal(size=(2 * size, size)) + random.normal(size=(2 * size, 1))
+    risk = cp.quad_form(w, cp.psd_wrap(np.cov(returns.T)))
+    return cp.Problem(cp.Minimize(risk - returns.mean(axis=0) @ w), [cp.sum(w) == 1, w >= 0])
+
+
+KINDS = {
+    kind.__name__: kind for kind in (linear, quadratic, second_order, softmax, transport, portfolio)
+}

@@ -25,6 +25,14 @@ CONTESTS = [
     ("Hinge, 100,000 x 20", "hinge", 100_000, "clarabel", "cvxpy + Clarabel"),
     ("Hinge, 10,000 x 20", "hinge", 10_000, "qsopt_ex", "QSopt_ex"),
 ]
+MODELS = {
+    "linear": (100, 1000),
+    "transport": (10_000, 100_000),
+    "quadratic": (100, 1000),
+    "portfolio": (50, 500),
+    "second_order": (100, 1000),
+    "softmax": (100, 1000),
+}
 SHAPED = {
     "dense:hinge": "Hinge, 2,500 x 200",
     "dense:logistic": "Logistic, 2,500 x 200",
@@ -96,16 +104,17 @@ def shapes() -> None:
 
 
 def programs() -> None:
-    header("Model", "Variables", "`certify`", "cvxpy + Clarabel", "Ours / theirs")
-    for kind in ("linear", "quadratic", "second_order", "softmax"):
-        for size in (100, 1000):
-            ours, peer = measured(["certified_model", "clarabel_model"], kind, size, 0)
+    header("Model", "Variables", "`certify`", "Peer", "cvxpy with it", "Ours / theirs")
+    for kind, sizes in MODELS.items():
+        solver = "HiGHS" if kind in ("linear", "transport") else "Clarabel"
+        for size in sizes:
+            ours, peer = measured(["certified_model", f"{solver.lower()}_model"], kind, size, 0)
             if abs(ours["optimum"] - peer["optimum"]) > 1e-5 * abs(peer["optimum"]):
                 sys.exit(
-                    f"{kind}: Clarabel found {peer['optimum']}, and verifier {ours['optimum']}"
+                    f"{kind}: {solver} found {peer['optimum']}, and verifier {ours['optimum']}"
                 )
             ratio = f"{ours['seconds'] / peer['seconds']:.2g}"
-            row(kind.replace("_", "-"), f"{size:,}", shown(ours), shown(peer), ratio)
+            row(kind.replace("_", "-"), f"{size:,}", shown(ours), solver, shown(peer), ratio)
 
 
 def scaling() -> None:

@@ -136,12 +136,20 @@ def certified_model(kind: str, size: int, decimals: int) -> Job:
     return lambda: float(certify(problem).optimum)
 
 
+def highs_model(kind: str, size: int, decimals: int) -> Job:
+    return _cvxpy_model(kind, size, "HIGHS")
+
+
 def clarabel_model(kind: str, size: int, decimals: int) -> Job:
+    return _cvxpy_model(kind, size, "CLARABEL")
+
+
+def _cvxpy_model(kind: str, size: int, solver: str) -> Job:
     from programs import KINDS
 
-    KINDS[kind](10).solve("CLARABEL")
+    KINDS[kind](10).solve(solver)
     problem = KINDS[kind](size)
-    return lambda: problem.solve("CLARABEL")
+    return lambda: problem.solve(solver)
 
 
 def certified_shape(shape_and_loss: str, size: int, decimals: int) -> Job:
@@ -201,6 +209,7 @@ def measure(name: str, loss: str, size: int, decimals: int) -> dict[str, float]:
         ecos_sweep,
         certified_model,
         clarabel_model,
+        highs_model,
         certified_shape,
         clarabel_shape,
         scikit_learn_shape,

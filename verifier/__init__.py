@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .api.guarantee import ErrorGuarantee as ErrorGuarantee
     from .api.guarantee import Witness as Witness
     from .api.guarantee import guarantee as guarantee
+    from .api.method import register as register
     from .api.problem import Problem as Problem
     from .api.program import Program as Program
     from .api.program import certify as certify
@@ -40,6 +41,7 @@ _EXPORTS = {
     "api.exporting": "export",
     "api.finding": "find",
     "api.guarantee": "guarantee ErrorGuarantee Witness Dual",
+    "api.method": "register",
     "api.problem": "Problem",
     "api.program": "Program certify",
     "api.quantity": "UndecidedError",

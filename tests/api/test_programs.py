@@ -49,7 +49,7 @@ def test_auxiliary_variables_do_not_count_against_uniqueness():
 
 
 def test_a_long_optimum_is_enclosed_unless_it_is_asked_for(monkeypatch):
-    monkeypatch.setattr("verifier.search.strategies._EXACT_BITS", -1)
+    monkeypatch.setattr("verifier.search.simplex.strategy._QUADRATIC_BITS", -1)
     enclosed, exact = (certify(built("least_squares"), exact=exact) for exact in (False, True))
     assert not enclosed.optimum.is_exact
     assert enclosed.optimum.lower <= exact.optimum.exact <= enclosed.optimum.upper
@@ -58,7 +58,7 @@ def test_a_long_optimum_is_enclosed_unless_it_is_asked_for(monkeypatch):
 def test_what_floats_miss():
     x = cp.Variable(2)
     barely = cp.Problem(cp.Minimize(x[0]), [cp.sum(x) >= 2 + 2.0**-48, x <= 1])
-    assert certify(barely).status == "infeasible"
+    assert certify(barely, floats="binary").status == "infeasible"
     assert Program("x", minimize="abs(x) - 1e-30*x").solve().optimum == 0
     assert Program("x", minimize="max(0, -x) - 1e-30*x").solve().status == "unbounded"
     assert Program("x", minimize="exp(-x) - 1e-30*x").solve().status == "unbounded"
@@ -86,7 +86,7 @@ def test_values_have_their_variables_shapes():
     solution = certify(cp.Problem(cp.Minimize(cp.sum_squares(X - target) + cp.abs(t - 5))))
     assert solution.value(X).tolist() == solution.value("X").tolist() == [[1, 3], [3, 8]]
     assert (solution.value(t), solution.value("X_0_1")) == (5, 3)
-    with pytest.raises(InputError, match="not exactly one variable"):
+    with pytest.raises(InputError, match="no variable of this problem"):
         solution.value(cp.Variable())
 
 

@@ -102,7 +102,7 @@ def test_an_interrupted_write_leaves_the_old_file_whole(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
-        (lambda: Distribution([(1, 1, 0.3), (2, -1, 0.7)]), "write a mass as text"),
+        (lambda: Distribution([(1, 1, 1 - 0.7), (2, -1, 0.7)]), "write a mass as text"),
         (lambda: Problem(SEPARABLE, "hinge", bias="False"), "not True or False"),
         (lambda: Problem(SEPARABLE, "hinge").prove("optimum > 0", ["1 > 0"]), "are text"),
         (lambda: AtomsFigure("", SEPARABLE, {"mine": ((1,), 0)}), "'mine' is not a flat list"),

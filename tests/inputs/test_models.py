@@ -97,7 +97,9 @@ def weighted(name):
 @pytest.mark.parametrize("name", EXPRESSIONS)
 def test_the_saved_formula_has_cvxpy_s_value(name):
     X, total = weighted(name)
-    model = read_json(write_problem(read_problem(cp.Problem(cp.Minimize(total)), False)[0]))
+    model = read_json(
+        write_problem(read_problem(cp.Problem(cp.Minimize(total)), False, "typed")[0])
+    )
     values = {f"X_{i}_{j}": fmpq(*x.as_integer_ratio()) for (i, j), x in np.ndenumerate(X.value)}
     for key, formula in model.definitions.items():
         values[key] = evaluate(formula, values)

@@ -1,9 +1,11 @@
+import json
 import re
 
 import pytest
 from flint import fmpq
 
 from tests.support.certificates import (
+    FIXTURES,
     PATHS,
     STORED,
     bounded,
@@ -31,7 +33,8 @@ def test_the_samples_cover_every_kind_and_lemma():
     kinds = {"solution", "guarantee", "range", "counterexample", "samples"}
     assert {certificate["kind"] for certificate in certificates} == kinds
     softplus = prove(Statement("log(1 + exp(x)) < x + 1", "x > 0")).certificate
-    assert set().union(*map(check, [*certificates, softplus])) == set(LEMMAS)
+    nearby = json.loads((FIXTURES.parent / "format-3/nearby/loosened.json").read_text())
+    assert set().union(*map(check, [*certificates, softplus, nearby])) == set(LEMMAS)
 
 
 @pytest.mark.parametrize(

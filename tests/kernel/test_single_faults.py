@@ -17,7 +17,7 @@ from verifier.kernel.formats.versions import read_certificate
 from verifier.kernel.programs.proofs import Escape, Feasible, Gap
 from verifier.kernel.programs.rules import check_solution
 from verifier.kernel.programs.scores import score
-from verifier.kernel.programs.stationarity import _constraint_supports
+from verifier.kernel.programs.stationarity import _curved_supports
 from verifier.kernel.syntax.evaluation import evaluate
 from verifier.kernel.syntax.trees import All, Expr
 
@@ -59,7 +59,7 @@ def test_a_multiplier_does_not_pin_a_cone_that_is_no_ball():
     (cone,) = (part for part in program.parts if getattr(part, "cone", None) is SECOND_ORDER)
     duals = [ONE] + [ZERO] * (len(cone.bounds) - 1)
     with refused("only a ball takes multipliers"):
-        list(_constraint_supports(cone, cone.bounds, duals))
+        list(_curved_supports(cone, cone.bounds, duals))
 
 
 def test_nothing_is_divided_by_a_parameter_that_is_zero():

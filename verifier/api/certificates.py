@@ -3,21 +3,25 @@
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
+from verifier.inputs.garbage import rarely_collected
 from verifier.kernel import (
     Certificate,
     FormalProblem,
     InputError,
     Json,
+    Model,
     OutOfTime,
     Rejected,
     check_certificate,
+    expect,
     load,
     problem_of,
     read_certificate,
     require,
     time_limited,
+    write_problem,
 )
 from verifier.printing.files import write_json
 from verifier.printing.statements import certificate_in_words, digest
@@ -27,6 +31,12 @@ from .quantity import UndecidedError
 
 if TYPE_CHECKING:
     from verifier.inputs.distribution import Distribution
+
+
+class HasModel(Protocol):
+    """A Program."""
+
+    _model: Model
 
 
 @dataclass(frozen=True)
@@ -51,23 +61,33 @@ def check(
     certificate: Json | str | PathLike[str],
     *,
     table: "Distribution | None" = None,
+    program: "HasModel | str | PathLike[str] | None" = None,
     time_limit: float = 300,
     coq: bool = False,
 ) -> Check:
-    """A certificate, or the path of one. With `table`, it must also be about those atoms."""
+    """A certificate, or the path of one.
+
+    With `table`, it must also be about those atoms. With `program`, which is a Program or the path
+    of a problem file, it must be about that.
+    """
     if coq:
         from verifier.coq.checking import Coq
 
         ((status, reason),) = Coq().judge(list(modules_of([certificate], time_limit)), time_limit)
-        by_the_kernel = check(certificate, table=table, time_limit=time_limit)
+        by_the_kernel = check(certificate, table=table, program=program, time_limit=time_limit)
         return replace(by_the_kernel, coq=status, coq_reason=reason)
+    model = None if program is None else _model_of(program)
     try:
-        with time_limited(time_limit):
+        with time_limited(time_limit), rarely_collected():
             path = Path(certificate) if isinstance(certificate, str | PathLike) else None
             read = read_certificate(load(path) if path else certificate)
             lemmas = tuple(sorted(check_certificate(read)))
             if table is not None:
                 _require_table(read, table)
+            if model is not None:
+                problem = problem_of(read)
+                is_same = problem is not None and write_problem(problem) == write_problem(model)
+                require(is_same, "it is about another program")
             return Check(True, None, lemmas, tuple(certificate_in_words(read)))
     except (Rejected, InputError) as refusal:
         return Check(False, str(refusal))
@@ -81,6 +101,15 @@ def save_certificate(certificate: Json | None, path: str | PathLike[str]) -> Non
     if certificate is None:
         raise UndecidedError("there is no certificate to save")
     write_json(path, certificate)
+
+
+def _model_of(program: "HasModel | str | PathLike[str]") -> Model:
+    if not isinstance(program, str | PathLike):
+        expect(hasattr(program, "_model"), "program must be a Program, or the path of a file")
+        return program._model
+    from verifier.inputs.files.programs import read_file  # numpy is slow to load
+
+    return read_file(program, relax=False)[0]
 
 
 def _require_table(certificate: Certificate, distribution: "Distribution") -> None:

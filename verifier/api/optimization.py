@@ -2,9 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from verifier.inputs.distribution import settings_for
 from verifier.inputs.formulas import Claimed, Value, as_proposition
@@ -14,30 +11,21 @@ from verifier.kernel import (
     All,
     FormalStatement,
     InputError,
-    OutOfTime,
     Point,
     Posed,
     Program,
     Rejected,
-    Solved,
-    Stationary,
-    Status,
     expect,
-    time_left,
     time_limited,
 )
-from verifier.search.budget import Attempt, OutOfBudget, Progress, silent
-from verifier.search.floats.runs import SolverRun
+from verifier.search.budget import Progress, silent
 from verifier.search.ranges.goals import Goal
 
 from .closed_form import ClosedForm
 from .regions import Regions, regions_of
-from .solution import Solution, solution_of
-from .uniqueness import Uniqueness
+from .solution import Solution
+from .solving import Options, outcome_of
 from .verdict import Verdict, verdict_for
-
-if TYPE_CHECKING:
-    from verifier.search.plan import Search
 
 MOST_DIGITS = 1000
 
@@ -66,32 +54,17 @@ class Optimization:
 
         With `exact`, a rational optimum is found however long it is, and never only enclosed.
         """
-        from verifier.search.context import ROUTES
-        from verifier.search.plan import Search  # scipy is slow to load
+        from verifier.search.context import ROUTES  # scipy is slow to load
 
         expect(1 <= digits <= MOST_DIGITS, f"digits must be between 1 and {MOST_DIGITS}")
         expect(route in ROUTES, f"the route must be one of {', '.join(ROUTES)}")
         expect(time_limit > 0, "the time limit must be positive")
-        problem, runs, notes = self._formal(), list[SolverRun](), list[str]()
-        attempts, later = list[Attempt](), None
-        try:
-            with time_limited(time_limit):
-                program = self._program(problem)
-                search = Search(program, route, digits, budget, progress=progress, runs=runs)
-                search.insists_on_exact, search.attempts = exact, attempts
-                search.surveys = bool(program.events)  # errors are about all the minimizers
-                solved = _best_in_time(search, notes).about(program)
-                solution = solution_of(problem, solved, digits)
-                with suppress(OutOfTime):
-                    if isinstance(solved.proof, Stationary) and solved.proof.optimal_set is None:
-                        later = Uniqueness(solved, budget, time_left())
-                    notes += self._notes_on(program)
-        except OutOfBudget as reason:
-            solution = Solution(Status.UNDECIDED, notes=(f"No certificate was found: {reason}.",))
-        except OutOfTime:
-            solution = Solution(Status.UNDECIDED, notes=("The time limit was reached.",))
-        solution = replace(solution, solvers=tuple(runs), notes=(*solution.notes, *notes))
-        return replace(self._labelled(solution), attempts=tuple(attempts), _uniqueness=later)
+        with time_limited(time_limit):
+            return self._labelled(self._solution(Options(digits, budget, route, exact, progress)))
+
+    def _solution(self, options: Options) -> Solution:
+        problem = self._formal()
+        return outcome_of(problem, lambda: self._program(problem), options, self._notes_on).solution
 
     def prove(
         self,
@@ -157,13 +130,3 @@ def with_hypotheses(given: All, problems: Sequence[Optimization]) -> All:
     """The user's hypotheses, and then those that the problems' parameters bring."""
     declared = {part.text: part for problem in problems for part in problem._hypotheses().parts}
     return all_of(given, All(tuple(declared.values()), ", ".join(declared))) if declared else given
-
-
-def _best_in_time(search: "Search", notes: list[str]) -> Solved:
-    try:
-        return search.certify()
-    except OutOfTime:
-        if search.best is None:
-            raise
-        notes.append("The time limit was reached, so this is the best that was certified by then.")
-        return search.best

@@ -3,7 +3,6 @@
 import copy
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from verifier.inputs.coordinates import require_coordinates
 from verifier.inputs.distribution import Distribution, settings_for
@@ -24,6 +23,7 @@ from verifier.kernel import (
 from .audit import Audit, audit_of
 from .optimization import Optimization
 from .solution import Solution
+from .solving import changed
 
 _ROUNDING = (
     "Some columns are dependent but for their last digits. The answer is exact for the numbers as "
@@ -139,7 +139,7 @@ class Problem(Optimization):
         count, names = self.distribution.dimension, self._formal().coordinates
         features = self.distribution._titles or [f"x{j + 1}" for j in range(count)]
         arrays = Arrays({"w": Array((count,), names[:count])})
-        return replace(solution, features=tuple(features), _arrays=arrays)
+        return changed(solution, features=tuple(features), _arrays=arrays)
 
     def _notes_on(self, program: Program) -> Sequence[str]:
         from verifier.search.floats.scaling import fits_rounding

@@ -4,10 +4,12 @@ import copy
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from os import PathLike
 from typing import TYPE_CHECKING, cast
 
 from verifier.inputs.distribution import settings_for
 from verifier.inputs.formulas import Claimed, Value, as_proposition, as_rational, as_tree
+from verifier.inputs.garbage import rarely_collected
 from verifier.inputs.models.shapes import Array, Arrays
 from verifier.inputs.trees import all_of
 from verifier.kernel import (
@@ -25,10 +27,14 @@ from verifier.printing.statements import as_text, model_in_words
 from verifier.search.budget import Progress, silent
 
 from .optimization import Optimization
+from .rounding import meant_solution
 from .solution import Solution
+from .solving import Options, changed
 
 if TYPE_CHECKING:
     import cvxpy
+
+    from verifier.inputs.floats import Reading
 
 
 class Program(Optimization):
@@ -49,16 +55,25 @@ class Program(Optimization):
         expect(isinstance(variables, str), "the variables are text, such as 'a b c'")
         objective = as_tree(maximize if minimize is None else minimize)
         self._model = Model(variables.replace(",", " ").split(), objective, minimize is None)
-        self._model, self._arrays = self.subject_to(subject_to)._model, Arrays()
+        self._arrays = Arrays()
+        vars(self).update(vars(self.subject_to(subject_to)))
         require_unreserved(self._model.names())
 
     @staticmethod
-    def from_cvxpy(problem: "cvxpy.Problem") -> "Program":
+    def from_cvxpy(problem: "cvxpy.Problem", *, floats: "Reading" = "typed") -> "Program":
         """Each named cvxpy Parameter is a parameter, and any other is its present value.
 
         A named one's attributes, such as `nonneg`, are hypotheses of every claim.
         """
-        return Program._read(problem, keeps_parameters=True)
+        return Program._read(problem, floats, keeps_parameters=True)
+
+    @staticmethod
+    def from_file(path: str | PathLike[str], *, relax: bool = False) -> "Program":
+        """An MPS or QPS file, which may be compressed. With `relax`, integers become reals."""
+        from verifier.inputs.files.programs import read_file  # numpy is slow to load
+
+        with rarely_collected():
+            return Program._of(*read_file(path, relax))
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -79,18 +94,25 @@ class Program(Optimization):
 
     def subject_to(self, constraints: Claimed) -> "Program":
         """With further constraints."""
-        parts = [*self._model.constraints, *as_proposition(constraints).comparisons]
-        return self._with(replace(self._model, constraints=parts))
+        old, new = self._model.constraints, as_proposition(constraints).comparisons
+        other = self._with(replace(self._model, constraints=[*old, *new]))
+        other._arrays = self._arrays.with_formulas(len(old), new)
+        return other
 
     def __repr__(self) -> str:
         return f"<Program: {as_text(model_in_words(self._model))}>"
 
     @staticmethod
-    def _read(problem: "cvxpy.Problem", keeps_parameters: bool) -> "Program":
+    def _read(problem: "cvxpy.Problem", floats: "Reading", keeps_parameters: bool) -> "Program":
         from verifier.inputs.models.problems import read_problem  # cvxpy is slow to load
 
+        with rarely_collected():
+            return Program._of(*read_problem(problem, keeps_parameters, floats))
+
+    @staticmethod
+    def _of(model: Model, arrays: Arrays) -> "Program":
         program = Program.__new__(Program)
-        program._model, program._arrays = read_problem(problem, keeps_parameters)
+        program._model, program._arrays = model, arrays
         return program
 
     def _with(self, model: Model) -> "Program":
@@ -110,22 +132,41 @@ class Program(Optimization):
             declaration.require_met(values, self._model.settings)
 
     def _labelled(self, solution: Solution) -> Solution:
-        return replace(solution, features=self.variables, _arrays=self._arrays)
+        as_given = None if solution.as_given is None else self._labelled(solution.as_given)
+        features = tuple(self._arrays.titles or self.variables)
+        return changed(solution, features=features, as_given=as_given, _arrays=self._arrays)
+
+    def _solution(self, options: Options) -> Solution:
+        model = self._model
+        return meant_solution(model, lambda: self._program(model), self._arrays, options)
 
 
 def certify(
-    problem: "cvxpy.Problem",
+    problem: "cvxpy.Problem | str | PathLike[str]",
     *,
+    relax: bool = False,
+    floats: "Reading" = "typed",
     digits: int = 20,
     exact: bool = False,
     time_limit: float = math.inf,
     progress: Progress = silent,
 ) -> Solution:
-    """Solve a cvxpy problem as it stands, with each float as the rational that it is."""
+    """Solve a cvxpy problem as it stands, or the problem in an MPS or QPS file.
+
+    `relax` lets a file's integers be real. With floats="binary", each float is its binary value.
+    """
+    is_a_file = isinstance(problem, str | PathLike)
+    expect(is_a_file or not relax, "relax is for files. In cvxpy, declare the variables as real")
+    is_typed = floats == "typed" or not is_a_file
+    expect(is_typed, "floats is for cvxpy models. A file's decimals are always read exactly")
     expect(time_limit > 0, "the time limit must be positive")
     try:
         with time_limited(time_limit):
-            program, left = Program._read(problem, keeps_parameters=False), time_left()
+            if isinstance(problem, str | PathLike):
+                program = Program.from_file(problem, relax=relax)
+            else:
+                program = Program._read(problem, floats, keeps_parameters=False)
+            left = time_left()
     except OutOfTime:
         return Solution(
             Status.UNDECIDED, notes=("The time limit was reached while reading the model.",)

@@ -3,33 +3,44 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from verifier.inputs.models.shapes import Array, Arrays
+from verifier.inputs.models.shapes import Array, Arrays, shaped
 from verifier.kernel import (
     ZERO,
     Curvature,
     Enclosure,
     Escape,
     Gap,
+    Infeasible,
     InputError,
     Json,
+    Model,
+    Moves,
+    NearbyCertificate,
     Posed,
     SolutionCertificate,
     Solved,
     Status,
     Unbounded,
+    Vector,
+    evaluate,
     excerpt,
+    expect,
     has_bias,
+    parse,
     require_meaning,
     write_certificate,
 )
-from verifier.printing.numbers import as_fraction, exact, fraction_ends
+from verifier.printing.numbers import as_fmpq, as_fraction, exact, fraction_ends
 from verifier.search.budget import Attempt
 from verifier.search.floats.runs import SolverRun
 
 from .certificates import save_certificate
+from .conflict import Conflict
+from .multipliers import Multipliers, Quantities
 from .predictor import Predictor, entries_of, predictor_json, predictor_of
 from .quantity import Quantity, UndecidedError, quantity, rounded_outwards
 from .uniqueness import Uniqueness
@@ -91,7 +102,12 @@ class Solution:
     features: tuple[str, ...] = ()
     limit: Predictor[Quantity | None] | None = None
     attempts: tuple[Attempt, ...] = ()
+    perturbation: Fraction = Fraction(0)
+    as_given: "Solution | None" = None
     _certificate: SolutionCertificate | None = None
+    _moves: Moves | None = None
+    _multipliers: Vector | None = None  # of the rows that were posed
+    _conflict: Conflict | None = None
     _arrays: Arrays = field(default_factory=Arrays)
     _uniqueness: Uniqueness | None = None
 
@@ -102,30 +118,80 @@ class Solution:
 
     @property
     def certificate(self) -> Json | None:
+        if self._certificate and self._moves:
+            moved = NearbyCertificate(self._certificate, self._moves, as_fmpq(self.perturbation))
+            return write_certificate(moved)
         return write_certificate(self._certificate) if self._certificate else None
+
+    @property
+    def conflict(self) -> list[object] | None:
+        """Constraints that no point meets together, although one does if any of them is dropped."""
+        return list(self._conflict.subjects) if self._conflict else None
 
     def save_certificate(self, path: str | PathLike[str]) -> None:
         save_certificate(self.certificate, path)
 
-    def value(self, variable: "str | cvxpy.Variable") -> "Quantity | NDArray[np.object_]":
-        """Of one variable at the minimizer: a quantity, or an array of them in its shape."""
+    def value(self, variable: "str | cvxpy.Expression") -> "Quantities":
+        """Of a variable, an expression or a formula, at the minimizer. An array keeps its shape."""
         if self._certificate is None or self.minimizer is None:
-            is_open = self.status in (Status.ATTAINED, Status.UNDECIDED)
-            fault = "no minimizer was enclosed" if is_open else f"the status is {self.status}"
-            raise (UndecidedError if is_open else InputError)(f"there is no value: {fault}")
-        found = dict(
-            zip(self._certificate.problem.coordinates, entries_of(self.minimizer), strict=True)
-        )
-        key = variable if isinstance(variable, str) else getattr(variable, "id", "")
-        array = self._arrays.variables.get(key, Array((), [key]) if key in found else None)
-        if array is None:
-            raise InputError(f"{excerpt(variable)} is not exactly one variable of this problem")
-        entries = [found[name] if name else quantity(ZERO) for name in array.names]
-        if not array.shape:
-            return entries[0]
-        import numpy as np
+            raise self._lacking("value", "no minimizer was enclosed")
+        problem, entries = self._certificate.problem, entries_of(self.minimizer)
+        if array := self._array(variable):
+            own = [entries[self._columns[x]] if x else quantity(ZERO) for x in array.names]
+            return shaped(own, array.shape)
+        numbers = zip(problem.coordinates, self._certificate.stated.minimizer or (), strict=True)
+        known = {**problem.settings, **dict(numbers)}
+        if not isinstance(variable, str):
+            from verifier.inputs.models.values import values_of  # cvxpy is slow to load
 
-        return np.fromiter(entries, dtype=object).reshape(array.shape)
+            found = values_of(variable, self._arrays, known)
+            return shaped(list(map(quantity, found)), variable.shape)
+        formula = parse(variable)
+        unknown = sorted(formula.names() - known.keys())
+        expect(
+            not unknown, "{} is not exactly one variable of this problem", min(unknown, default="")
+        )
+        return quantity(evaluate(formula, known))
+
+    def point(self, variable: "str | cvxpy.Variable") -> "Fraction | NDArray[np.object_]":
+        """At the certificate's own point, which is feasible, and optimal to within the gap."""
+        proof = self._certificate.proof if self._certificate else None
+        if proof is None or isinstance(proof, Infeasible | Unbounded | Escape):
+            raise self._lacking("point", "nothing was certified")
+        if not (array := self._array(variable)):
+            raise InputError(f"{excerpt(variable)} is not exactly one variable of this problem")
+        entries = (proof.point[self._columns[name]] if name else ZERO for name in array.names)
+        return shaped(list(map(as_fraction, entries)), array.shape)
+
+    def multiplier(self, constraint: "str | cvxpy.Constraint") -> "Quantities | list[Quantities]":
+        """At the certificate's dual point, with the shape and the sign that cvxpy gives it.
+
+        For a row of a file, it is the rate at which the optimum changes with the row's bound.
+        """
+        return self._duals.of(constraint)
+
+    @cached_property
+    def _duals(self) -> Multipliers:
+        is_a_table = self._certificate and not isinstance(self._certificate.problem, Model)
+        expect(not is_a_table, "only the constraints of a Program have multipliers")
+        if self._multipliers is None:
+            raise self._lacking("multiplier", "the certificate has no dual point")
+        return Multipliers(self._multipliers, self._arrays.constraints)
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        names = self._certificate.problem.coordinates if self._certificate else ()
+        return {name: j for j, name in enumerate(names)}
+
+    def _array(self, variable: object) -> Array | None:
+        """Where it is one variable of this problem."""
+        key = variable if isinstance(variable, str) else getattr(variable, "id", "")
+        return self._arrays.variables.get(key, Array((), [key]) if key in self._columns else None)
+
+    def _lacking(self, what: str, why: str) -> Exception:
+        if self.status in (Status.ATTAINED, Status.ATTAINED_NEARBY, Status.UNDECIDED):
+            return UndecidedError(f"there is no {what}: {why}")
+        return InputError(f"there is no {what}: the status is {self.status}")
 
     def to_json(self) -> Json:
         return {
@@ -137,6 +203,7 @@ class Solution:
             "limit": predictor_json(self.limit, _json),
             "features": list(self.features),
             "solvers": [run.to_json() for run in self.solvers],
+            "perturbation": exact(self.perturbation),
             "notes": list(self.notes),
         }
 

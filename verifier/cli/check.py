@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+import verifier
 from verifier.api import certificates
 from verifier.api.exporting import modules_of
 from verifier.kernel import Json, OutOfTime, expect
@@ -27,6 +28,10 @@ def check(
     table: Annotated[
         Path | None, Option(metavar="FILE", help="Each must be about the atoms of this file.")
     ] = None,
+    program: Annotated[
+        Path | None, Option(metavar="FILE", help="Each must be about this MPS or QPS file.")
+    ] = None,
+    relax: o.Relax = False,
     time_limit: o.LimitForEach = 300,
     coq: Annotated[bool, Option("--coq", help="Also have Coq check each one.")] = False,
     jobs: o.Jobs = -1,
@@ -34,17 +39,23 @@ def check(
 ) -> int:
     files = o.certificate_files(paths)
     expect(table is not None or reading == o.Reading(), "options on columns need --table")
+    expect(program is not None or not relax, "--relax needs --program")
     atoms, results = reading.distribution(table, None) if table else None, list[Json]()
+    posed = verifier.Program.from_file(program, relax=relax) if program else None
     judged = _by_coq(files, time_limit, jobs) if coq else [None] * len(files)
     for file, judgement in zip(files, judged, strict=True):
         with _alarm(time_limit):
-            result = certificates.check(file, table=atoms, time_limit=time_limit)
+            result = certificates.check(file, table=atoms, program=posed, time_limit=time_limit)
         words = [
             *result.statement,
             *([f"It relies on: {', '.join(result.assumes)}."] if result.assumes else []),
         ]
         if result and table:
             words.append(f"Its atoms are those of {table}.")
+        if result and program:
+            words.append(
+                f"Its program is {'the relaxation of ' if relax else ''}that of {program}."
+            )
         entry = {"valid": result.valid, "reason": result.reason, "assumes": result.assumes}
         results.append({"path": str(file), **entry, "statement": words})
         if judgement:

@@ -57,7 +57,7 @@ def _explained(error: Exception) -> tuple[int, str]:
     if isinstance(error, InputError):
         return BAD_INPUT, str(error)
     if isinstance(error, OutOfTime):
-        return UNDECIDED, "undecided: the time limit was reached while the table was being read"
+        return UNDECIDED, "undecided: the time limit was reached while the file was being read"
     if isinstance(error, OSError):
         return BAD_INPUT, ": ".join(
             str(part) for part in (error.filename, error.strerror or error) if part

@@ -74,6 +74,8 @@ LimitForEach = Annotated[
 Jobs = Annotated[
     int, Option("--jobs", metavar="N", help="Processes to use; -1 is one for each core.")
 ]
+Exact = Annotated[bool, Option("--exact", help="Find a rational optimum however long it is.")]
+Relax = Annotated[bool, Option("--relax", help="Let a file's integer variables be real.")]
 Digits = Annotated[
     int, Option("--digits", metavar="N", help="Digits to which enclosures are tight.")
 ]

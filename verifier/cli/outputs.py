@@ -2,11 +2,15 @@
 
 from itertools import combinations, product
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from verifier.kernel import expect
 from verifier.printing.files import begins_with
 
 from .output import warn
+
+if TYPE_CHECKING:
+    from verifier.api.solution import Solution
 
 CERTIFICATE, SMTLIB, WITNESS = '{"format": ', "(set-info :status ", "x1,"  # how each begins
 
@@ -24,6 +28,13 @@ def _is_same(first: Path, second: Path) -> bool:
     if first.exists() and second.exists():
         return first.samefile(second)
     return first.resolve() == second.resolve()
+
+
+def save_or_remove(solution: "Solution", path: Path | None) -> None:
+    if path and solution._certificate:
+        solution.save_certificate(path)
+    elif path:
+        leave_nothing_stale(path, CERTIFICATE, "There is no certificate to save.")
 
 
 def leave_nothing_stale(path: Path, mark: str, why: str) -> None:

@@ -19,7 +19,7 @@ from verifier.printing.statements import has_dual_point
 
 from . import options as o
 from .output import SUCCESS, UNDECIDED, computing, print_json, print_rows, say
-from .outputs import CERTIFICATE, leave_nothing_stale
+from .outputs import save_or_remove
 
 _MEANINGS = {
     "not-attained": "not-attained (the risk keeps falling along a ray, so no minimizer exists)",
@@ -42,9 +42,7 @@ def solve(
     route: Annotated[
         str, Option(help="The float phase: cvxpy, direct, or auto (cvxpy for small tables).")
     ] = "auto",
-    exact: Annotated[
-        bool, Option("--exact", help="Find a rational optimum however long it is.")
-    ] = False,
+    exact: o.Exact = False,
     audit: Annotated[
         str | None, Option(metavar="W1,...,W0", help="Score this predictor too.")
     ] = None,
@@ -68,10 +66,7 @@ def solve(
             progress=progress,
         )
         scored = None if point is None else problem._audit(point, solution, digits)
-    if certificate and solution._certificate:
-        solution.save_certificate(certificate)
-    elif certificate:
-        leave_nothing_stale(certificate, CERTIFICATE, "There is no certificate to save.")
+    save_or_remove(solution, certificate)
     if plot:
         _plot(plot, problem, solution)
     if as_json:

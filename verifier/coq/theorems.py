@@ -18,6 +18,7 @@ from verifier.kernel import (
     GuaranteeCertificate,
     Holds,
     Model,
+    NearbyCertificate,
     Number,
     Point,
     PointProof,
@@ -95,6 +96,8 @@ def theorem_of(certificate: Certificate, stem: str) -> Theorem:
         case ClaimCertificate(statement, Refutation() as refutation):
             claim = _refuted(of_claim(statement, is_refuted=True), refutation, script)
             title = f"{stem}_is_false"
+        case NearbyCertificate():
+            raise NotCovered("it is about a model that was moved")
         case _:
             raise NotCovered("samples prove no claim")
     head = f"Theorem {title} :\n{indent(claim, '  ')}."
@@ -121,8 +124,10 @@ def _in_formulas(certificate: Certificate) -> Certificate:
 
 
 def _without_matrices(problem: Posed) -> Posed:
-    if not isinstance(problem, Model) or not problem.matrices:
+    if not isinstance(problem, Model):
         return problem
+    if problem.forms:
+        raise NotCovered("its program has a large quadratic form")
     for part in problem.matrices:
         if part.cone.is_curved:
             raise NotCovered(f"its program uses the {part.cone.name} cone")

@@ -1,5 +1,6 @@
 """Trees to sympy and back. Sympy never sees text, since it would run it, and never prints any."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from typing import TypeAlias
@@ -9,6 +10,7 @@ from flint import fmpq
 
 from verifier.kernel import NAME, ONE, Expr, InputError, Number, excerpt, parse
 
+from .floats import rational_of
 from .trees import applied, joined, negative, raised, tree_of
 
 Greatest: TypeAlias = Callable[[Sequence[sympy.Expr]], sympy.Expr]
@@ -76,6 +78,10 @@ def to_sympy(
 
 def from_sympy(expression: sympy.Expr) -> Expr:
     """An InputError names any part that the formula language lacks, such as a sine or infinity."""
+    if isinstance(expression, sympy.Float) and sympy.Rational(expression) == _as_a_double(
+        expression
+    ):
+        return tree_of(rational_of(float(expression)))
     if isinstance(expression, sympy.Rational | sympy.Float):
         exact = sympy.Rational(expression)
         return tree_of(fmpq(int(exact.p), int(exact.q)))
@@ -152,3 +158,7 @@ def _quotient(expression: sympy.Expr, sign: int = 1) -> Expr:
 
 def _product(factors: Sequence[Expr]) -> Expr:
     return reduce(lambda left, right: joined(left, "*", right), factors)
+
+
+def _as_a_double(number: sympy.Float) -> sympy.Rational | None:
+    return sympy.Rational(float(number)) if math.isfinite(number) else None

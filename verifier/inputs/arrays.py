@@ -1,6 +1,8 @@
 """Tables from numpy arrays and data frames, converted exactly and without text."""
 
-from functools import cache, partial
+import math
+from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +15,7 @@ from verifier.kernel import (
     Expr,
     InputError,
     Matrix,
+    Number,
     SparseTable,
     Table,
     Values,
@@ -23,10 +26,12 @@ from verifier.kernel import (
     within_table,
 )
 
-from .float_matrices import FloatMatrix, SparseFloatMatrix
+from .float_matrices import SparseFloatMatrix
+from .floats import present_reading, rationals_of, reading_floats
 from .formulas import Formula, as_rational, as_tree
 from .labels import label_signs
 from .tables.cells import read_cell
+from .typed_matrices import meant_matrix
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -37,7 +42,9 @@ _EXACT_IN_A_FLOAT = 2**53
 class _NumericTable(Table):
     """Has no parameters, so it answers these without building its cells."""
 
-    _weights: list[fmpq]
+    def __init__(self, shape: tuple[int, int], signs: NDArray[np.int_], weights: list[fmpq]):
+        self._signs, self._weights, self._reading = signs, weights, present_reading()
+        (self.size, self.dimension), self.labels = shape, signs.tolist()
 
     def names(self) -> set[str]:
         return set()
@@ -50,14 +57,16 @@ class _FloatTable(_NumericTable):
     """Builds its cells only when a certificate is written."""
 
     def __init__(self, X: NDArray[np.float64], signs: NDArray[np.int_], weights: list[fmpq]):
-        self._X, self._signs, self._weights = X, signs, weights
-        (self.size, self.dimension), self.labels = X.shape, signs.tolist()
+        super().__init__((X.shape[0], X.shape[1]), signs, weights)
+        self._X = X
 
     def __getattr__(self, name: str) -> object:
         if name not in ("points", "masses"):
             raise AttributeError(name)
-        cell = cache(partial(as_tree, read=parse_cell))
-        points = [list(map(cell, x)) for x in self._X.tolist()]
+        cell = _cells()
+        with reading_floats(self._reading):
+            cells = list(map(cell, rationals_of(self._X)))
+        points = [cells[k : k + self.dimension] for k in range(0, len(cells), self.dimension)]
         Table.__init__(self, points, self._signs.tolist(), list(map(cell, self._weights)))
         return getattr(self, name)
 
@@ -65,21 +74,24 @@ class _FloatTable(_NumericTable):
         masses = list(filter(None, self._weights))
         signed = np.hstack([self._X, np.ones((self.size, int(bias)))])
         signed *= self._signs[:, None]
-        return FloatMatrix(signed[self.live(values)] if len(masses) < self.size else signed), masses
+        with reading_floats(self._reading):
+            live = signed[self.live(values)] if len(masses) < self.size else signed
+            return meant_matrix(live), masses
 
 
 class _SparseFloatTable(_NumericTable, SparseTable):
     """Builds its cells only when a certificate is written."""
 
     def __init__(self, X: "csr_array", signs: NDArray[np.int_], weights: list[fmpq]):
-        self._X, self._signs, self._weights = X, signs, weights
-        (self.size, self.dimension), self.labels = X.shape, signs.tolist()
+        super().__init__(X.shape, signs, weights)
+        self._X = X
 
     def __getattr__(self, name: str) -> object:
         if name not in ("listed", "masses"):
             raise AttributeError(name)
-        cell = cache(partial(as_tree, read=parse_cell))
-        listed = [{j: cell(x) for j, x in row.items()} for row in SparseFloatMatrix(self._X).listed]
+        with reading_floats(self._reading):
+            cell, rows = _cells(), SparseFloatMatrix(self._X).listed
+        listed = [{j: cell(x) for j, x in row.items()} for row in rows]
         SparseTable.__init__(
             self, listed, self.dimension, self.labels, list(map(cell, self._weights))
         )
@@ -93,7 +105,14 @@ class _SparseFloatTable(_NumericTable, SparseTable):
             [self._X[live], *([sparse.csr_array(np.ones((len(live), 1)))] if bias else [])], "csr"
         )
         signed = sparse.csr_array(sparse.diags_array(self._signs[live].astype(float)) @ points)
-        return SparseFloatMatrix(signed), list(filter(None, self._weights))
+        with reading_floats(self._reading):
+            return SparseFloatMatrix(signed), list(filter(None, self._weights))
+
+
+def _cells() -> Callable[[Number], Expr]:
+    """Equal numbers share a cell. They are told by their text, since a rational hashes slowly."""
+    parsed = cache(parse_cell)
+    return lambda x: parsed(str(x))
 
 
 def table_from_arrays(
@@ -130,9 +149,17 @@ def _cell(x: object, place: str) -> Expr:
 
 
 def flip_rates(rates: ArrayLike, count: int) -> list[Expr]:
-    given = np.ravel(np.array(rates, dtype=object))
+    given = _entries(rates)
     expect(len(given) == count, f"X has {count} rows, but there are {len(given)} flip rates")
     return [as_tree(rate, parse_cell) for rate in given]
+
+
+def _entries(numbers: ArrayLike) -> NDArray[np.object_]:
+    """Each as it was given, except that finite floats are read all at once."""
+    given = np.ravel(np.array(numbers, dtype=object))
+    places = np.flatnonzero([type(x) is float and math.isfinite(x) for x in given])
+    given[places] = np.fromiter(rationals_of(given[places].astype(float)), object, len(places))
+    return given
 
 
 def column_titles(X: ArrayLike) -> list[str]:
@@ -222,7 +249,7 @@ def _signs(
 def _masses(sample_weight: ArrayLike | None, count: int) -> list[fmpq]:
     if sample_weight is None:
         return [fmpq(1, count)] * count
-    given = np.ravel(np.array(sample_weight, dtype=object))
+    given = _entries(sample_weight)
     expect(len(given) == count, f"X has {count} rows, but there are {len(given)} sample weights")
     _require_finite(given, "sample_weight")
     weights = [as_rational(weight, f"sample_weight[{i}]") for i, weight in enumerate(given)]

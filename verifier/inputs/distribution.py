@@ -32,8 +32,10 @@ from .labels import is_binary_code, label_key
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
+    from .floats import Reading
+
 _SHOWN_ATOMS = 12
-_FLOAT_ADVICE = ". A float is its binary value: write a mass as text, such as '0.3'"
+_FLOAT_ADVICE = ". A computed float is its binary value: write a mass as text, such as '1 - 0.7'"
 
 
 class Distribution:
@@ -57,7 +59,7 @@ class Distribution:
                 self._table.rows(True, {})
             except (InputError, Rejected) as error:
                 has_floats = any(isinstance(mass, float) for *_, mass in atoms)
-                raise InputError(f"{error}{_FLOAT_ADVICE * has_floats}") from None
+                raise InputError(f"{error}{_FLOAT_ADVICE if has_floats else ''}") from None
 
     @staticmethod
     def from_arrays(
@@ -67,15 +69,21 @@ class Distribution:
         *,
         positive: object = None,
         noise_column: "ArrayLike | None" = None,
+        floats: "Reading" = "typed",
     ) -> "Distribution":
-        """One atom a row. A float is its exact binary value, and weights are normalised."""
-        from .arrays import column_titles, flip_rates, table_from_arrays  # numpy is slow to load
+        """One atom a row, with weights that are normalised.
 
-        table, signs = table_from_arrays(X, y, sample_weight, positive)
+        A float is the short number that it stands for, if any, unless floats="binary".
+        """
+        from .arrays import column_titles, flip_rates, table_from_arrays  # numpy is slow to load
+        from .floats import reading_floats
+
+        with reading_floats(floats):
+            table, signs = table_from_arrays(X, y, sample_weight, positive)
+            flips = [] if noise_column is None else flip_rates(noise_column, table.size)
         distribution = Distribution._of(table)
         distribution._titles, distribution._signs = column_titles(X), signs
-        distribution._names_positive = positive is not None
-        distribution._flips = [] if noise_column is None else flip_rates(noise_column, table.size)
+        distribution._names_positive, distribution._flips = positive is not None, flips
         return distribution
 
     @staticmethod

@@ -21,6 +21,7 @@ from verifier.kernel import (
     timed,
 )
 
+from .floats import rationals_of
 from .limbs import LimbMatrix, in_limbs
 
 if TYPE_CHECKING:
@@ -102,12 +103,10 @@ class FloatMatrix(ScaledMatrix):
 
 
 class SparseFloatMatrix(SparseMatrix):
-    """A sparse matrix that is exactly these floats."""
+    """A sparse matrix of what these floats mean."""
 
     def __init__(self, floats: "csr_array"):
-        distinct, which = np.unique(floats.data, return_inverse=True)
-        exact = [fmpq(*x.as_integer_ratio()) for x in timed(distinct.tolist())]
-        entries, places = list(map(exact.__getitem__, which.tolist())), floats.indices.tolist()
+        entries, places = rationals_of(floats.data), floats.indices.tolist()
         spans = timed(pairwise(floats.indptr.tolist()))
         super().__init__(
             [dict(zip(places[a:b], entries[a:b], strict=True)) for a, b in spans], floats.shape[1]

@@ -179,7 +179,7 @@ def parameters(names: str) -> tuple[Formula, ...]:
 
 
 def as_tree(value: object, read: Callable[[str], Expr] = parse) -> Expr:
-    """Exactly this value. A float is its binary value. `read` is for text and single numbers."""
+    """Exactly this value, or what a float means. `read` is for text and single numbers."""
     if isinstance(value, Formula):
         return value.tree
     if isinstance(value, str | fmpq) or (isinstance(value, Decimal) and value.is_finite()):
@@ -191,8 +191,12 @@ def as_tree(value: object, read: Callable[[str], Expr] = parse) -> Expr:
     if isinstance(value, numbers.Rational):
         return read(str(fmpq(int(value.numerator), int(value.denominator))))
     if isinstance(value, numbers.Real) and hasattr(value, "as_integer_ratio"):
+        from .floats import rational_of  # numpy is slow to load
+
         with suppress(OverflowError, ValueError):
-            return read(str(fmpq(*value.as_integer_ratio())))
+            binary = fmpq(*value.as_integer_ratio())
+            is_a_double = float(value) == value  # a long double may have more bits
+            return read(str(rational_of(float(value)) if is_a_double else binary))
     raise InputError(f"{excerpt(value)} is neither a finite number nor a formula")
 
 

@@ -16,6 +16,7 @@ from .arithmetic.matrices import (
     matrix_of,
     moved,
     null_space,
+    over_one_denominator,
     rank,
 )
 from .arithmetic.numbers import (
@@ -37,12 +38,14 @@ from .arithmetic.numbers import (
     total,
 )
 from .arithmetic.radicals import LogSum, NeedsRoot, NoClosedForm, as_constant
+from .arithmetic.semidefinite import Indefinite, Symmetric, is_semidefinite, squares_of
 from .arithmetic.signs import ANY_SIGN, Cell, Polynomial, RationalFunction, unused
 from .arithmetic.sparse import RIGHT, Row, SparseSystem, TooLong, equation
 from .certificate import (
     Certificate,
     ClaimCertificate,
     GuaranteeCertificate,
+    NearbyCertificate,
     SolutionCertificate,
     check_certificate,
     lacks_a_loss,
@@ -141,12 +144,27 @@ from .functions.pieces import (
 from .functions.smooth import is_calibrated
 from .functions.tails import asymptote, is_bounded_below
 from .limits import LIMITS, time_left, time_limited, timed, within
+from .models.affine import CONSTANT, Linear
+from .models.forms import QuadraticForm
 from .models.model import Model
+from .models.nearby import (
+    FARTHEST,
+    Moves,
+    SolvedNearby,
+    check_nearby,
+    costs_of,
+    moved_program,
+    posed_multipliers,
+    shifted,
+    size_of_form,
+    sizes_of_rows,
+)
 from .programs.ball_blocks import BallBlock
 from .programs.domain import OutsideDomain
 from .programs.findings import Findings
 from .programs.gap import Unbalanced
 from .programs.minimizers import Polyhedron
+from .programs.minorant import minorant_of
 from .programs.newton import newton_step
 from .programs.program import Block, Constraints, Program
 from .programs.proofs import (
@@ -156,6 +174,7 @@ from .programs.proofs import (
     Feasible,
     Gap,
     Infeasible,
+    Minorant,
     Newton,
     OptimalSetProof,
     Proof,

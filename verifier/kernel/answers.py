@@ -11,6 +11,7 @@ class Status(_Word):
     """Of one program."""
 
     ATTAINED = "attained"
+    ATTAINED_NEARBY = "attained-nearby"  # by a model that differs from this one by rounding
     NOT_ATTAINED = "not-attained"
     FINITE = "finite"  # the optimum is known, but not whether a minimizer exists
     UNBOUNDED = "unbounded"

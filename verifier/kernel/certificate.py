@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import TypeAlias, assert_never
 
+from flint import fmpq
+
 from verifier.kernel.arithmetic.numbers import Number, ends
 from verifier.kernel.claims.statement import RESULTS, FormalStatement
 from verifier.kernel.claims.verdicts import Argument, RangeProof, check_claim
@@ -15,7 +17,9 @@ from verifier.kernel.programs.rules import check_solution
 
 from .claims.points import require_meaning
 from .claims.statement import Posed
-from .refusals import require
+from .models.model import Model
+from .models.nearby import FARTHEST, Moves, check_nearby
+from .refusals import Rejected, require
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,15 @@ class SolutionCertificate:
     stated: Findings
     dual: Number | None
     proof: Proof[Number]
+
+
+@dataclass(frozen=True)
+class NearbyCertificate:
+    """`solution` has the model as it was given, but its findings are those of the moved one."""
+
+    solution: SolutionCertificate
+    moves: Moves
+    perturbation: fmpq
 
 
 @dataclass(frozen=True)
@@ -41,12 +54,16 @@ class ClaimCertificate:
     argument: Argument
 
 
-Certificate: TypeAlias = SolutionCertificate | GuaranteeCertificate | ClaimCertificate
+Certificate: TypeAlias = (
+    SolutionCertificate | NearbyCertificate | GuaranteeCertificate | ClaimCertificate
+)
 
 
 def problem_of(certificate: Certificate) -> Posed | None:
     if isinstance(certificate, ClaimCertificate):
         return certificate.statement.problem
+    if isinstance(certificate, NearbyCertificate):
+        return certificate.solution.problem
     return certificate.problem if isinstance(certificate, SolutionCertificate) else None
 
 
@@ -69,6 +86,16 @@ def check_certificate(certificate: Certificate) -> frozenset[str]:
             _implies(found, stated)
             _encloses(dual, found.optimum, "dual")
             return found.lemmas
+        case NearbyCertificate(SolutionCertificate(problem, stated, dual, proof), moves, most):
+            if not isinstance(problem, Model):
+                raise Rejected("only a program can be moved")
+            nearby = check_nearby(problem, moves, proof)
+            solved, perturbation = nearby.findings
+            require(perturbation <= most, "the model is moved further than is stated")
+            require(most <= FARTHEST, "the stated move is more than rounding")
+            _implies(solved.findings, stated)
+            _encloses(dual, solved.findings.optimum, "dual")
+            return nearby.lemmas
         case GuaranteeCertificate(question, enclosure, ends_proof):
             bounded = check_guarantee(question.at({}), ends_proof, {})
             _encloses(enclosure, bounded.findings, "the guarantee")

@@ -30,13 +30,14 @@ LIMITS = {
     "columns": 2_000_000,
     "cells": 50_000_000,
     "nonzeros": 10_000_000,
-    "variables": 20_000,
-    "terms of a program": 1_000_000,
+    "variables": 500_000,
+    "terms of a program": 5_000_000,
     "entries of a quadratic form": 5_000,
     "dense unknowns": 1_500,
     "digits in a table": 1_000_000_000,
     "precision": 32_768,
     "bisections": 50_000,
+    "problem file size": 500_000_000,
     "certificate size": 1_000_000_000,
 }
 T = TypeVar("T")

@@ -23,6 +23,8 @@ LEMMAS = (
     "reduction",
     "interpolation",
     "softplus",
+    "minorant",
+    "nearby",
 )
 
 

@@ -1,11 +1,12 @@
 """Sparse rows in cones, as formulas in a program's variables."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from flint import fmpq
 
 from verifier.kernel import (
+    CONSTANT,
     EQUAL_TO_ZERO,
     NONNEGATIVE,
     ZERO,
@@ -14,17 +15,42 @@ from verifier.kernel import (
     Expr,
     Model,
     Number,
+    QuadraticForm,
     parse,
     rational,
 )
 
 
 def with_linear_formulas(model: Model) -> Model:
-    """The same program, with its linear rows as comparisons. They lower to the same rows."""
+    """The same program, with its costs and linear rows as formulas. They lower to the same rows."""
+    if model.costs:
+        costs = _affine(model.costs, model.variables).text
+        rest = "" if model.objective.text == "0" else f" + {model.objective.text}"
+        model = replace(model, objective=parse(f"{costs}{rest}".replace("+ -", "- ")), costs={})
     linear = (part for part in model.matrices if not part.cone.is_curved)
     comparisons = [x for part in linear for x in _comparisons(part, model.variables)]
     curved = [part for part in model.matrices if part.cone.is_curved]
     return replace(model, constraints=[*model.constraints, *comparisons], matrices=curved)
+
+
+def with_quadratic_formulas(model: Model) -> Model:
+    """For showing only, since no rule makes a sum of products convex."""
+    products = {name: _products(form, model.variables) for name, form in model.forms.items()}
+    return replace(model, definitions={**products, **model.definitions}, forms={})
+
+
+def _products(form: QuadraticForm, variables: Sequence[str]) -> Expr:
+    trees = [
+        _affine({j: x for j, x in u.items() if j >= 0}, variables, rational(u.get(CONSTANT, ZERO)))
+        for u in form.arguments
+    ]
+    texts = [tree.text if tree.op == "name" else f"({tree.text})" for tree in trees]
+    return _sum(
+        (x, f"{texts[i]}^2") if i == j else (2 * x, f"{texts[i]}*{texts[j]}")
+        for i, row in enumerate(form.matrix)
+        for j, x in sorted(row.items())
+        if j >= i
+    )
 
 
 def slacks_of(part: Constraints, variables: Sequence[str]) -> list[list[Expr]]:
@@ -46,7 +72,10 @@ def _comparisons(part: Constraints, variables: Sequence[str]) -> Iterator[Compar
 
 
 def _affine(row: Mapping[int, Number], variables: Sequence[str], constant: fmpq = ZERO) -> Expr:
-    terms = [(rational(x), variables[j]) for j, x in sorted(row.items())] + [(constant, "")]
+    return _sum([(rational(x), variables[j]) for j, x in sorted(row.items())] + [(constant, "")])
+
+
+def _sum(terms: Iterable[tuple[fmpq, str]]) -> Expr:
     text = "".join(_term(x, name) for x, name in terms if x)
     return parse("-" + text[3:] if text.startswith(" - ") else text[3:] or "0")
 

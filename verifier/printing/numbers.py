@@ -1,22 +1,34 @@
 """Exact numbers and enclosures as text. An enclosure is only ever rounded outwards."""
 
+import numbers
 from collections.abc import Callable
 from fractions import Fraction
 from math import ceil, floor
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 from flint import fmpq, fmpz
 
 from verifier.kernel import Number, ends, rational
 
 _LONGEST_FRACTION = 48
+_LONG = 256  # bits
 _NARROW = Fraction(1, 10**6)
 Rounding: TypeAlias = Callable[[Fraction], int]
 
 
+@numbers.Rational.register
+class _Reduced(NamedTuple):
+    """Fraction takes these as they are, where it would spend long on reducing two integers."""
+
+    numerator: int
+    denominator: int
+
+
 def as_fraction(number: Number) -> Fraction:
     exact = rational(number)
-    return Fraction(int(exact.p), int(exact.q))
+    if exact.height_bits() < _LONG:
+        return Fraction(int(exact.p), int(exact.q))
+    return Fraction(cast(numbers.Rational, _Reduced(int(exact.p), int(exact.q))))
 
 
 def as_fmpq(number: Fraction) -> fmpq:
@@ -24,8 +36,9 @@ def as_fmpq(number: Fraction) -> fmpq:
 
 
 def fraction_ends(number: Number) -> tuple[Fraction, Fraction]:
-    lower, upper = map(as_fraction, ends(number))
-    return lower, upper
+    lower, upper = ends(number)
+    first = as_fraction(lower)
+    return first, first if upper is lower else as_fraction(upper)
 
 
 def exact(number: Fraction) -> str:

@@ -28,7 +28,9 @@ from verifier.kernel import (
     FormalStatement,
     Gap,
     GuaranteeCertificate,
+    Minorant,
     Model,
+    NearbyCertificate,
     Number,
     Piece,
     Posed,
@@ -51,7 +53,8 @@ from verifier.kernel import (
     write_problem,
 )
 
-from .matrices import slacks_of, with_linear_formulas
+from .matrices import slacks_of, with_linear_formulas, with_quadratic_formulas
+from .moves import moves_in_words
 from .numbers import enclosure_text, fraction_ends
 from .text import counted
 
@@ -59,6 +62,7 @@ Fragment: TypeAlias = str | Expr | All | Table
 Sentence: TypeAlias = Sequence[Fragment]
 Subject = TypeVar("Subject", FormalProblem, Model, Question, FormalStatement)
 _LISTED_CELLS = 48
+_LISTED_ENTRIES = 50
 _CALIBRATED = ", where calibrated means that it has a derivative at 0, which is negative"
 _LISTED_CHARACTERS = 2000
 _ON_THE_EDGE = {
@@ -122,12 +126,14 @@ def model_in_words(model: Model) -> Sentence:
         sizes = f"{variables} and {counted(count, 'constraint')}"
         hashed = hashlib.sha256(text.encode()).hexdigest()[:32]
         return [f"{sense} the program of {sizes} (digest {hashed})", *fixed, "."]
-    model = with_linear_formulas(model)
+    model = with_linear_formulas(with_quadratic_formulas(model))
     constraints = model.constraints
     return _all_fields(
         model,
         maximizes=[f"{sense} "],
         objective=[model.objective],
+        costs=[],  # these two are among the formulas now
+        forms=[],
         variables=[
             " over ",
             *_listed(model.variables),
@@ -147,7 +153,11 @@ def model_in_words(model: Model) -> Sentence:
 
 def _length(model: Model) -> int:
     """About how many characters its formulas take."""
-    rows = (part.rows.entries(i) for part in model.matrices for i in range(part.rows.height))
+    rows: Iterable[Mapping[int, Number]] = chain(
+        [model.costs],
+        (row for form in model.forms.values() for row in (*form.matrix, *form.arguments)),
+        (part.rows.entries(i) for part in model.matrices for i in range(part.rows.height)),
+    )
     entries = sum(8 + sum(6 + len(str(x)) for x in row.values()) for row in islice(rows, 1000))
     return entries + sum(len(formula.text) for formula in model.formulas)
 
@@ -273,6 +283,9 @@ def certificate_in_words(certificate: Certificate) -> list[str]:
                 as_text(problem_in_words(problem)),
                 *_solution(problem, stated, has_dual_point(proof)),
             ]
+        case NearbyCertificate(solution, moves, perturbation):
+            posed, *findings = certificate_in_words(solution)
+            return [posed, moves_in_words(moves, perturbation, solution.problem), *findings]
         case GuaranteeCertificate(question, enclosure):
             return [
                 as_text(["It encloses ", *question_in_words(question), f": {_number(enclosure)}."])
@@ -285,7 +298,8 @@ def certificate_in_words(certificate: Certificate) -> list[str]:
 
 def has_dual_point(proof: Proof[Number] | None) -> bool:
     """Whether the proof's gap is a duality gap. The rule `curvature` checks no dual point."""
-    return isinstance(proof.rest if isinstance(proof, Escape) else proof, Stationary | Gap)
+    inner = proof.rest if isinstance(proof, Escape | Minorant) else proof
+    return isinstance(inner, Stationary | Gap)
 
 
 def all_equal(values: Mapping[str, Expr]) -> All:
@@ -385,7 +399,10 @@ def _solution(problem: Posed, stated: Findings, is_dual: bool) -> Iterator[str]:
     }[stated.status]
     if stated.minimizer is not None:
         which = {True: f"The only {point}", False: f"One of many {point}s", "unknown": f"A {point}"}
-        yield f"{which[stated.unique or False]} is ({', '.join(map(_number, stated.minimizer))})."
+        entries = list(map(_number, stated.minimizer[:_LISTED_ENTRIES]))
+        if more := len(stated.minimizer) - len(entries):
+            entries.append(f"and {more:,} more")
+        yield f"{which[stated.unique or False]} is ({', '.join(entries)})."
     elif stated.unique is False:
         yield f"There are many {point}s."
     if stated.best_error is not None:

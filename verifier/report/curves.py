@@ -29,10 +29,7 @@ def draw_curves(path: Path, figure: CurvesFigure) -> None:
         for k, (name, curve) in enumerate(figure.curves.items()):
             xs = _spread(low, high, 16 if isinstance(curve, Optimization) else 120)
             if isinstance(curve, Optimization):
-                optima = [
-                    curve.at(**{figure.parameter: str(x)}).solve(route="direct").optimum for x in xs
-                ]
-                ys = [np.nan if optimum is None else float(optimum) for optimum in optima]
+                ys = [_optimum(curve.at(**{figure.parameter: str(x)})) for x in xs]
                 axes.plot(
                     list(map(float, xs)), ys, "o", color="black", markersize=3.5, label=label(name)
                 )
@@ -127,3 +124,10 @@ def plotted_value(tree: Expr, values: Values) -> float:
 
 def _value(formula: Value, values: Values) -> float:
     return plotted_value(as_tree(formula), values)
+
+
+def _optimum(problem: Optimization) -> float:
+    """Of the problem as it is given, since a report shows no model that was moved."""
+    solution = problem.solve(route="direct")
+    given = solution.as_given if solution.perturbation else solution
+    return np.nan if given is None or given.optimum is None else float(given.optimum)

@@ -12,6 +12,7 @@ from verifier.kernel import (
     Findings,
     Gap,
     Infeasible,
+    Minorant,
     Number,
     Posed,
     Program,
@@ -47,11 +48,12 @@ def program_in_words(
         )
         sentences.append(f"An optimal point has {inline(*entries)}.")
     if isinstance(proof, Stationary):
-        if program.rows.height <= _MOST_ROWS and program.width <= 2 * _MOST_VARIABLES:
+        is_small = program.rows.height <= _MOST_ROWS and program.width <= 2 * _MOST_VARIABLES
+        if is_small and not program.hessian:
             table = document.table(caption + _legend(program), _rows(problem, program, proof))
             sentences.append(f"With the dual weights of {table}, the rows sum to a constant.")
         sentences.append(f"The duality gap is 0, and the optimum is ${optimum}$.")
-    elif isinstance(proof, Gap):
+    elif isinstance(proof, Gap | Minorant):
         sentences.append(gap_in_words(found))
     else:
         sentences.append(f"By the lemma curvature, the optimum is ${optimum}$.")

@@ -10,6 +10,7 @@ from verifier.kernel import (
     Feasible,
     Gap,
     Infeasible,
+    Minorant,
     Newton,
     Number,
     Posed,
@@ -47,7 +48,7 @@ def solution_in_words(
             f"No minimizer exists: along the ray ${sheet.vector(proof.direction)}$ the risk falls "
             f"{end} ({_placed(sheet, caption, document)})."
         )
-    if isinstance(proof, Gap):
+    if isinstance(proof, Gap | Minorant):
         return gap_in_words(found)
     assert found.minimizer is not None
     assert found.optimum is not None

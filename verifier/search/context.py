@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from flint import fmpq
 
 from verifier.kernel import (
     NONNEGATIVE,
@@ -17,6 +18,7 @@ from verifier.kernel import (
     Stationary,
     Vector,
     check_solution,
+    ends,
 )
 from verifier.search.exact.stationary import with_optimal_set
 from verifier.search.floats.guesses import Guess
@@ -55,15 +57,22 @@ class Context:
     runs: list[SolverRun] = field(default_factory=list)  # what those solvers returned
     surveys: bool = True  # whether an exact proof is extended to all the minimizers
     best: Solved | None = None
+    float_point: Floats | None = None  # of a program, what the first float solver took for optimal
     attempts: list[Attempt] = field(default_factory=list)
 
     def certify(self) -> Solved:
         raise NotImplementedError
 
-    def solved(self, program: Program) -> Solved:
+    def solved(self, program: Program, surveys: bool = True) -> Solved:
         """A related program, by a search of its own with these options."""
-        kind = type(self)
-        return kind(program, digits=self.digits, quick=self.quick, progress=self.progress).certify()
+        search = type(self)(program, digits=self.digits, quick=self.quick, progress=self.progress)
+        search.surveys = surveys
+        return search.certify()
+
+    def is_tight(self, solved: Solved) -> bool:
+        """Whether its gap is as small as was asked for."""
+        gap = solved.findings.gap
+        return gap is not None and ends(gap)[1] < fmpq(1, 10**self.digits)
 
     @property
     def is_general(self) -> bool:
@@ -113,6 +122,8 @@ class Context:
                 if not self.uses_cvxpy:
                     self.runs += (run for run, _ in results)
                 self._accurate[name] = [guess for _, guess in results if guess and guess.is_finite]
+            if self.float_point is None and self._accurate[name] and self.program.auxiliary:
+                self.float_point = self._accurate[name][0].u
             yield from self._accurate[name]
             if not self._accurate[name] and self.runs and self.runs[-1].status in _HOPELESS:
                 return

@@ -26,7 +26,8 @@ class Search(Context):
         with np.errstate(all="ignore"):
             if self.uses_cvxpy:  # the solvers' own answers are reported, even where none is needed
                 _ = self.solver_guess
-            for name, run in {x.name: x.run for x in PLAN if x.applies(self)}.items():
+            plan = PLAN[:1] if self.program.hessian else PLAN  # no other knows a quadratic form
+            for name, run in {x.name: x.run for x in plan if x.applies(self)}.items():
                 solved = self._attempted(name, run)
                 if solved and solved.findings.status != Status.FINITE:
                     return solved
@@ -91,6 +92,12 @@ class Strategy(NamedTuple):
 
 
 PLAN = (
+    Strategy(
+        "simplex basis",
+        strategies.simplex_basis,
+        lambda s: s.is_piecewise and s.is_general and s.program.is_polyhedral,
+        "A float solver's basis, or its active set, gives sparse equations to solve exactly.",
+    ),
     Strategy(
         "float vertex",
         strategies.float_vertex,

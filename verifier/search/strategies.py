@@ -44,9 +44,14 @@ from .floats.separation import separating_direction
 from .floats.vertices import vertex_proof
 from .linear import outweighing
 from .shapes import Start, for_each_row, shapes_of
+from .simplex.strategy import from_a_basis
 
 _EXACT_BITS = 20_000  # about the length of an exact solution, past which it is only enclosed
 _NEWTON_STEPS = 100
+
+
+def simplex_basis(search: Context) -> Solved | None:
+    return from_a_basis(search, duality_gap)
 
 
 def float_vertex(search: Context) -> Solved | None:

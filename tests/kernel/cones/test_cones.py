@@ -117,7 +117,7 @@ def largest_mean(exponent):
 
 @pytest.mark.parametrize("exponent", [0.25, 0.5, 0.3])
 def test_a_power_cone_is_certified(exponent):
-    solution, e = certify(largest_mean(exponent)), Fraction(exponent)
+    solution, e = certify(largest_mean(exponent)), Fraction(str(exponent))
     assert float(solution.optimum) == pytest.approx(e**e * (1 - e) ** (1 - e), rel=1e-14)
     x = solution.value("x")
     assert x.lower <= e <= x.upper < x.lower + Fraction(1, 10**15)

@@ -1,7 +1,7 @@
 """cvxpy's affine atoms, on arrays of combinations."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 
 import cvxpy as cp
@@ -10,9 +10,10 @@ from flint import fmpq
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from verifier.kernel import ZERO, expect, time_left, timed, within
+from verifier.kernel import ONE, ZERO, Expr, timed, within
 
-from .combinations import Combination, Entries, array_of, constant, exact, factors
+from ..floats import rationals_of
+from .combinations import Combination, Entries, array_of, constant, factors
 
 # These only move entries about, so cvxpy itself can say where each one goes.
 REARRANGING = {
@@ -29,7 +30,7 @@ def rearranged(atom: cp.Expression, args: Sequence[Entries]) -> Entries:
         pool += arg.ravel().tolist()
     moved = atom.numeric(numbers)
     places = np.reshape(moved.toarray() if sparse.issparse(moved) else moved, atom.shape)
-    return array_of((pool[int(k)] for k in places.flat), atom.shape)
+    return array_of(map(pool.__getitem__, places.astype(int).ravel().tolist()), atom.shape)
 
 
 def along_axes(
@@ -47,14 +48,45 @@ def numbers_times(matrix: ArrayLike, right: Entries) -> Entries:
     rows = sparse.csr_array(matrix if np.ndim(matrix) == 2 else np.reshape(dense(matrix), (1, -1)))
     columns = right.reshape(len(right), -1).T.tolist()
     within("terms of a program", rows.nnz * len(columns))
-    weights, places, entries = list(map(exact, rows.data.tolist())), rows.indices.tolist(), []
+    weights, places, entries = rationals_of(rows.data), rows.indices.tolist(), []
+    are_distinct = rows.has_canonical_format and rows.data.all()
+    bare = [_bare_variables(column) if are_distinct else None for column in columns]
     for start, stop in timed(pairwise(rows.indptr.tolist())):
-        for column in columns:
-            terms = zip(
-                weights[start:stop], map(column.__getitem__, places[start:stop]), strict=True
-            )
-            entries.append(Combination.of(terms))
+        own, at = weights[start:stop], places[start:stop]
+        for column, keys in zip(columns, bare, strict=True):
+            if keys:
+                entries.append(Combination(dict(zip(map(keys.__getitem__, at), own, strict=True))))
+            else:
+                entries.append(Combination.of(zip(own, map(column.__getitem__, at), strict=True)))
     return array_of(entries, (rows.shape[0], len(columns)))
+
+
+def _bare_variables(column: Sequence[Combination]) -> list[Expr | None] | None:
+    """If each entry is one term of its own with the coefficient 1, as a variable's entries are."""
+    keys = [key for x in column if len(x.terms) == 1 for key, c in x.terms.items() if c is ONE]
+    return keys if len(set(keys)) == len(column) else None
+
+
+def symmetric_part(matrix: ArrayLike) -> list[dict[int, fmpq]]:
+    rows = sparse.csr_array(
+        matrix if np.ndim(matrix) == 2 else np.reshape(matrix, (1, 1)), copy=True
+    )
+    rows.sum_duplicates()
+    rows.eliminate_zeros()
+    within("terms of a program", rows.nnz)
+    entries, places = rationals_of(rows.data), rows.indices.tolist()
+    spans = timed(pairwise(rows.indptr.tolist()))
+    listed = [dict(zip(places[a:b], entries[a:b], strict=True)) for a, b in spans]
+    return symmetrized(listed) if (rows != rows.T).nnz else listed
+
+
+def symmetrized(rows: Sequence[Mapping[int, fmpq]]) -> list[dict[int, fmpq]]:
+    halves: list[dict[int, fmpq]] = [{} for _ in rows]
+    for i, row in enumerate(timed(rows)):
+        for j, x in row.items():
+            if mean := (x + rows[j].get(i, ZERO)) / 2:
+                halves[i][j] = halves[j][i] = mean
+    return halves
 
 
 def matrix_product(left: Entries, right: Entries) -> Entries:
@@ -78,34 +110,8 @@ def stacked_product(left: Entries, right: Entries) -> Entries:
 
 def constants(value: ArrayLike, shape: tuple[int, ...]) -> Entries:
     within("terms of a program", math.prod(shape))
-    return array_of((constant(exact(x)) for x in timed(np.ravel(dense(value)).tolist())), shape)
+    return array_of(map(constant, timed(rationals_of(dense(value)))), shape)
 
 
 def dense(value: ArrayLike) -> ArrayLike:
     return value.toarray() if hasattr(value, "toarray") else value
-
-
-def squares_of(matrix: list[list[fmpq]]) -> Iterator[tuple[fmpq, dict[int, fmpq]]]:
-    """x' P x as a sum of weights times squares of forms, by an exact L D L' factorization."""
-    size = len(matrix)
-    rows = [
-        {j: x for j in range(i, size) if (x := (matrix[i][j] + matrix[j][i]) / 2)}
-        for i in timed(range(size))
-    ]
-    within("entries of a quadratic form", sum(len(row) - (i in row) for i, row in enumerate(rows)))
-    signs = set[bool]()
-    for i, row in enumerate(rows):
-        time_left()
-        if not (row := {j: x for j, x in row.items() if x}):
-            continue
-        signs.add(row.get(i, ZERO) > 0)
-        expect(
-            i in row and len(signs) == 1,
-            "the model is not convex: the matrix of a quad_form is indefinite, if only by its "
-            "rounding. If it is F F', write sum_squares(F.T @ x)",
-        )
-        form = {j: x / row[i] for j, x in row.items()}
-        for j in form.keys() - {i}:
-            for k in (k for k in row if k >= j):
-                rows[j][k] = rows[j].get(k, ZERO) - form[j] * row[k]
-        yield row[i], form

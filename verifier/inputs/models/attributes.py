@@ -8,10 +8,10 @@ import cvxpy as cp
 import numpy as np
 from flint import fmpq
 
-from verifier.kernel import InputError, excerpt, expect, parse_proposition
+from verifier.kernel import InputError, excerpt, expect, is_semidefinite, parse_proposition
 
-from .affine import squares_of
-from .combinations import exact
+from ..floats import rationals_of
+from .affine import symmetrized
 from .declarations import Declaration
 
 _SIGNS = {"nonneg": ">= 0", "pos": "> 0", "nonpos": "<= 0", "neg": "< 0"}
@@ -68,7 +68,7 @@ def _conditions(parameter: cp.Parameter, attribute: str, names: list[str]) -> It
             expect(not isinstance(bound, cp.Expression), "a parameter's bounds must be numbers")
             ends = np.broadcast_to(math.inf if bound is None else bound, parameter.shape).flat
             finite = ((k, x) for k, x in zip(names, ends, strict=True) if not np.isinf(x))
-            yield from (f"{name} {relation} {exact(x.item())}" for name, x in finite)
+            yield from (f"{name} {relation} {rationals_of(x)[0]}" for name, x in finite)
     else:
         raise InputError(
             f"the parameter {excerpt(parameter.name())} is {attribute}, which is not covered"
@@ -82,8 +82,5 @@ def _are_whole(entries: Sequence[fmpq]) -> bool:
 def _is_semidefinite(sign: int, size: int, entries: Sequence[fmpq]) -> bool:
     if len(entries) != size * size:
         raise InputError("a semidefinite parameter takes its value whole, and not entry by entry")
-    rows = [list(entries[k : k + size]) for k in range(0, len(entries), size)]
-    try:
-        return all(sign * weight > 0 for weight, _ in squares_of(rows))
-    except InputError:
-        return False
+    rows = [{j: sign * entries[i * size + j] for j in range(size)} for i in range(size)]
+    return is_semidefinite(symmetrized(rows))

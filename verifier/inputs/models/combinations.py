@@ -7,7 +7,7 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from verifier.kernel import ONE, ZERO, Expr, InputError, excerpt
+from verifier.kernel import ONE, ZERO, Expr, InputError
 
 from ..formulas import Formula, as_tree
 from ..trees import joined
@@ -27,12 +27,19 @@ class Combination:
     @staticmethod
     def of(scaled: Iterable[tuple[Coefficient, "Combination"]]) -> "Combination":
         terms: dict[Expr | None, Coefficient] = {}
+        may_have_zeros = False
         for weight, combination in scaled:
-            for key, x in combination.terms.items():
-                terms[key] = (
-                    _plus(terms[key], _times(weight, x)) if key in terms else _times(weight, x)
-                )
-        return Combination({key: x for key, x in terms.items() if isinstance(x, Formula) or x})
+            own = combination.terms
+            if weight is not ONE:
+                own = {key: _times(weight, x) for key, x in own.items()}
+                may_have_zeros = may_have_zeros or (isinstance(weight, fmpq) and not weight)
+            if not terms.keys().isdisjoint(own):
+                own = {key: _plus(terms[key], x) if key in terms else x for key, x in own.items()}
+                may_have_zeros = True
+            terms.update(own)
+        if may_have_zeros:
+            terms = {key: x for key, x in terms.items() if isinstance(x, Formula) or x}
+        return Combination(terms)
 
     @property
     def constant(self) -> Coefficient | None:
@@ -44,10 +51,10 @@ class Combination:
         return summed([self, other])
 
     def __neg__(self) -> "Combination":
-        return Combination.of([(-ONE, self)])
+        return Combination({key: -x for key, x in self.terms.items()})
 
     def __sub__(self, other: "Combination") -> "Combination":
-        return Combination.of([(ONE, self), (-ONE, other)])
+        return summed([self, -other])
 
     def __mul__(self, other: "Combination") -> "Combination":
         return Combination.of([factors(self, other)])
@@ -68,14 +75,6 @@ def factors(left: Combination, right: Combination) -> tuple[Coefficient, Combina
     raise InputError("the model is not shown convex: it multiplies variables by variables")
 
 
-def exact(x: float) -> fmpq:
-    """The rational that a float or an integer is."""
-    try:
-        return fmpq(*x.as_integer_ratio())
-    except (OverflowError, ValueError, AttributeError):
-        raise InputError(f"the model holds {excerpt(x)}, which is no finite real number") from None
-
-
 def array_of(entries: Iterable[Combination], shape: tuple[int, ...]) -> Entries:
     return np.fromiter(entries, dtype=object).reshape(shape)
 
@@ -86,7 +85,7 @@ def flat(entries: Entries) -> list[Combination]:
 
 def _times(a: Coefficient, b: Coefficient) -> Coefficient:
     if isinstance(a, fmpq) and isinstance(b, fmpq):
-        return a * b
+        return a if b is ONE else a * b
     number, other = (a, b) if isinstance(a, fmpq) else (b, a)
     if isinstance(number, fmpq) and number in (ONE, -ONE):
         return other if number > 0 else -other

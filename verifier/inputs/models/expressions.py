@@ -15,6 +15,7 @@ from verifier.kernel import (
     ZERO,
     Expr,
     InputError,
+    Symmetric,
     evaluate,
     expect,
     operator,
@@ -24,12 +25,13 @@ from verifier.kernel import (
     within,
 )
 
+from ..floats import rational_of
 from ..formulas import Formula
 from ..trees import applied, joined, raised, tree_of
 from . import affine
 from .approximations import refuse_approximation
+from .assembly import Assembly
 from .combinations import Combination, Entries, array_of, constant, flat, summed
-from .names import Namer
 
 # Later versions of cvxpy renamed some classes.
 _ALIASES = {
@@ -56,8 +58,8 @@ _LONGEST_CALL = 100_000  # characters; past this, each argument gets a name
 class ExpressionReader:
     """`domains` has each function that is defined only where some arguments are not negative."""
 
-    def __init__(self, namer: Namer):
-        self.namer, self.known = namer, dict[int, Entries]()
+    def __init__(self, assembly: Assembly):
+        self.assembly, self.namer, self.known = assembly, assembly.namer, dict[int, Entries]()
         self.alive: list[cp.Expression] = []  # so that no id in `known` is used again
         self.leaves: dict[int, Entries] = {}  # variables and parameters, by cvxpy's own ids
         self.signs: dict[Expr, int] = {}  # of the variables and functions that have one
@@ -160,12 +162,12 @@ class ExpressionReader:
                 return self._each(atom, partial(self.call, "sqrt"))
             case "power" if _exponent(atom) == -1:
                 return self._each(atom, lambda x: self.call("quad_over_lin", _UNIT, x))
-            case "sum_largest" if isinstance(atom.k, numbers.Real) and atom.k % 1 == 0:
-                return affine.along_axes(
-                    atom, self.read(atom.args[0]), partial(self._largest, int(float(atom.k)))
-                )
+            case "sum_largest" if isinstance(atom.k, numbers.Real):
+                largest = partial(self._largest, rational_of(float(atom.k)))
+                return affine.along_axes(atom, self.read(atom.args[0]), largest)
             case "QuadForm":
-                return np.array(self._quadratic(*map(self.read, atom.args)))
+                matrix, vector = self._matrix(atom.args[1]), flat(self.read(atom.args[0]))
+                return np.array(self._quadratic(matrix, vector))
         detail = {"power": "p", "Pnorm": "original_p", "sum_largest": "k"}.get(name)
         which = f"{name} with {detail[-1]} = {getattr(atom, detail)}" if detail else name
         raise InputError(f"the atom {which} is not covered. The manual lists those that are")
@@ -261,22 +263,35 @@ class ExpressionReader:
         growth = applied("exp", self.namer.tree(x))
         return self._function(applied("log", joined(tree_of(ONE), "+", growth)), [x])
 
-    def _largest(self, count: int, xs: list[Combination]) -> Combination:
-        return (
-            summed(xs) if count >= len(xs) else self.call("sum_largest", constant(fmpq(count)), *xs)
-        )
+    def _largest(self, count: fmpq, xs: list[Combination]) -> Combination:
+        """Between two whole counts, it is linear in the count."""
+        if count >= len(xs):
+            return summed(xs)
+        if count.q == 1:
+            return self.call("sum_largest", constant(count), *xs) if count else constant(ZERO)
+        below = fmpq(count.floor())
+        shares = (below + 1 - count, below), (count - below, below + 1)
+        return Combination.of((share, self._largest(whole, xs)) for share, whole in shares)
 
-    def _quadratic(self, x: Entries, matrix: Entries) -> Combination:
-        entries, vector = [[c.constant for c in row] for row in np.atleast_2d(matrix)], x.ravel()
-        exact = [[c for c in row if isinstance(c, fmpq)] for row in entries]
-        expect(
-            sum(map(len, exact)) == matrix.size, "the matrix of a quad_form must hold only numbers"
-        )
-        forms = (
-            (d, Combination.of((c, vector[j]) for j, c in form.items()))
-            for d, form in affine.squares_of(exact)
-        )
-        return Combination.of((weight, self.power(2, form)) for weight, form in forms)
+    def _matrix(self, matrix: cp.Expression) -> Symmetric:
+        """Of a quadratic form. A sparse one is never filled in."""
+        while type(matrix).__name__.endswith("_wrap"):
+            matrix = matrix.args[0]
+        if isinstance(matrix, cp.Constant):
+            return affine.symmetric_part(matrix.value)
+        entries = [[c.constant for c in row] for row in np.atleast_2d(self.read(matrix))]
+        rows = [{j: c for j, c in enumerate(row) if isinstance(c, fmpq)} for row in entries]
+        is_numeric = sum(map(len, rows)) == matrix.size
+        expect(is_numeric, "the matrix of a quad_form must hold only numbers")
+        return affine.symmetrized(rows)
+
+    def _quadratic(self, matrix: Symmetric, vector: list[Combination]) -> Combination:
+        found = self.assembly.quadratic(matrix, vector)
+        for key in filter(None, found.terms):
+            form = self.assembly.forms.get(key.token)
+            self.signs[key] = form.side if form else 1
+            self.plain.add(key)
+        return found
 
 
 def _exponent(atom: cp.Expression) -> float:

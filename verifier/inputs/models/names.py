@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from verifier.kernel import NAME, ZERO, Expr, within
 
 from ..formulas import Formula
@@ -73,7 +71,11 @@ class Namer:
 
 
 def entry_names(stem: str, shape: tuple[int, ...]) -> list[str]:
-    return ["_".join([stem, *map(str, index)]) for index in np.ndindex(shape)]
+    names = [stem]
+    for length in shape:
+        suffixes = [f"_{k}" for k in range(length)]
+        names = [name + suffix for name in names for suffix in suffixes]
+    return names
 
 
 def name_node(name: str) -> Expr:

@@ -1,26 +1,21 @@
 """A cvxpy problem as a model: its variables with their attributes, and its constraints."""
 
+import copy
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from dataclasses import replace
 
 import cvxpy as cp
 import numpy as np
 from flint import fmpq
 
 from verifier.kernel import (
-    EQUAL_TO_ZERO,
-    NONNEGATIVE,
-    ONE,
+    EXPONENTIAL,
+    SECOND_ORDER,
     ZERO,
-    Comparison,
-    Cone,
-    Constraints,
     Expr,
     InputError,
     Model,
-    Number,
     PowerCone,
-    SparseMatrix,
     excerpt,
     expect,
     operator,
@@ -29,14 +24,16 @@ from verifier.kernel import (
     within,
 )
 
+from ..floats import Reading, rationals_of, reading_floats
 from ..formulas import Formula
 from ..trees import joined, tree_of
+from .assembly import Assembly
 from .attributes import attributes_of, declarations_of, structured
-from .combinations import Combination, array_of, constant, exact, flat
+from .combinations import Combination, array_of, constant, flat
 from .expressions import ExpressionReader
 from .infinities import Infinities
 from .names import Namer, entry_names, name_node
-from .shapes import Array, Arrays
+from .shapes import Array, Arrays, UsersConstraint
 
 _SIGNS = {"nonneg": ">=", "pos": ">=", "nonpos": "<=", "neg": "<="}
 _SHAPING = ("symmetric", "diag", "sparsity", "bounds")
@@ -44,41 +41,33 @@ _KINDS = {"PSD": "semidefinite", "NSD": "semidefinite", "boolean": "integer (boo
 _RELATIONS = {"Inequality": "<=", "NonPos": "<=", "NonNeg": ">=", "Equality": "==", "Zero": "=="}
 
 
-class _Rows(NamedTuple):
-    cone: Cone
-    size: int
-    rows: list[dict[int, Number]]
-    bounds: list[Number]
-
-    def constraints(self, width: int) -> Constraints:
-        return Constraints(self.cone, SparseMatrix(self.rows, width), self.bounds, self.size)
-
-
-def read_problem(problem: object, keeps_parameters: bool) -> tuple[Model, Arrays]:
+def read_problem(problem: object, keeps_parameters: bool, floats: Reading) -> tuple[Model, Arrays]:
     """Without `keeps_parameters`, each parameter is its present value."""
     expect(isinstance(problem, cp.Problem), "expected a cvxpy Problem")
     try:
-        return _ProblemReader(problem, keeps_parameters).model()
+        with reading_floats(floats):
+            model, arrays = _ProblemReader(problem, keeps_parameters).model()
+        return model, replace(arrays, floats=floats)
     except RecursionError:
         raise InputError("the model is past the limit on nesting") from None
 
 
 class _ProblemReader:
     def __init__(self, problem: cp.Problem, keeps_parameters: bool):
-        self.problem, self.variables, self.columns = problem, list[str](), dict[Expr, int]()
-        # A claim shows its program as formulas, and a sweep's fingerprint is taken of their text.
-        self.keeps_formulas, self.matrices = keeps_parameters, list[_Rows]()
-        variables, self.arrays = problem.variables(), Arrays()
+        self.problem, variables = problem, problem.variables()
+        self.arrays = Arrays(objective=problem.objective)
         within("variables", sum(variable.size for variable in variables))
         parameters = [p for p in problem.parameters() if keeps_parameters and _is_named(p)]
         has_callback = any(isinstance(p, cp.CallbackParam) for p in problem.parameters())
         expect(not (keeps_parameters and has_callback), "a CallbackParam hides what it depends on")
         self.namer = Namer(
             name
-            for x in (*parameters, *variables)
+            for x in filter(_is_named, (*parameters, *variables))
             for name in {x.name(), *entry_names(x.name(), x.shape)}
         )
-        self.reader, self.constraints = ExpressionReader(self.namer), list[Comparison]()
+        self.assembly = Assembly(self.namer, keeps_formulas=keeps_parameters)
+        self.reader = ExpressionReader(self.assembly)
+        self.arrays.constants = {p.id: copy.copy(p.value) for p in problem.parameters()}
         self.infinities = Infinities({parameter.id for parameter in parameters})
         for parameter in parameters:
             self._add_parameter(parameter)
@@ -86,17 +75,12 @@ class _ProblemReader:
             self._add_variable(variable)
 
     def model(self) -> tuple[Model, Arrays]:
-        objective = self.namer.tree(self.reader.read(self.problem.objective.expr).item())
-        for constraint in self.problem.constraints:
+        objective = self.assembly.objective(self.reader.read(self.problem.objective.expr).item())
+        for constraint in {x.id: x for x in self.problem.constraints}.values():
             self._add_constraint(constraint)
-        self._keep_domains(objective)
+        self._keep_domains(objective[0])
         maximizes = isinstance(self.problem.objective, cp.Maximize)
-        matrices = [rows.constraints(len(self.variables)) for rows in self.matrices]
-        definitions = self.namer.definitions
-        model = Model(
-            self.variables, objective, maximizes, self.constraints, definitions, {}, matrices
-        )
-        return model, self.arrays
+        return self.assembly.model(objective, maximizes, self.arrays), self.arrays
 
     def _add_parameter(self, parameter: cp.Parameter) -> None:
         require_unreserved([parameter.name()])
@@ -108,6 +92,7 @@ class _ProblemReader:
         self.reader.leaves[parameter.id] = array_of(entries, parameter.shape)
         self.arrays.parameters[parameter.name()] = Array(parameter.shape, names)
         self.arrays.declarations += declarations_of(parameter, names)
+        del self.arrays.constants[parameter.id]
 
     def _add_variable(self, variable: cp.Variable) -> None:
         attributes = set(attributes_of(variable))
@@ -118,93 +103,98 @@ class _ProblemReader:
             )
         names = self.namer.claim(variable.name(), variable.shape) if _is_named(variable) else None
         listed = structured(variable, names or self.namer.made_up("x", variable.shape))
-        nodes = {name: name_node(name) for name in listed if name}
-        self.columns |= {node: j for j, node in enumerate(nodes.values(), len(self.variables))}
-        self.variables += nodes
-        entries = (Combination({nodes[name]: ONE} if name else {}) for name in listed)
+        entries = self.assembly.add_variables(listed)
         self.reader.leaves[variable.id] = array_of(entries, variable.shape)
         for key in variable.id, variable.name():
             is_repeated = key in self.arrays.variables
             self.arrays.variables[key] = None if is_repeated else Array(variable.shape, listed)
-        for attribute in sorted(attributes & _SIGNS.keys()):
-            self._compare(variable, _SIGNS[attribute], 0)
-            self.reader.signs |= dict.fromkeys(
-                nodes.values(), 1 if _SIGNS[attribute] == ">=" else -1
-            )
-        for relation, bound in zip(
-            (">=", "<="), variable.attributes.get("bounds") or (), strict=False
-        ):
+        limits: list[tuple[str, object]] = [
+            (_SIGNS[x], 0) for x in sorted(attributes & _SIGNS.keys())
+        ]
+        for relation, _ in limits:
+            keys = (key for entry in entries for key in entry.terms if key)
+            self.reader.signs |= dict.fromkeys(keys, 1 if relation == ">=" else -1)
+        limits += zip((">=", "<="), variable.attributes.get("bounds") or (), strict=False)
+        for relation, bound in limits:
             if bound is not None:
-                self._compare(variable, relation, bound)
+                rows = self._compare(variable, relation, bound)
+                self._record(variable, rows, [variable.shape], is_attribute=True)
 
     def _add_constraint(self, constraint: cp.Constraint) -> None:
         name, args = type(constraint).__name__, constraint.args
         if name in _RELATIONS:
-            self._compare(args[0], _RELATIONS[name], args[1] if args[1:] else 0)
-        elif name == "SOC":
-            bounds, vectors = map(self.reader.read, args)
-            rows = vectors.T if constraint.axis == 0 else vectors
-            for t, u in zip(flat(bounds), rows.reshape(bounds.size, -1), strict=True):
-                self._add(self.reader.call("norm2", *u), "<=", t)
-        elif name == "ExpCone":
-            for x, y, z in zip(*(self.reader.read(arg).flat for arg in args), strict=True):
-                self._add(self.reader.call("rel_entr", y, z), "<=", -x)
-        elif name == "PowCone3D":
-            exponents = np.broadcast_to(constraint.alpha.value, args[0].shape or (1,)).flat
-            for e, *slacks in zip(
-                exponents, *(self.reader.read(x).flat for x in args), strict=True
-            ):
-                is_read = not constraint.alpha.parameters() and self._add_rows(
-                    PowerCone(exact(e)), slacks
-                )
-                expect(
-                    is_read,
-                    "a power cone needs affine arguments and an exponent without parameters",
-                )
-        else:
+            rows = self._compare(args[0], _RELATIONS[name], args[1] if args[1:] else 0)
+            self._record(
+                constraint, rows, [constraint.shape], -1 if _RELATIONS[name] == "==" else 1
+            )
+            return
+        if name not in ("SOC", "ExpCone", "PowCone3D"):
             kind = "semidefinite" if "PSD" in name else name
             raise InputError(f"a {kind} constraint is not covered")
+        # The place of each entry of the arguments, with a row for each cone.
+        slacks = [x for arg in args for x in flat(self.reader.read(arg))]
+        places = np.split(np.arange(len(slacks)), np.cumsum([arg.size for arg in args[:-1]]))
+        if name == "SOC":
+            vectors = places[1].reshape(args[1].shape)
+            places[1] = (vectors.T if constraint.axis == 0 else vectors).reshape(args[0].size, -1)
+        runs, rows = np.column_stack(places), [None] * len(slacks)
+        exponents = self._exponents(constraint) if name == "PowCone3D" else [None] * len(runs)
+        has_multipliers = True
+        for run, exponent in zip(timed(runs.tolist()), exponents, strict=True):
+            added = self._add_cone(name, exponent, [slacks[k] for k in run])
+            has_multipliers = has_multipliers and len(added) == len(run)
+            for k, row in zip(run, added, strict=False):
+                rows[k] = row
+        self._record(constraint, rows, [arg.shape for arg in args] if has_multipliers else [])
 
-    def _compare(self, left: object, relation: str, right: object) -> None:
+    def _add_cone(self, name: str, exponent: fmpq | None, slacks: list[Combination]) -> list[int]:
+        """As its own rows where it can be, and otherwise as one comparison."""
+        if exponent is not None:
+            rows = self.assembly.add_in_a_cone(PowerCone(exponent), slacks)
+            expect(rows is not None, "a power cone needs affine arguments without parameters")
+            return rows or []
+        cone = SECOND_ORDER if name == "SOC" else EXPONENTIAL
+        has_interior = name == "SOC" or bool(slacks[1].terms)
+        has_rows = has_interior and not self.assembly.keeps_formulas
+        if has_rows and (rows := self.assembly.add_in_a_cone(cone, slacks)):
+            return rows
+        first, *others = slacks
+        function, limit = ("norm2", first) if name == "SOC" else ("rel_entr", -first)
+        return [self.assembly.add_comparison(self.reader.call(function, *others), "<=", limit)]
+
+    @staticmethod
+    def _exponents(constraint: cp.Constraint) -> Sequence[fmpq | None]:
+        expect(not constraint.alpha.parameters(), "a power cone's exponent cannot be a parameter")
+        shape = constraint.args[0].shape or (1,)
+        return rationals_of(np.broadcast_to(constraint.alpha.value, shape))
+
+    def _record(
+        self,
+        subject: object,
+        rows: list[int | None],
+        shapes: Sequence[tuple[int, ...]],
+        sign: int = 1,
+        is_attribute: bool = False,
+    ) -> None:
+        signs = [sign] * len(rows)
+        self.arrays.constraints.append(UsersConstraint(subject, rows, signs, shapes, is_attribute))
+
+    def _compare(self, left: object, relation: str, right: object) -> list[int | None]:
+        """An infinite bound, on the side where it always holds, is no constraint."""
         sides = [x if isinstance(x, cp.Expression) else cp.Constant(x) for x in (left, right)]
-        # An infinite bound, on the side where it always holds, is no constraint.
-        sign = {"<=": 1, ">=": -1}.get(relation, 0)
-        (a, a_signs), (b, b_signs) = map(self.infinities.split, sides)
-        entries = np.broadcast(self.reader.read(a), self.reader.read(b), a_signs, b_signs)
-        for x, y, low, high in timed(entries):
-            if not low and not high:
-                self._add(x, relation, y)
-            else:
-                is_harmless = sign != 0 and sign * low <= 0 <= sign * high
-                expect(is_harmless, "the model holds an infinite bound that no point can meet")
-
-    def _add(self, left: Combination, relation: str, right: Combination) -> None:
-        cone = EQUAL_TO_ZERO if relation == "==" else NONNEGATIVE
-        if self.keeps_formulas or not self._add_rows(
-            cone, [right - left if relation == "<=" else left - right]
-        ):
-            sides = self.namer.tree(left), self.namer.tree(right)
-            self.constraints.append(Comparison(sides[0], relation, sides[1]))
-
-    def _add_rows(self, cone: Cone, slacks: Sequence[Combination]) -> bool:
-        """Puts these in the cone together, unless one is not affine with rational coefficients."""
-        terms = (term for slack in slacks for term in slack.terms.items())
-        if not all(
-            isinstance(x, fmpq) and (key is None or key in self.columns) for key, x in terms
-        ):
-            return False
-        if not self.matrices or self.matrices[-1].cone != cone:
-            self.matrices.append(_Rows(cone, len(slacks), [], []))
-        for slack in slacks:
-            numbers = cast(dict[Expr | None, fmpq], slack.terms)
-            self.matrices[-1].rows.append({self.columns[k]: x for k, x in numbers.items() if k})
-            self.matrices[-1].bounds.append(-numbers.get(None, ZERO))
-        return True
+        (a, low), (b, high) = map(self.infinities.split, sides)
+        sign, is_finite = {"<=": 1, ">=": -1}.get(relation, 0), (low == 0) & (high == 0)
+        is_harmless = is_finite | ((sign != 0) & (sign * low <= 0) & (sign * high >= 0))
+        expect(bool(is_harmless.all()), "the model holds an infinite bound that no point can meet")
+        arrays = np.broadcast_arrays(self.reader.read(a), self.reader.read(b), is_finite)
+        entries = timed(zip(*(array.ravel().tolist() for array in arrays), strict=True))
+        add = self.assembly.add_comparison
+        return [add(x, relation, y) if is_posed else None for x, y, is_posed in entries]
 
     def _keep_domains(self, objective: Expr) -> None:
         """cvxpy keeps a function's domain even where an index or a factor of 0 drops its value."""
         unused = dict(self.reader.domains)
-        pending = [objective, *(side for a, _, b in self.constraints for side in (a, b))]
+        pending = [objective, *(side for a, _, b in self.assembly.comparisons for side in (a, b))]
         seen = set[str]()
         while pending and unused:
             node = pending.pop()
@@ -217,9 +207,10 @@ class _ProblemReader:
         for function, arguments in unused.items():
             op = self.namer.definitions.get(function.token, function).op
             if operator(op).positive_argument is not None:
-                self.constraints.append(Comparison(joined(zero, "*", function), "<=", zero))
+                self.assembly.add_formulas(joined(zero, "*", function), "<=", zero)
             else:
-                self.constraints += (Comparison(x, ">=", zero) for x in arguments)
+                for argument in arguments:
+                    self.assembly.add_formulas(argument, ">=", zero)
 
 
 def _is_named(leaf: cp.Variable | cp.Parameter) -> bool:

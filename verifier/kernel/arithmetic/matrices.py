@@ -145,13 +145,17 @@ class SparseMatrix(ScaledMatrix):
         return SparseMatrix([self.listed[i] for i in indices], self.width)
 
     def scaled_times(self, vector: Vector) -> tuple[Vector, Number]:
-        numerators, scale = _over_one_denominator(vector)
-        at = numerators.__getitem__
-        return [total(map(mul, row.values(), map(at, row))) for row in timed(self.listed)], scale
+        numerators, scale = over_one_denominator(vector)
+        return self.unreduced_times(numerators), scale
+
+    def unreduced_times(self, vector: Vector) -> list[Number]:
+        """For a vector without long denominators."""
+        at = vector.__getitem__
+        return [sum(map(mul, row.values(), map(at, row)), ZERO) for row in timed(self.listed)]
 
     def combine(self, weights: Vector) -> list[Number]:
         sums: list[Number] = [ZERO] * self.width
-        numerators, scale = _over_one_denominator(weights)
+        numerators, scale = over_one_denominator(weights)
         for weight, row in timed(zip(numerators, self.listed, strict=True)):
             for j, x in row.items() if not isinstance(weight, fmpq) or weight else ():
                 sums[j] += weight * x
@@ -196,7 +200,23 @@ class Stack(Matrix):
     def times(self, vector: Vector) -> list[Number]:
         return [x for part in self.parts for x in part.times(vector)]
 
+    def scaled_parts_times(self, vector: Vector) -> list[tuple[Vector, Number]]:
+        """`scaled_times` of each part."""
+        if sparse := self._sparse_parts:
+            numerators, scale = over_one_denominator(vector)
+            return [(part.unreduced_times(numerators), scale) for part in sparse]
+        return [part.scaled_times(vector) for part in self.parts]
+
+    @cached_property
+    def _sparse_parts(self) -> list[SparseMatrix]:
+        """All of them, if they are all plain sparse matrices, and otherwise none."""
+        sparse = [part for part in self.parts if type(part) is SparseMatrix]
+        return sparse if len(sparse) == len(self.parts) else []
+
     def combine(self, weights: Vector) -> list[Number]:
+        if sparse := self._sparse_parts:  # then long fractions cancel before they are reduced
+            rows = [row for part in sparse for row in part.listed]
+            return SparseMatrix(rows, self.width).combine(weights)
         placed = zip(self.starts, self.parts, strict=True)
         sums = [part.combine(weights[start : start + part.height]) for start, part in placed]
         return [total(part[j] for part in sums) for j in range(self.width)]
@@ -246,14 +266,22 @@ def moved(point: Vector, direction: Vector, step: Operand) -> list[Number]:
     return [x + step * d for x, d in zip(point, direction, strict=True)]
 
 
-def _over_one_denominator(vector: Vector) -> tuple[Vector, Number]:
+def long_dot(short: Vector, long: Vector) -> Number:
+    """As `dot`, but quicker where the second vector has long denominators."""
+    numerators, scale = over_one_denominator(long)
+    return dot(short, numerators) / scale
+
+
+def over_one_denominator(vector: Vector) -> tuple[Vector, Number]:
     """Sums of long fractions are slow, since each is reduced."""
     if not _is_rational(rows := [vector]):
         return vector, ONE
     scale = fmpz(1)
-    for denominator in timed({x.q for x in rows[0]}):
-        within_digits((scale := scale.lcm(denominator)).bit_length())
-    return [x * scale for x in rows[0]], fmpq(scale)
+    for x in timed(filter(None, rows[0])):
+        if scale % x.q:
+            within_digits((scale := scale.lcm(x.q)).bit_length())
+    factor = fmpq(scale)
+    return [x * factor for x in rows[0]], factor
 
 
 def _is_rational(vectors: Sequence[Vector]) -> TypeGuard[Sequence[Sequence[fmpq]]]:

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import reduce
 from typing import TypeAlias
 
-from flint import fmpq, fmpq_mat, fmpz, nmod, nmod_mat
+from flint import fmpq, fmpq_mat, fmpz, fmpz_mat, nmod, nmod_mat
 
 from ..limits import time_left, timed, within
 from ..refusals import TooLarge
@@ -152,6 +152,11 @@ def _dense(rows: Iterable[Row], unknowns: Collection[int]) -> fmpq_mat:
 
 def _residue(x: fmpq | None) -> int:
     return int(nmod(x.p, _PRIME) / x.q) if x else 0
+
+
+def independent_columns(matrix: fmpz_mat) -> list[int]:
+    """As many as a prime shows to be independent, which is nearly always the rank."""
+    return _leading(nmod_mat(matrix, _PRIME))
 
 
 def _leading(matrix: nmod_mat) -> list[int]:

@@ -112,7 +112,7 @@ class FormalStatement:
         clash = (self._inputs | set(self.settings)) & self.results
         expect(not clash, f"{min(clash, default='')} is a result, and can stand only in the claim")
         models = (problem for problem in self.posed.values() if isinstance(problem, Model))
-        is_private = all(model.definitions.keys().isdisjoint(self.parameters) for model in models)
+        is_private = all({*x.definitions, *x.forms}.isdisjoint(self.parameters) for x in models)
         expect(is_private, "a definition is known only inside its program")
         within("parameters", len(self.parameters))
         for name in self.parameters:

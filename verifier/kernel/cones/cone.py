@@ -8,6 +8,7 @@ from flint import arb
 
 from ..arithmetic.elimination import Equation, Form
 from ..arithmetic.numbers import Vector
+from ..limits import timed
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,12 @@ class Cone:
     def dual_contains(self, z: Vector) -> bool:
         """Whether z . s >= 0 for every s in the cone."""
         raise NotImplementedError
+
+    def first_outside(self, entries: Vector, size: int, is_dual: bool = False) -> int | None:
+        """Where the first run of this size begins that is not in the cone, or not in its dual."""
+        has = self.dual_contains if is_dual else self.contains
+        starts = timed(range(0, len(entries), size))
+        return next((k for k in starts if not has(entries[k : k + size])), None)
 
     def is_inside(self, s: Sequence[arb]) -> bool:
         """Whether every point of these balls is shown to be in the interior."""

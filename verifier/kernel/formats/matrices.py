@@ -1,14 +1,42 @@
-"""Sparse rows in cones, as JSON."""
+"""Sparse rows in cones, and quadratic forms, as JSON."""
 
 from dataclasses import fields
 from functools import partial
 
+from flint import fmpq
+
 from ..arithmetic.matrices import SparseMatrix
 from ..cones.table import CONES
 from ..limits import timed
+from ..models.affine import CONSTANT, Linear
+from ..models.forms import QuadraticForm
 from ..programs.program import Constraints
 from ..refusals import require
 from .strict import Json, keyed, listed, pairs_of, read_rational, sparse, texts_of, typed
+
+
+def read_row(value: object, width: int, first: int = 0) -> dict[int, fmpq]:
+    row = sparse(value, read_rational)
+    require(all(first <= j < width for j in row), "a column is past the variables")
+    require(all(row.values()), "a sparse row lists a 0")
+    return row
+
+
+def read_form(value: object, width: int) -> QuadraticForm:
+    """Only the lower triangle of its matrix is stored."""
+    form = keyed(value, "matrix arguments")
+    arguments = listed(form["arguments"], lambda row: Linear(read_row(row, width, CONSTANT)))
+    rows = listed(form["matrix"], partial(read_row, width=len(arguments)))
+    require(all(j <= i for i, row in enumerate(rows) for j in row), "an entry is past the diagonal")
+    for i, row in enumerate(timed(rows)):
+        for j, x in row.items():
+            rows[j][i] = x
+    return QuadraticForm(rows, arguments)
+
+
+def write_form(form: QuadraticForm) -> Json:
+    lower = ({j: x for j, x in row.items() if j <= i} for i, row in enumerate(timed(form.matrix)))
+    return {"matrix": list(map(pairs_of, lower)), "arguments": list(map(pairs_of, form.arguments))}
 
 
 def read_matrix(value: object, width: int) -> Constraints:
@@ -17,8 +45,7 @@ def read_matrix(value: object, width: int) -> Constraints:
     parameters = [parameter.name for parameter in fields(CONES[name])]
     matrix = keyed(value, " ".join(["cone size rows bounds", *parameters]))
     cone = CONES[name](*(read_rational(matrix[key]) for key in parameters))
-    rows = listed(matrix["rows"], partial(sparse, read=read_rational))
-    require(all(0 <= j < width for row in rows for j in row), "a column is past the variables")
+    rows = listed(matrix["rows"], partial(read_row, width=width))
     bounds = listed(matrix["bounds"], read_rational)
     require(bool(bounds), "a matrix has no rows")
     return Constraints(cone, SparseMatrix(rows, width), bounds, typed(matrix["size"], int))

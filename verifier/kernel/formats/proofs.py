@@ -25,7 +25,8 @@ from verifier.kernel.refusals import Rejected, excerpt, require
 from verifier.kernel.syntax.trees import Expr
 
 from ..claims.ranges import Root, Space
-from ..programs.proofs import Feasible, Gap, Infeasible, Newton
+from ..programs.proofs import Feasible, Gap, Infeasible, Minorant, Newton, converted
+from ..syntax.evaluation import exact_value
 from ..syntax.parser import parse
 from ..syntax.trees import Comparison
 from .strict import (
@@ -70,6 +71,8 @@ def read_proof(value: object) -> Proof[Expr]:
             return Feasible(read_list(keyed(value, "rule predictor")["predictor"]))
         case "infeasible":
             return Infeasible(read_list(keyed(value, "rule multipliers")["multipliers"]))
+        case "minorant":
+            return _read_minorant(keyed(value, "rule centre floor rest"))
         case "stationary" | "curvature" | "gap":
             return _read_attained(value)
     raise Rejected(f"{excerpt(rule)} is no rule for a minimizer")
@@ -90,6 +93,9 @@ def write_proof(proof: Proof[Written]) -> Json:
                 "multipliers": texts_of(multipliers),
                 **({"minimizers": _write_survey(survey)} if survey else {}),
             }
+        case Minorant(centre, floor, rest):
+            lower: Json = {"centre": texts_of(centre), "floor": pairs_of(floor)}
+            return {"rule": "minorant", **lower, "rest": write_proof(rest)}
         case Newton():
             box: Json = {"predictor": texts_of(proof.point), "radii": texts_of(proof.radii)}
             return {"rule": "newton", **box, "precision": proof.precision}
@@ -168,6 +174,14 @@ def _read_attained(value: object) -> Stationary[Expr] | Curvature | Gap:
                 rows(proof.get("zero", [])),
             )
     raise Rejected(f"{excerpt(rule)} is no rule for a minimizer")
+
+
+def _read_minorant(proof: Json) -> Minorant:
+    rest = converted(_read_attained(proof["rest"]), partial(exact_value, values={}))
+    if not isinstance(rest, Stationary | Gap):
+        raise Rejected("a minorant needs the rule stationary or gap")
+    centre, floor = listed(proof["centre"], read_rational), sparse(proof["floor"], read_rational)
+    return Minorant(centre, floor, rest)
 
 
 def _read_row(value: object) -> int:

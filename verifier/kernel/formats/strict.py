@@ -12,7 +12,7 @@ from verifier.kernel.arithmetic.numbers import Number, rational
 from verifier.kernel.limits import timed, within
 from verifier.kernel.refusals import InputError, Rejected, excerpt, require
 from verifier.kernel.syntax.evaluation import exact_value
-from verifier.kernel.syntax.parser import parse_cell, parse_proposition
+from verifier.kernel.syntax.parser import parse_cell, parse_proposition, plain
 from verifier.kernel.syntax.trees import All, Expr
 
 T = TypeVar("T")
@@ -76,7 +76,8 @@ def read_formula(value: object) -> Expr:
 
 
 def read_rational(value: object) -> fmpq:
-    return rational(exact_value(read_formula(value), {}))
+    number = plain(typed(value, str))
+    return rational(exact_value(read_formula(value), {})) if number is None else number
 
 
 def read_proposition(value: object) -> All:

@@ -23,6 +23,7 @@ from verifier.kernel.refusals import Rejected, excerpt, require
 from verifier.kernel.syntax.evaluation import exact_value
 from verifier.kernel.syntax.parser import parse
 
+from ..certificate import NearbyCertificate
 from ..claims.statement import Posed, has_bias
 from ..classification.problem import PENALTIES
 from .proofs import (
@@ -84,6 +85,8 @@ class Format1:
                 facts = write_findings(stated, dual, has_bias(problem))
                 statement = {"problem": self.write_problem(problem), **facts}
                 return self._envelope("solution", statement, write_proof(proof))
+            case NearbyCertificate():
+                raise TypeError(f"format {self.version} has no moved models")
             case GuaranteeCertificate():
                 statement = write_question(certificate.question)
                 statement["guarantee"] = _write_quantity(certificate.stated)

@@ -1,40 +1,96 @@
-"""Certificate format 3: format 2, with sparse matrices in programs and a loss for premises."""
+"""Certificate format 3: format 2, with sparse programs, moved models and a loss for premises."""
 
 from dataclasses import replace
 from functools import partial
 
-from ..certificate import Certificate, lacks_a_loss
+from ..answers import Status
+from ..certificate import Certificate, NearbyCertificate, lacks_a_loss
 from ..claims.statement import Posed
 from ..claims.verdicts import ExampleLoss, RangeProof
 from ..models.model import Model
+from ..models.nearby import Moves
 from ..refusals import require
 from ..syntax.parser import parse
-from .matrices import read_matrix, write_matrix
+from .matrices import read_form, read_matrix, read_row, write_form, write_matrix
 from .proofs import read_cases
-from .strict import Json, keyed, listed, optional, present, typed
+from .strict import (
+    Json,
+    keyed,
+    listed,
+    named,
+    optional,
+    pairs_of,
+    present,
+    read_rational,
+    sparse,
+    typed,
+)
 from .version_2 import Format2
+
+_SPARSE = ("matrices", "costs", "forms")
 
 
 class Format3(Format2):
     version = 3
 
     def read(self, value: object) -> Certificate:
+        if typed(value, dict).get("kind") == "nearby":
+            return self._read_nearby(keyed(value, "format kind statement proof"))
         certificate = super().read(value)
         require(not lacks_a_loss(certificate), "the proof names no loss that meets the premises")
         return certificate
 
+    def write(self, certificate: Certificate) -> Json:
+        if not isinstance(certificate, NearbyCertificate):
+            return super().write(certificate)
+        envelope, moves = super().write(certificate.solution), certificate.moves
+        shifts = {name: str(x) for name, x in moves.shifts.items()}
+        moved = present(
+            loosened=pairs_of(moves.loosened), tilts=pairs_of(moves.tilts), shifts=shifts
+        )
+        statement = typed(envelope["statement"], dict) | {
+            "status": str(Status.ATTAINED_NEARBY),
+            "perturbation": str(certificate.perturbation),
+            "moves": moved,
+        }
+        return envelope | {"kind": "nearby", "statement": statement}
+
+    def _read_nearby(self, envelope: Json) -> NearbyCertificate:
+        statement = dict(typed(envelope["statement"], dict))
+        is_nearby = statement.get("status") == Status.ATTAINED_NEARBY
+        require(is_nearby, f"this kind has the status {Status.ATTAINED_NEARBY}")
+        moved = keyed(statement.pop("moves", None), "", "loosened tilts shifts")
+        perturbation = read_rational(statement.pop("perturbation", None))
+        loosened, tilts = (
+            sparse(moved.get(key, []), read_rational) for key in ("loosened", "tilts")
+        )
+        moves = Moves(loosened, tilts, named(moved.get("shifts", {}), read_rational))
+        statement["status"] = str(Status.ATTAINED)
+        solution = self._read_solution(statement, envelope["proof"])
+        return NearbyCertificate(solution, moves, perturbation)
+
     def read_problem(self, value: object) -> Posed:
         keys = dict(typed(value, dict))
-        matrices = keys.pop("matrices", []) if "variables" in keys else []
+        parts = {k: keys.pop(k) for k in _SPARSE if k in keys and "variables" in keys}
         problem = super().read_problem(keys)
-        if not isinstance(problem, Model) or matrices == []:
+        if not isinstance(problem, Model) or not parts:
             return problem
-        read = partial(read_matrix, width=len(problem.variables))
-        return replace(problem, matrices=listed(matrices, read))
+        width = len(problem.variables)
+        return replace(
+            problem,
+            matrices=listed(parts.get("matrices", []), partial(read_matrix, width=width)),
+            costs=read_row(parts.get("costs", []), width),
+            forms=named(parts.get("forms", {}), partial(read_form, width=width)),
+        )
 
     def write_problem(self, problem: Posed) -> Json:
-        matrices = problem.matrices if isinstance(problem, Model) else ()
-        return super().write_problem(problem) | present(matrices=list(map(write_matrix, matrices)))
+        if not isinstance(problem, Model):
+            return super().write_problem(problem)
+        return super().write_problem(problem) | present(
+            matrices=list(map(write_matrix, problem.matrices)),
+            costs=pairs_of(problem.costs),
+            forms={name: write_form(form) for name, form in problem.forms.items()},
+        )
 
     def read_range_proof(self, value: object) -> RangeProof:
         parts = keyed(value, "cells example", "over loss")

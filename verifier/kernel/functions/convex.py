@@ -1,5 +1,6 @@
 """Functions that are convex by construction. All that is known of one is read off its tree."""
 
+import math
 from dataclasses import replace
 from typing import NamedTuple, NoReturn, TypeAlias, assert_never
 
@@ -119,6 +120,25 @@ def convex(expr: Expr, values: Values, sign: int = 1) -> Convex:
             if knee > 0:
                 return Huber(_magnitude(expr.args[0], values, expr), knee)
     _refuse(expr, sign)
+
+
+def is_piecewise_quadratic(function: Convex) -> bool:
+    return _piecewise_degree(function) <= 2
+
+
+def _piecewise_degree(function: Convex) -> float:
+    match function:
+        case Affine():
+            return 1
+        case Sum(terms):
+            return max((_piecewise_degree(term) for _, term in terms), default=1)
+        case Max(terms):
+            return max(map(_piecewise_degree, terms))
+        case Power(inner, exponent):
+            return exponent * _piecewise_degree(inner)
+        case Huber(inner, _):
+            return 2 * _piecewise_degree(inner)
+    return math.inf
 
 
 def mirrored(loss: Convex) -> Convex:

@@ -9,7 +9,8 @@ from ..arithmetic.numbers import Number, signs_of
 from ..cones.exponential import EXPONENTIAL
 from ..cones.linear import NONNEGATIVE
 from ..cones.second_order import SECOND_ORDER
-from .builder import UNIT, Builder, Linear
+from .affine import UNIT, Linear
+from .builder import Builder
 
 
 def maximum(builder: Builder, terms: Sequence[Linear]) -> Linear:

@@ -1,6 +1,7 @@
 """Formulas in variables, lowered by the rules of disciplined convex programming."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple, NoReturn
 
 from flint import fmpq
@@ -24,7 +25,9 @@ from ..syntax.evaluation import Values, count_of_largest, evaluate, softplus_arg
 from ..syntax.operators import OPERATORS, operator
 from ..syntax.trees import Comparison, Expr
 from . import epigraphs
-from .builder import CONSTANT, UNIT, Builder, Linear
+from .affine import CONSTANT, UNIT, Linear
+from .builder import Builder
+from .forms import QuadraticForm
 
 _SHAPES = {1: "convex", -1: "concave", 0: "affine"}
 
@@ -38,14 +41,16 @@ class _Composed(NamedTuple):
 
 
 class Lowering:
-    def __init__(self, variables: Sequence[str], definitions: Mapping[str, Expr], values: Values):
+    def __init__(
+        self,
+        variables: Sequence[str],
+        definitions: Mapping[str, Expr],
+        forms: Mapping[str, QuadraticForm],
+        values: Values,
+    ):
         self.columns = {name: j for j, name in enumerate(variables)}
-        self.definitions, self.values, self.builder = (
-            definitions,
-            dict(values),
-            Builder(len(variables)),
-        )
-        self.varying = set(variables)
+        self.definitions, self.forms, self.values = definitions, forms, dict(values)
+        self.builder, self.varying = Builder(len(variables)), {*variables, *forms}
         self.scale = ONE  # about the size of a form that is squared, to condition its cone
         self.bounds: dict[tuple[str, str, int], Linear] = {}
         self.costs: dict[str, list[Expr]] = {}  # the term behind each row of each named block
@@ -64,7 +69,9 @@ class Lowering:
         linear, terms = self._split(objective, sign * ONE)
         self.builder.linear.append((1, linear))
         for weight, term in terms:
-            if weight > 0 and term.op == "logsumexp":
+            if term.op == "form" and weight * self.forms[term.token].sign > 0:
+                self.builder.quadratics.append((weight, self.forms[term.token]))
+            elif weight > 0 and term.op == "logsumexp":
                 self._add_log_sum_exp(weight, term)
             elif weight > 0 and (composed := self._composed(term)):
                 self.builder.cost(weight, *composed)
@@ -80,7 +87,8 @@ class Lowering:
         limits = (evaluate(side, {}) for side in (left, right) if _is_numeral(side))
         self.scale = next((_near_root(x) for x in limits if isinstance(x, fmpq) and x), ONE)
         excess = self.bound(left, sign) - self.bound(right, -sign)
-        self.builder.constrain(NONNEGATIVE if sign else EQUAL_TO_ZERO, (-sign or 1) * excess)
+        cone = NONNEGATIVE if sign else EQUAL_TO_ZERO
+        self.builder.constrain(cone, (-sign or 1) * excess, is_posed=True)
 
     def bound(self, expr: Expr, sign: int) -> Linear:
         """A form that is held above the formula (sign 1), below it (-1), or equal to it (0)."""
@@ -99,6 +107,8 @@ class Lowering:
             elif not (varying := list(filter(self.varies, node.args or [node]))):
                 value = weight * evaluate(node, self.values)
                 linear[CONSTANT] = linear.get(CONSTANT, ZERO) + value
+            elif node.op == "name" and node.token in self.forms:
+                terms.append((weight, replace(node, op="form")))
             elif node.op == "name":
                 time_left()
                 formula = self.definitions[node.token]
@@ -129,6 +139,9 @@ class Lowering:
         builder, args, op = self.builder, term.args, term.op
         if op == "log" and (inner := softplus_argument(term)) and sign == 1:
             return epigraphs.log_sum_exp(builder, [Linear(), self.bound(inner, 1)])
+        if op == "form" and self.forms[term.token].sign == sign:
+            squares = self.forms[term.token].squares()
+            return Linear.combined((c, self._square(base)) for c, base in squares)
         if op in ("sum", "negative", "product", "name") or (op == "power" and term.value == 1):
             return self.bound(term, sign)
         if sign == 0 or operator(op).curvature != sign:
@@ -140,9 +153,7 @@ class Lowering:
                 size = self._size(args[0], term)
                 return epigraphs.maximum(builder, [size, -1 * size])
             case "power" if term.value == 2:
-                return self.scale * epigraphs.square_over(
-                    builder, self._base(term), self.scale * UNIT
-                )
+                return self._square(self._base(term))
             case "power":
                 return epigraphs.power(builder, self._base(term), int(term.value))
             case "huber":
@@ -172,6 +183,9 @@ class Lowering:
                 x, y = self.bound(args[0], 0), self.bound(args[1], -1)
                 return epigraphs.relative_entropy(builder, x, y)
         _refuse(term, sign)
+
+    def _square(self, base: Linear) -> Linear:
+        return self.scale * epigraphs.square_over(self.builder, base, self.scale * UNIT)
 
     def _add_log_sum_exp(self, weight: Number, term: Expr) -> None:
         """It is the least, over t, of t - 1 + the sum of exp(u - t)."""
@@ -247,6 +261,8 @@ class Lowering:
         match term.op:
             case "sum" | "negative" | "product" | "name":
                 return self._has_sign(term, sign)
+            case "form":
+                return self.forms[term.token].sign == sign
             case "max" | "min":
                 enough = any if (term.op == "max") == (sign > 0) else all
                 return enough(self._has_sign(arg, sign) for arg in term.args)
@@ -258,6 +274,8 @@ class Lowering:
 
     def _keep_domain(self, term: Expr) -> None:
         """0 times a function still needs its constants, and keeps its arguments in its domain."""
+        if term.op == "form":
+            return
         if not self.varies(term):
             evaluate(term, self.values)
         elif term.op == "name" and term.token in self.definitions:
@@ -269,7 +287,7 @@ class Lowering:
             for k in () if softplus_argument(term) else operator(term.op).nonnegative_arguments:
                 self.builder.constrain(NONNEGATIVE, form := self.bound(term.args[k], -1))
                 if operator(term.op).positive_argument == k:
-                    self.builder.positive.append(form)
+                    self.builder.positive.add(form)
             for arg in term.args:
                 self._keep_domain(arg)
 

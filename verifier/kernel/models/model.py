@@ -12,6 +12,8 @@ from ..refusals import InputError, expect
 from ..syntax.evaluation import Values
 from ..syntax.parser import NAME
 from ..syntax.trees import Comparison, Expr
+from .affine import Linear
+from .forms import QuadraticForm
 from .lowering import Lowering
 
 
@@ -19,8 +21,10 @@ from .lowering import Lowering
 class Model:
     """Minimize or maximize the objective, over the variables at which every function is defined.
 
-    Each definition names a formula, and may use those before it. `matrices` are further
-    constraints, as sparse rational rows in cones, with a column for each variable.
+    Each definition names a formula, and may use those before it. Large parts need no formulas:
+    `matrices` are further constraints, as sparse rational rows in cones. `costs` adds a multiple of
+    each variable to the objective. Each of `forms` names a quadratic form, which formulas may use.
+    All three know a variable by its number.
     """
 
     variables: Sequence[str]
@@ -30,6 +34,8 @@ class Model:
     definitions: Mapping[str, Expr] = field(default_factory=dict)
     settings: Mapping[str, fmpq] = field(default_factory=dict)
     matrices: Sequence[Constraints] = ()
+    costs: Mapping[int, fmpq] = field(default_factory=dict)
+    forms: Mapping[str, QuadraticForm] = field(default_factory=dict)
 
     results = ("optimum",)
 
@@ -37,7 +43,7 @@ class Model:
         expect(bool(self.variables), "a program needs a variable")
         within("variables", len(self.variables))
         taken = set(self.results)
-        for name in (*self.variables, *self.definitions, *self.settings):
+        for name in (*self.variables, *self.definitions, *self.forms, *self.settings):
             expect(bool(NAME.fullmatch(name)), "{} is not a name in ASCII letters", name)
             expect(name not in taken, "the name {} has two meanings", name)
             taken.add(name)
@@ -62,15 +68,17 @@ class Model:
     @cached_property
     def _parameters(self) -> set[str]:
         names = set[str]().union(*map(Expr.names, timed(self.formulas)))
-        return names - {*self.variables, *self.definitions}
+        return names.difference(self.variables, self.definitions, self.forms)
 
     def lowered(self, values: Values, boxed: bool = False) -> Program:
         return self.lowering(values).builder.program(len(self.variables), self.maximizes)
 
     def lowering(self, values: Values) -> Lowering:
-        lowering = Lowering(self.variables, self.definitions, {**values, **self.settings})
+        values, sign = {**values, **self.settings}, -1 if self.maximizes else 1
+        lowering = Lowering(self.variables, self.definitions, self.forms, values)
         try:
-            lowering.add_objective(self.objective, -1 if self.maximizes else 1)
+            lowering.add_objective(self.objective, sign)
+            lowering.builder.linear.append((sign, Linear(self.costs)))
             for comparison in timed(self.constraints):
                 lowering.add_constraint(comparison)
             for part in timed(self.matrices):

@@ -8,7 +8,7 @@ from typing import cast
 
 from flint import fmpq
 
-from verifier.kernel.arithmetic.matrices import Coordinates, SparseMatrix, Stack, null_space
+from verifier.kernel.arithmetic.matrices import Coordinates, SparseMatrix, Stack, moved, null_space
 from verifier.kernel.arithmetic.numbers import ZERO, Number, Vector, between, dot, total
 from verifier.kernel.arithmetic.sparse import Row, SparseSystem
 from verifier.kernel.functions.pieces import Interval
@@ -22,6 +22,8 @@ from .proofs import Branches, OptimalSetProof
 
 class Polyhedron:
     """The v at which the level of each row j of a program lies in bounds[j].
+
+    Where the program has a quadratic form, v must also give it the gradient that `point` does.
 
     Within the equalities, `point` can move along `directions`, and rates[j] is how row j's level
     changes along each of them. Only the signs of `scaled_levels`, those at `point`, are used.
@@ -38,7 +40,11 @@ class Polyhedron:
         """The program remembers them, since the search and then the check both need them."""
         fixed = tuple(i for i, interval in enumerate(self.bounds) if _is_a_point(*interval))
         if fixed not in self.program.null_spaces:
-            self.program.null_spaces[fixed] = _free_directions(self.program.rows, fixed)
+            rows, held = self.program.rows, fixed
+            if hessian := self.program.hessian:
+                held += tuple(range(rows.height, rows.height + hessian.height))
+                rows = Stack([*rows.parts, hessian], rows.width)
+            self.program.null_spaces[fixed] = _free_directions(rows, held)
         return self.program.null_spaces[fixed]
 
     @cached_property
@@ -86,6 +92,7 @@ def check_optimal_set(
         levels = program.rows.times(other)
         require(polyhedron.contains(levels), "a further point is not a minimizer")
         require(_keeps_the_cones(polyhedron, other), "a further point is not a minimizer")
+        require(_keeps_the_gradient(polyhedron, other), "a further point is not a minimizer")
         errors.append(polyhedron.error(levels))
     if polyhedron.is_rigid or _is_pinned(polyhedron, survey.pinned):
         return True, errors[0], errors[0]
@@ -127,6 +134,11 @@ def _free_directions(rows: Stack, fixed: Sequence[int]) -> list[Vector]:
 
 def _keeps_the_cones(polyhedron: Polyhedron, other: Vector) -> bool:
     return polyhedron.program.is_polyhedral or polyhedron.program.broken_row(other) is None
+
+
+def _keeps_the_gradient(polyhedron: Polyhedron, other: Vector) -> bool:
+    hessian = polyhedron.program.hessian
+    return not hessian or all(x == 0 for x in hessian.times(moved(other, polyhedron.point, -1)))
 
 
 def _is_a_point(low: Number | None, high: Number | None) -> bool:

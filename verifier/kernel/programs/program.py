@@ -6,15 +6,14 @@ from functools import cached_property
 from itertools import chain
 
 from verifier.kernel.arithmetic.matrices import Matrix, Stack
-from verifier.kernel.arithmetic.numbers import ONE, Number, Vector
+from verifier.kernel.arithmetic.numbers import ONE, ZERO, Number, Vector
 from verifier.kernel.functions.convex import Convex
 from verifier.kernel.refusals import require
 
-from ..arithmetic.matrices import moved
+from ..arithmetic.matrices import SparseMatrix, moved
 from ..cones.cone import Cone
 from ..cones.table import CONES
 from ..functions.convex import NOTHING
-from ..limits import timed
 from ..refusals import Rejected
 
 
@@ -58,6 +57,13 @@ class Constraints:
     def slacks(self, v: Vector) -> Vector:
         return moved(self.rows.times(v), self.bounds, -1)
 
+    def scaled_slacks(self, scaled_levels: Vector, scale: Number) -> Vector:
+        """The slacks times the same positive scale, which keeps them in a cone or out of it."""
+        return [
+            z if b is ZERO else z - scale * b
+            for z, b in zip(scaled_levels, self.bounds, strict=True)
+        ]
+
 
 @dataclass(frozen=True, eq=False)
 class Program:
@@ -66,6 +72,9 @@ class Program:
     The last `auxiliary` variables come from a lowering, and no finding is about them. With
     `is_negated`, the objective is minus the one that was to be maximized. The slacks of `strict`
     must be positive. The parts only keep them at 0 or above, so no proof refers to these rows.
+
+    A `hessian` H adds v' H v / 2. Whoever builds the program must have shown it semidefinite.
+    `posed_rows` has, for each row of the constraints as they were posed, its multiplier's number.
     """
 
     width: int
@@ -73,6 +82,8 @@ class Program:
     auxiliary: int = 0
     is_negated: bool = False
     strict: Constraints | None = None
+    hessian: SparseMatrix | None = None
+    posed_rows: Sequence[int] = ()
 
     @property
     def visible(self) -> int:
@@ -140,15 +151,18 @@ class Program:
     def broken_row(self, v: Vector, is_direction: bool = False) -> int | None:
         """The first row of a constraint that v breaks or, as the direction of a ray, leaves."""
         for start, part in self.constraints:
-            slacks = part.rows.times(v) if is_direction else part.slacks(v)
-            for run in timed(part.runs):
-                if not part.cone.contains(slacks[run]):
-                    return start + run.start
+            levels, scale = part.rows.scaled_times(v)
+            slacks = levels if is_direction else part.scaled_slacks(levels, scale)
+            if (k := part.cone.first_outside(slacks, part.size)) is not None:
+                return start + k
         return None
 
     def require_feasible(self, v: Vector) -> None:
         self.require_point(v)
-        if (row := self.broken_row(v)) is not None:
+        self.require_unbroken(self.broken_row(v))
+
+    def require_unbroken(self, row: int | None) -> None:
+        if row is not None:
             raise Rejected(f"the point breaks constraint {list(self.bounds).index(row)}")
 
     def by_row(self, multipliers: Vector) -> dict[int, Number]:
@@ -158,9 +172,9 @@ class Program:
         first = 0
         for _, part in self.constraints:
             fault = "outside the dual cone" if part.cone.is_curved else "negative"
-            for j in timed(range(first, first + part.rows.height, part.size)):
-                if not part.cone.dual_contains(multipliers[j : j + part.size]):
-                    raise Rejected(f"multiplier {j} is {fault}")
+            own = multipliers[first : first + part.rows.height]
+            if (k := part.cone.first_outside(own, part.size, is_dual=True)) is not None:
+                raise Rejected(f"multiplier {first + k} is {fault}")
             first += part.rows.height
         return dict(zip(self.bounds, multipliers, strict=True))
 

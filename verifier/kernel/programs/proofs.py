@@ -9,7 +9,7 @@ from typing import Generic, TypeAlias, TypeVar, cast
 
 from flint import fmpq
 
-from verifier.kernel.arithmetic.numbers import Uncertain
+from verifier.kernel.arithmetic.numbers import Number, Uncertain, Vector
 from verifier.kernel.syntax.trees import Expr
 
 N = TypeVar("N", covariant=True)
@@ -128,6 +128,26 @@ class Escape(HoldsNumbers[N]):
     rest: Stationary[N] | Curvature | Gap | None = None
 
 
+@dataclass(frozen=True)
+class Minorant:
+    """`rest` is about the program in which a tangent at `centre` stands for the quadratic form.
+
+    The diagonal matrix `floor` is taken out of the form first, and stays as a sum of squares.
+    """
+
+    centre: Sequence[fmpq]
+    floor: Mapping[int, fmpq]
+    rest: Stationary[Number] | Gap
+
+    @property
+    def point(self) -> Vector:
+        return self.rest.point
+
+    @property
+    def multipliers(self) -> Vector:
+        return self.rest.multipliers
+
+
 Proof: TypeAlias = (
     Stationary[N]
     | Curvature
@@ -137,6 +157,7 @@ Proof: TypeAlias = (
     | Infeasible[N]
     | Unbounded[N]
     | Escape[N]
+    | Minorant
 )
 A = TypeVar("A")
 B = TypeVar("B")

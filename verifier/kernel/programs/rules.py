@@ -9,12 +9,14 @@ from verifier.kernel.functions.tails import Asymptote, asymptote
 from verifier.kernel.refusals import Rejected, excerpt, require
 from verifier.kernel.theorem import SEAL, Theorem
 
+from ..arithmetic.matrices import long_dot
 from ..arithmetic.numbers import Enclosure, ends
 from ..functions.convex import is_nonnegative
 from .curvature import check_curvature
 from .domain import within_the_domain
 from .findings import Findings
 from .gap import check_gap
+from .minorant import check_minorant
 from .newton import check_newton
 from .program import Program
 from .proofs import (
@@ -23,6 +25,7 @@ from .proofs import (
     Feasible,
     Gap,
     Infeasible,
+    Minorant,
     Newton,
     Proof,
     Stationary,
@@ -35,7 +38,11 @@ Solved: TypeAlias = Theorem[Program, Proof[Number], Findings]
 
 
 def check_solution(program: Program, proof: Proof[Number]) -> Solved:
+    knows_forms = isinstance(proof, Stationary | Minorant | Infeasible | Unbounded)
+    require(knows_forms or not program.hessian, "this rule takes no quadratic form")
     match proof:
+        case Minorant():
+            found = check_minorant(program, proof)
         case Unbounded():
             found = _check_unbounded(program, proof)
         case Escape():
@@ -86,7 +93,7 @@ def _check_infeasible(program: Program, proof: Infeasible[Number]) -> Findings:
     multipliers = program.by_row(proof.multipliers)
     rows = program.rows.combine([multipliers.get(i, ZERO) for i in range(program.rows.height)])
     require(all(x == 0 for x in rows), "the weighted constraints do not cancel")
-    shortfall = dot(multipliers.values(), program.bounds.values())
+    shortfall = long_dot(list(program.bounds.values()), proof.multipliers)
     require(shortfall > 0, "the weighted constraints do not contradict each other")
     return Findings(Status.INFEASIBLE, frozenset({"farkas"}), gap=None)
 
@@ -112,6 +119,8 @@ def _check_unbounded(program: Program, proof: Unbounded[Number]) -> Findings:
     program.require_point(proof.start)
     require(program.broken_row(proof.start) is None, "the start is infeasible")
     moving = _along(program, proof.direction).items()
+    bends = program.hessian.times(proof.direction) if program.hessian else ()
+    require(all(x == 0 for x in bends), "the quadratic form grows along the ray")
     slope = total(program.weights[i] * rate * line.slope for i, (rate, line) in moving)
     require(slope < 0, "the risk does not fall without bound along the ray")
     return Findings(Status.UNBOUNDED, frozenset({"recession"}), gap=None)

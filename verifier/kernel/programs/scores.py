@@ -5,6 +5,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from ..arithmetic.balls import from_ball, to_ball, working_precision
+from ..arithmetic.matrices import SparseMatrix, over_one_denominator
 from ..arithmetic.numbers import Enclosure, Number, Vector, between, dot, ends, total
 from ..functions.pieces import exact_pieces, value_at
 from ..functions.smooth import tangent
@@ -33,7 +34,14 @@ def score(program: Program, point: Vector, precision: int) -> Theorem[Program, V
 def objective_at(program: Program, point: Vector, precision: int = 256) -> Number:
     """Exact for piecewise polynomials, and for exp and softplus at logarithms."""
     program.require_point(point)
-    return total(_value(block, block.rows.times(point), precision) for _, block in program.blocks)
+    value = total(_value(block, block.rows.times(point), precision) for _, block in program.blocks)
+    return value + quadratic_value(program.hessian, point) if program.hessian else value
+
+
+def quadratic_value(hessian: SparseMatrix, point: Vector) -> Number:
+    """point' hessian point / 2."""
+    numerators, scale = over_one_denominator(point)
+    return dot(numerators, hessian.unreduced_times(numerators)) / (2 * scale * scale)
 
 
 def error_at(program: Program, point: Vector) -> Number:

@@ -2,7 +2,8 @@
 
 If each pull a_i is minus a subgradient at its row's level, the multipliers are complementary, and
 the weighted rows sum to zero, then the dual value equals the objective at the point. The duality
-gap is exactly 0, so the point is a minimizer.
+gap is exactly 0, so the point is a minimizer. A quadratic form enters by its tangent at the point,
+which it meets just where its gradient is the same.
 """
 
 from collections.abc import Iterator, Mapping
@@ -14,8 +15,8 @@ from verifier.kernel.functions.pieces import Interval, Pieces, derivative, value
 from verifier.kernel.limits import timed
 from verifier.kernel.refusals import Rejected, require
 
-from ..arithmetic.matrices import moved
-from ..cones.linear import EQUAL_TO_ZERO, NONNEGATIVE
+from ..arithmetic.matrices import Stack, long_dot, moved
+from ..cones.linear import EQUAL_TO_ZERO
 from ..cones.second_order import SECOND_ORDER
 from ..functions.convex import Convex
 from ..functions.pieces import NoExactForm, exact_pieces
@@ -24,6 +25,7 @@ from .findings import Findings
 from .minimizers import Polyhedron, check_optimal_set
 from .program import Block, Constraints, Program
 from .proofs import Stationary
+from .scores import quadratic_value
 
 
 class Support(NamedTuple):
@@ -49,28 +51,44 @@ def minimizers_of(program: Program, proof: Stationary[Number]) -> tuple[Polyhedr
     """A polyhedron with all the minimizers, and the optimum, once the dual has closed the gap."""
     supports, scaled_levels = supports_of(program, proof)
     forces = [p * support.pull for p, support in zip(program.weights, supports, strict=True)]
-    require(all(x == 0 for x in program.rows.combine(forces)), "the pulls do not balance")
+    optimum = long_dot(list(program.bounds.values()), proof.multipliers)
+    for start, block in program.blocks:
+        own = supports[start : start + block.rows.height]
+        optimum += dot(block.weights, (support.least for support in own))
+    rows = program.rows
+    if program.hessian:
+        rows = Stack([*rows.parts, program.hessian], program.width)
+        forces += (-x for x in proof.point)
+        optimum -= quadratic_value(program.hessian, proof.point)
+    require(all(x == 0 for x in rows.combine(forces)), "the pulls do not balance")
     bounds = [support.interval for support in supports]
-    optimum = dot(program.weights, (support.least for support in supports))
     return Polyhedron(program, bounds, proof.point, scaled_levels), optimum
 
 
 def supports_of(program: Program, proof: Stationary[Number]) -> tuple[list[Support], Vector]:
     """For each row, its support at the point, and a positive multiple of its level there."""
-    program.require_feasible(proof.point)
+    program.require_point(proof.point)
+    products, slacks = program.rows.scaled_parts_times(proof.point), dict[int, Vector]()
+    for (start, part), product in zip(program.numbered, products, strict=True):
+        if isinstance(part, Constraints):
+            slacks[start] = part.scaled_slacks(*product)
+            outside = part.cone.first_outside(slacks[start], part.size)
+            program.require_unbroken(None if outside is None else start + outside)
     program.require_terms(proof.pulls)
     multipliers = program.by_row(proof.multipliers)
     supports, levels = list[Support](), list[Number]()
-    for (start, part), rows in zip(program.numbered, program.rows.parts, strict=True):
-        scaled, scale = rows.scaled_times(proof.point)
+    for (start, part), (scaled, scale) in zip(program.numbered, products, strict=True):
         levels += scaled
         if isinstance(part, Block) and (pieces := exact_pieces(part.function)):
             supports += _supports(pieces, scaled, scale, proof.pulls, start)
         elif isinstance(part, Block):
             supports += (_smooth_support(part.function, z / scale) for z in timed(scaled))
         else:
-            duals = [multipliers[i] for i in range(start, start + rows.height)]
-            supports += _constraint_supports(part, [x / scale for x in scaled], duals)
+            duals = [multipliers[i] for i in range(start, start + part.rows.height)]
+            if part.cone.is_curved:
+                supports += _curved_supports(part, [x / scale for x in scaled], duals)
+            else:
+                supports += _linear_supports(part, slacks[start], duals)
     return supports, levels
 
 
@@ -81,23 +99,27 @@ def _smooth_support(function: Convex, z: Number) -> Support:
     return Support(-slope, value - slope * z, (z, z) if is_strictly_convex else (None, None))
 
 
-def _constraint_supports(part: Constraints, levels: Vector, duals: Vector) -> Iterator[Support]:
+def _linear_supports(part: Constraints, scaled_slacks: Vector, duals: Vector) -> Iterator[Support]:
+    is_equation = part.cone == EQUAL_TO_ZERO
+    for slack, mu, bound in timed(zip(scaled_slacks, duals, part.bounds, strict=True)):
+        if is_equation or mu != 0:
+            require(slack == 0, "a slack constraint has a multiplier")
+            yield Support(mu, mu * bound, (bound, bound))
+        else:
+            yield Support(mu, ZERO, (bound, None))
+
+
+def _curved_supports(part: Constraints, levels: Vector, duals: Vector) -> Iterator[Support]:
     """A curved cone without multipliers bounds no row, so the polyhedron may hold other points."""
     slacks = moved(levels, part.bounds, -1)
     for run in timed(part.runs):
-        is_held = part.cone == EQUAL_TO_ZERO or any(mu != 0 for mu in duals[run])
-        require(
-            not is_held or dot(duals[run], slacks[run]) == 0, "a slack constraint has a multiplier"
-        )
-        # With a nonzero multiplier, complementary slackness fixes the point on the sphere.
-        is_ball = part.cone == SECOND_ORDER and not part.rows.entries(run.start)
-        require(
-            not is_held or not part.cone.is_curved or is_ball,
-            "of curved cones, only a ball takes multipliers",
-        )
+        if is_held := any(mu != 0 for mu in duals[run]):
+            require(dot(duals[run], slacks[run]) == 0, "a slack constraint has a multiplier")
+            # With a nonzero multiplier, complementary slackness fixes the point on the sphere.
+            is_ball = part.cone == SECOND_ORDER and not part.rows.entries(run.start)
+            require(is_ball, "of curved cones, only a ball takes multipliers")
         for level, mu, bound in zip(levels[run], duals[run], part.bounds[run], strict=True):
-            free: Interval = (bound if part.cone == NONNEGATIVE else None, None)
-            yield Support(mu, mu * bound, (level, level) if is_held else free)
+            yield Support(mu, mu * bound, (level, level) if is_held else (None, None))
 
 
 def _supports(

@@ -8,7 +8,7 @@ import scipy.linalg
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from ..budget import OutOfBudget
+from ..budget import OutOfBudget, by_the_deadline
 from ..floats.scaling import Floats
 from ..floats.systems import Penalized, RowSpace, Solver
 
@@ -34,7 +34,8 @@ def factored(matrix: sparse.csr_array, primal: int) -> Callable[[Floats], Floats
         solve = partial(scipy.linalg.lu_solve, scipy.linalg.lu_factor(matrix.toarray()))
     else:
         try:
-            solve = splu(matrix.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0.01).solve
+            job = partial(splu, matrix.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0.01)
+            solve = by_the_deadline(job).solve
         except RuntimeError:
             raise OutOfBudget("the Newton system is singular") from None
     return lambda residual: right * solve(left * residual)

@@ -7,24 +7,48 @@ import numpy as np
 from flint import arb
 
 from verifier.inputs.float_matrices import FloatMatrix
-from verifier.kernel import Affine, Block, Convex, Exp, Softplus, Sum, Vector, is_uniform, to_ball
+from verifier.inputs.typed_matrices import TypedMatrix
+from verifier.kernel import (
+    ONE,
+    Affine,
+    Block,
+    Convex,
+    Exp,
+    Softplus,
+    Sum,
+    Vector,
+    is_uniform,
+    to_ball,
+)
 
 from .double_double import DoubleDouble, of_balls, of_floats
+from .scaling import sparse_floats, to_floats
 
 _CACHED = 8192  # so many rows at a time stay in the processor's cache
 
 
 def doubled_gradient(block: Block, v: Vector) -> list[arb] | None:
     """For logistic and exponential terms on floats. Only the midpoints mean anything."""
-    rows = block.rows.ball_products() if isinstance(block.rows, FloatMatrix) else None
-    if rows is None or not _is_supported(block.function):
+    matrix = block.rows
+    if isinstance(matrix, FloatMatrix):
+        matrix = TypedMatrix(matrix.floats, matrix, [ONE] * matrix.width, {})
+    if not isinstance(matrix, TypedMatrix) or not _is_supported(block.function):
         return None
-    scales = rows.scales.tolist()
+    if (rows := matrix.binary.ball_products()) is None:
+        return None
+    scales = [
+        arb(scale) * unit for scale, unit in zip(rows.scales.tolist(), matrix.units, strict=True)
+    ]
+    corrected, rest = (
+        list(matrix.corrections),
+        sparse_floats(list(matrix.corrections.values()), matrix.width),
+    )
     weights = block.weights[:1] if is_uniform(block.weights) else block.weights
     with np.errstate(all="ignore"):
         point = of_balls(*(to_ball(x) * scale for x, scale in zip(v, scales, strict=True)))
         if not (levels := rows.fractions_times([point.high, point.low]).expansion):
             return None
+        levels[-1][corrected] += rest @ to_floats(v)
         slopes = [
             _slope(block.function, reduce(add, (of_floats(x[k : k + _CACHED]) for x in levels)))
             for k in range(0, block.rows.height, _CACHED)
@@ -34,7 +58,8 @@ def doubled_gradient(block: Block, v: Vector) -> list[arb] | None:
     if not np.isfinite(forces.low).all():
         return None
     columns = np.transpose(rows.fractions_combine([forces.high, forces.low]).expansion).tolist()
-    return [sum(column, arb(0)) * scale for column, scale in zip(columns, scales, strict=True)]
+    sums = zip(columns, scales, (forces.high[corrected] @ rest).tolist(), strict=True)
+    return [sum(column, arb(0)) * scale + correction for column, scale, correction in sums]
 
 
 def _is_supported(loss: Convex) -> bool:

@@ -1,6 +1,6 @@
 """Rows as well-scaled floats, by an exact change of coordinates."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from operator import mul
 from typing import TypeAlias
@@ -12,6 +12,7 @@ from scipy.sparse import csr_array, eye_array
 
 from verifier.inputs.float_matrices import FloatMatrix, SparseFloatMatrix
 from verifier.inputs.limbs import column_sizes
+from verifier.inputs.typed_matrices import TypedMatrix
 from verifier.kernel import (
     ONE,
     ZERO,
@@ -63,10 +64,13 @@ def to_sparse(rows: Matrix) -> csr_array:
         return rows.floats
     if isinstance(rows, Coordinates):
         return csr_array(eye_array(rows.height, rows.width))
-    entries = list(map(rows.entries, timed(range(rows.height))))
-    starts, columns = np.cumsum([0, *map(len, entries)]), np.array(list(chain(*entries)), dtype=int)
-    values = to_floats([x for row in entries for x in row.values()])
-    return csr_array((values, columns, starts), shape=(rows.height, rows.width))
+    return sparse_floats(list(map(rows.entries, timed(range(rows.height)))), rows.width)
+
+
+def sparse_floats(rows: Sequence[Mapping[int, Number]], width: int) -> csr_array:
+    starts, columns = np.cumsum([0, *map(len, rows)]), np.array(list(chain(*rows)), dtype=int)
+    values = to_floats([x for row in rows for x in row.values()])
+    return csr_array((values, columns, starts), shape=(len(rows), width))
 
 
 def fits_rounding(rows: Matrix) -> bool:
@@ -112,7 +116,7 @@ class Scaled:
         self.rows = rows
         if isinstance(rows, SparseMatrix):
             self.scales, self.centre = [ONE] * rows.width, [ZERO] * rows.width
-        elif isinstance(rows, FloatMatrix):
+        elif isinstance(rows, FloatMatrix | TypedMatrix):
             self._from_floats(rows.floats)
         elif not (isinstance(rows, IntegerMatrix) and self._from_integers(rows)):
             self._from_rationals(list(map(near_rationals, rows.rows())), rows.width)

@@ -1,6 +1,6 @@
 """Clarabel, called directly and with tight tolerances, for a float solution to refine."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import clarabel
 import numpy as np
@@ -13,7 +13,7 @@ from .conic_form import ConicForm, Rows
 from .guesses import Guess
 from .risk import FloatProgram
 from .runs import SolverRun
-from .scaling import to_floats
+from .scaling import Floats, to_floats
 
 NAME = "CLARABEL"
 _TOLERANCE = 1e-12
@@ -42,16 +42,25 @@ def clarabel_run(floats: FloatProgram) -> tuple[SolverRun, Guess | None]:
     hessian = sparse.csc_array(sparse.diags_array(2 * squares))
     hessian.eliminate_zeros()
     cones = [cone for rows in form.rows for cone in _cones(rows)]
-    solution = clarabel.DefaultSolver(
-        hessian, costs, -matrix, constants, cones, _settings()
-    ).solve()
-    status = _STATUSES.get(str(solution.status), f"failed: {solution.status}")
+    status, solution = solved(hessian, costs, -matrix, constants, cones)
     u, value = np.array(solution.x[: program.width]), solution.obj_val + form.offset
     if not status.startswith(("optimal", "user")) or not np.isfinite([*u, value]).all():
         return SolverRun(NAME, status), None
     slopes = -np.array(solution.z[: program.rows.height]) / to_floats(program.weights)
     gap = solution.obj_val - solution.obj_val_dual
     return floats.run_at(u, SolverRun(NAME, status, value, gap)), Guess(u, floats.levels(u), slopes)
+
+
+def solved(
+    hessian: sparse.csc_array,
+    costs: Floats,
+    matrix: sparse.csc_array,
+    right: Floats,
+    cones: Sequence[object],
+) -> tuple[str, "clarabel.DefaultSolution"]:
+    """The status, and what Clarabel returns, where right - matrix . x must lie in the cones."""
+    solution = clarabel.DefaultSolver(hessian, costs, matrix, right, cones, _settings()).solve()
+    return _STATUSES.get(str(solution.status), f"failed: {solution.status}"), solution
 
 
 def _cones(rows: Rows) -> Iterator[object]:

@@ -1,0 +1,86 @@
+"""One search for the theorem of a program, and the solution that is read from it."""
+
+import copy
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from verifier.kernel import OutOfTime, Posed, Program, Solved, Stationary, Status, time_left
+from verifier.search.budget import OutOfBudget, Progress
+
+from .solution import Solution, solution_of
+from .uniqueness import Uniqueness
+
+if TYPE_CHECKING:
+    from verifier.search.plan import Search
+
+
+class Options(NamedTuple):
+    digits: int
+    budget: int | None
+    route: str
+    exact: bool
+    progress: Progress
+
+    def search(self, program: Program) -> "Search":
+        from verifier.search.plan import Search  # scipy is slow to load
+
+        search = Search(program, self.route, self.digits, self.budget, progress=self.progress)
+        search.insists_on_exact = self.exact
+        search.surveys = bool(program.events)  # errors are about all the minimizers
+        return search
+
+
+class Outcome(NamedTuple):
+    """The search and the theorem are None if the work did not get that far."""
+
+    solution: Solution
+    search: "Search | None"
+    solved: Solved | None
+
+
+def outcome_of(
+    problem: Posed,
+    lowered: Callable[[], Program],
+    options: Options,
+    notes_on: Callable[[Program], Sequence[str]] = lambda _: (),
+) -> Outcome:
+    search, solved, notes = None, None, list[str]()
+    try:
+        search = options.search(program := lowered())
+        solved = _best_in_time(search, notes).about(program)
+        solution = read_from(problem, solved, options)
+        with suppress(OutOfTime):
+            notes += notes_on(program)
+    except OutOfBudget as reason:
+        solution = Solution(Status.UNDECIDED, notes=(f"No certificate was found: {reason}.",))
+    except OutOfTime:
+        solution = Solution(Status.UNDECIDED, notes=("The time limit was reached.",))
+    if search:
+        solution = changed(solution, solvers=tuple(search.runs), attempts=tuple(search.attempts))
+    return Outcome(changed(solution, notes=(*solution.notes, *notes)), search, solved)
+
+
+def read_from(problem: Posed, solved: Solved, options: Options) -> Solution:
+    solution = solution_of(problem, solved, options.digits)
+    with suppress(OutOfTime):
+        if isinstance(solved.proof, Stationary) and solved.proof.optimal_set is None:
+            return changed(solution, _uniqueness=Uniqueness(solved, options.budget, time_left()))
+    return solution
+
+
+def changed(solution: Solution, **fields: object) -> Solution:
+    """As `replace`, which would read `unique`, and so prove it."""
+    other = copy.copy(solution)
+    vars(other).update(fields)
+    return other
+
+
+def _best_in_time(search: "Search", notes: list[str]) -> Solved:
+    try:
+        return search.certify()
+    except OutOfTime:
+        if search.best is None:
+            raise
+        notes.append("The time limit was reached, so this is the best that was certified by then.")
+        return search.best

@@ -1,0 +1,136 @@
+"""Matrices of floats of which some were typed, and so are not their binary values."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from operator import mul
+from typing import NamedTuple
+
+import numpy as np
+from flint import arb, arb_mat, fmpq
+from numpy.typing import NDArray
+
+from verifier.kernel import (
+    ONE,
+    Matrix,
+    Number,
+    ScaledMatrix,
+    SparseMatrix,
+    Vector,
+    moved,
+    timed,
+    to_ball,
+)
+
+from .float_matrices import FloatMatrix
+from .floats import Typed, reading_floats, typed_among
+from .limbs import LimbMatrix
+
+_WHOLE = 2**50  # below this, a float's product with a denominator rounds to the right integer
+
+
+def meant_matrix(floats: NDArray[np.float64]) -> "FloatMatrix | TypedMatrix":
+    """A column of typed numbers becomes integers with one unit. Any other has corrections."""
+    height, width = floats.shape
+    typed = typed_among(floats.ravel())
+    denominators, units = typed.reduced_denominators(), [ONE] * width
+    is_inexact = (denominators & (denominators - 1) != 0) | (denominators == 0)
+    if not is_inexact.any():
+        return FloatMatrix(floats)
+    columns, exact = typed.places % width, floats
+    for j in np.flatnonzero(np.bincount(columns, minlength=width) == height).tolist():
+        is_own = columns == j
+        common = math.lcm(*np.unique(denominators[is_own]).tolist())
+        if 0 < common < _WHOLE and common * np.abs(floats[:, j]).max() < _WHOLE:
+            exact = floats.copy() if exact is floats else exact
+            exact[:, j], units[j] = np.rint(floats[:, j] * common), fmpq(1, common)
+            is_inexact &= ~is_own
+    rest, corrections = (
+        Typed(*(x[is_inexact] for x in typed)),
+        defaultdict[int, dict[int, fmpq]](dict),
+    )
+    binary = (fmpq(*x.as_integer_ratio()) for x in floats.ravel()[rest.places].tolist())
+    for place, meant, given in timed(
+        zip(rest.places.tolist(), rest.rationals(), binary, strict=True)
+    ):
+        if meant != given:
+            corrections[place // width][place % width] = meant - given
+    return TypedMatrix(floats, FloatMatrix(exact), units, dict(corrections))
+
+
+class TypedMatrix(ScaledMatrix):
+    """`binary` with each column times its unit, plus `corrections` by their rows and columns.
+
+    `floats` are the nearest to its entries.
+    """
+
+    def __init__(
+        self,
+        floats: NDArray[np.float64],
+        binary: FloatMatrix,
+        units: list[fmpq],
+        corrections: dict[int, dict[int, fmpq]],
+    ):
+        self.floats, self.binary, self.units, self.corrections = floats, binary, units, corrections
+        self.height, self.width = floats.shape
+        self._rest = SparseMatrix(list(corrections.values()), self.width)
+
+    def row(self, i: int) -> Vector:
+        row = list(map(mul, self.binary.row(i), self.units))
+        for j, x in self.corrections.get(i, {}).items():
+            row[j] += x
+        return row
+
+    def select(self, indices: Sequence[int]) -> Matrix:
+        if not indices:
+            return super().select(indices)
+        with reading_floats("typed"):
+            return meant_matrix(self.floats[list(indices)])
+
+    def scaled_times(self, vector: Vector) -> tuple[Vector, Number]:
+        products, scale = self.binary.scaled_times(list(map(mul, vector, self.units)))
+        sums, rest = list(products), self._rest.times([x * scale for x in vector])
+        for i, x in zip(self.corrections, rest, strict=True):
+            sums[i] += x
+        return sums, scale
+
+    def combine(self, weights: Vector) -> list[Number]:
+        sums = list(map(mul, self.binary.combine(weights), self.units))
+        return moved(sums, self._rest.combine([weights[i] for i in self.corrections]), 1)
+
+    def balls(self) -> tuple[arb_mat, arb]:
+        """Over one denominator, since entries without a radius are quicker."""
+        common = math.lcm(*(int(unit.q) for unit in self.units))
+        diagonal = arb_mat(self.width, self.width)
+        for j, unit in enumerate(self.units):
+            diagonal[j, j] = unit * common
+        matrix = self.binary.balls()[0] * diagonal
+        for i, entries in timed(self.corrections.items()):
+            for j, x in entries.items():
+                matrix[i, j] += x * common
+        return matrix, 1 / arb(common)
+
+    def ball_products(self) -> "_Products | None":
+        limbs = self.binary.ball_products()
+        return limbs and _Products(self, limbs)
+
+
+class _Products(NamedTuple):
+    matrix: TypedMatrix
+    limbs: LimbMatrix
+
+    def times(self, v: Sequence[arb]) -> list[arb] | None:
+        levels = self.limbs.times(list(map(mul, v, self.matrix.units)))
+        for i, entries in timed(self.matrix.corrections.items()) if levels else ():
+            assert levels is not None
+            levels[i] += sum(v[j] * x for j, x in entries.items())
+        return levels
+
+    def combine(self, weights: Sequence[arb]) -> list[arb] | None:
+        if (sums := self.limbs.combine(weights)) is None:
+            return None
+        sums = list(map(mul, sums, map(to_ball, self.matrix.units)))
+        for i, entries in timed(self.matrix.corrections.items()):
+            for j, x in entries.items():
+                sums[j] += weights[i] * x
+        return sums

@@ -103,9 +103,9 @@ def test_the_saved_formula_has_cvxpy_s_value(name):
     values = {f"X_{i}_{j}": fmpq(*x.as_integer_ratio()) for (i, j), x in np.ndenumerate(X.value)}
     for key, formula in model.definitions.items():
         values[key] = evaluate(formula, values)
-    assert float(ends(evaluate(model.objective, values))[0]) == pytest.approx(
-        total.value, rel=1e-11
-    )
+    linear = sum(cost * values[model.variables[j]] for j, cost in model.costs.items())
+    found = ends(evaluate(model.objective, values) + linear)[0]
+    assert float(found) == pytest.approx(total.value, rel=1e-11)
 
 
 @pytest.mark.parametrize("place", ["objective", "constraint"])
@@ -193,7 +193,7 @@ def test_a_claim_never_gets_another_variable(array, entry, value):
 
 def test_nothing_is_rounded():
     x = cp.Variable()
-    assert certify(cp.Problem(cp.Minimize(x), [x / 3 >= 0.1])).optimum == 3 * Fraction(0.1)
+    assert certify(cp.Problem(cp.Minimize(x), [x / 3 >= np.pi])).optimum == 3 * Fraction(np.pi)
     assert certify(cp.Problem(cp.Minimize(x), [x >= cp.Constant(1) / 3 / 7])).optimum == Fraction(
         1, 21
     )
@@ -226,8 +226,8 @@ def test_names_stay_apart():
         (lambda x: cp.quad_form(x, np.array([[1, 2], [2, 1]])), "indefinite"),
         (lambda x: cp.quad_form(x, cp.psd_wrap(np.array([[0, 1], [1, 0]]))), "indefinite"),
         (lambda x: x[0] + np.inf, "finite"),
-        (lambda x: cp.sum(cp.Variable(20_001)), "limit on variables"),
-        (lambda x: cp.sum(np.ones((2000, 600)) @ cp.Variable(600)), "limit on terms"),
+        (lambda x: cp.sum(cp.Variable(500_001)), "limit on variables"),
+        (lambda x: cp.sum(np.ones((9000, 600)) @ cp.Variable(600)), "limit on terms"),
     ],
 )
 def test_what_is_not_covered_is_named(build, cause):

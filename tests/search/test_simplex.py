@@ -48,7 +48,7 @@ def system_of(matrix):
 def test_a_solution_that_looks_short_is_not_taken_for_it():
     chain = np.eye(30, dtype=object) * 2**20 - np.eye(30, k=1, dtype=object)
     system, right = system_of(chain), [2**20 - 1] * 29 + [2**20 + 1]
-    numerators, denominator = SystemSolution(system, system.solvers()[0], right).exact(math.inf)
+    numerators, denominator, _ = SystemSolution(system, system.solvers()[0], right).exact(math.inf)
     assert fmpq(numerators[0], denominator) == 1 + fmpq(1, 2**600)
 
 
@@ -61,7 +61,7 @@ def test_lifting_gives_the_exact_solution(order, bits, right_bits):
     right = [random.getrandbits(right_bits) - 2 ** (right_bits - 1) for _ in range(order)]
     system = system_of(np.array(entries, object))
     solution = SystemSolution(system, system.solvers()[0], right)
-    numerators, denominator = solution.exact(math.inf)
+    numerators, denominator, _ = solution.exact(math.inf)
     exact = fmpq_mat(entries).solve(fmpq_mat([[b] for b in right])).entries()
     assert [fmpq(x, denominator) for x in numerators] == exact
     assert solution._lifting.step == 32
@@ -88,7 +88,7 @@ def test_an_ill_conditioned_system_takes_shorter_steps_or_none(order):
         solve = system.solvers()[0]
     except IllConditioned:
         solve = None
-    numerators, denominator = SystemSolution(system, solve, [1] * order).exact(math.inf)
+    numerators, denominator, _ = SystemSolution(system, solve, [1] * order).exact(math.inf)
     assert {sum(a * x for a, x in zip(row, numerators, strict=True)) for row in hilbert} == {
         denominator
     }

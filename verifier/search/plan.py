@@ -6,15 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verifier.kernel import WIDE, Coordinates, OutOfTime, Rejected, Solved, Status, TooLarge
+from verifier.kernel import WIDE, Coordinates, Matrix, OutOfTime, Rejected, Solved, Status, TooLarge
 
 from . import strategies
 from .budget import Attempt, OutOfBudget, in_users_terms
 from .context import FLOAT_FAILURES, Context
 from .shapes import may_have_kinks
+from .simplex.standard_form import SHORT_ROW
 
 _DENSE = 300  # variables up to which a strategy may work with a dense matrix in them
 _NARROW = 40  # and those up to which the exact solver is quick, if its start is good
+_MANY_ENTRIES = 1000
 _NOT_APPLICABLE = "it found no candidate"
 
 
@@ -26,7 +28,7 @@ class Search(Context):
         with np.errstate(all="ignore"):
             if self.uses_cvxpy:  # the solvers' own answers are reported, even where none is needed
                 _ = self.solver_guess
-            plan = PLAN[:1] if self.program.hessian else PLAN  # no other knows a quadratic form
+            plan = [_BASIS] if self.program.hessian else PLAN  # no other knows a quadratic form
             for name, run in {x.name: x.run for x in plan if x.applies(self)}.items():
                 solved = self._attempted(name, run)
                 if solved and solved.findings.status != Status.FINITE:
@@ -62,6 +64,14 @@ class Search(Context):
         return self.shapes is not None
 
     @property
+    def is_piecewise_linear(self) -> bool:
+        return self.shapes is not None and not any(shape.is_curved for shape in self.shapes)
+
+    @property
+    def has_few_rows(self) -> bool:
+        return self.program.rows.parts[0].height <= self.program.width
+
+    @property
     def is_dense(self) -> bool:
         """Whether it has only linear inequalities, and few enough variables for dense algebra."""
         return not self.is_general and self.program.width <= WIDE + 1
@@ -69,6 +79,14 @@ class Search(Context):
     @property
     def is_wide(self) -> bool:
         return not self.is_general and self.program.width > _DENSE
+
+    @property
+    def is_least_squares(self) -> bool:
+        """Whether its squared rows have more entries than all its constraints, and are many."""
+        blocks = zip(self.program.blocks, self.shapes or (), strict=False)
+        squared = sum(_long_entries(block.rows) for (_, block), shape in blocks if shape.is_curved)
+        others = sum(_long_entries(part.rows) for _, part in self.program.constraints)
+        return squared > max(others, _MANY_ENTRIES)
 
     @cached_property
     def has_kinked_penalty(self) -> bool:
@@ -82,6 +100,12 @@ class Search(Context):
         return self.uses_cvxpy or self.is_tiny or bool(self.near) or is_curved
 
 
+def _long_entries(rows: Matrix) -> int:
+    """Those of the rows that are more than a bound or a difference."""
+    lengths = (len(rows.entries(i)) for i in range(rows.height))
+    return sum(length for length in lengths if length > SHORT_ROW)
+
+
 class Strategy(NamedTuple):
     """One that is listed twice runs once, at the first place where it applies."""
 
@@ -91,12 +115,23 @@ class Strategy(NamedTuple):
     reason: str
 
 
+_BASIS = Strategy(
+    "simplex basis",
+    strategies.simplex_basis,
+    lambda s: s.is_piecewise and s.is_general and s.program.is_polyhedral,
+    "A float solver's basis, or its active set, gives sparse equations to solve exactly.",
+)
 PLAN = (
     Strategy(
-        "simplex basis",
-        strategies.simplex_basis,
-        lambda s: s.is_piecewise and s.is_general and s.program.is_polyhedral,
-        "A float solver's basis, or its active set, gives sparse equations to solve exactly.",
+        "active set",
+        strategies.exact_or_enclosed,
+        lambda s: s.is_piecewise and s.is_general and s.is_least_squares,
+        "Many squares of long rows fill in a sparse LU, and FLINT's dense solve is then quicker.",
+    ),
+    _BASIS,
+    _BASIS._replace(
+        applies=lambda s: s.is_piecewise_linear and s.is_wide and s.has_few_rows,
+        reason="A table with fewer rows than features has a small basis.",
     ),
     Strategy(
         "float vertex",
@@ -139,6 +174,10 @@ PLAN = (
         strategies.contradiction_or_ray,
         lambda s: s.is_general,
         "A program without a float solution may be infeasible or unbounded.",
+    ),
+    _BASIS._replace(
+        applies=lambda s: s.is_piecewise_linear and s.program.is_polyhedral,
+        reason="It repairs a basis that the rounded kinks of a table got wrong.",
     ),
     Strategy(
         "exact Newton steps",

@@ -27,7 +27,7 @@ from ..shapes import Shape
 
 Entries: TypeAlias = Mapping[int, fmpq]
 Bound: TypeAlias = fmpq | None  # None is no bound
-_SHORT_SQUARE = 3  # entries up to which a squared row is multiplied out
+SHORT_ROW = 3  # entries up to which a squared row is multiplied out
 
 
 @dataclass
@@ -177,7 +177,7 @@ class Reduction:
         self.offset += rational(at_anchor * total(block.weights))
         rows = zip(_rational_rows(block.rows), map(rational, block.weights), strict=True)
         for i, (row, weight) in enumerate(timed(rows), start):
-            if breaks or (curvatures[0] and len(row) > _SHORT_SQUARE):
+            if breaks or (curvatures[0] and len(row) > SHORT_ROW):
                 self._add_segments(i, row, weight, breaks, slopes, curvatures)
                 continue
             slope, curvature, costs = weight * slopes[0], weight * curvatures[0], self.form.costs

@@ -13,6 +13,7 @@ from verifier import InputError, Program, certify
 from verifier.inputs.models.problems import read_problem
 from verifier.kernel import ends, evaluate, write_problem
 from verifier.kernel import read_problem as read_json
+from verifier.printing.matrices import with_linear_formulas
 
 RANDOM = np.random.default_rng(0)
 A, B = RANDOM.normal(size=(4, 2)), RANDOM.normal(size=(3, 5))
@@ -101,10 +102,9 @@ def test_the_saved_formula_has_cvxpy_s_value(name):
         write_problem(read_problem(cp.Problem(cp.Minimize(total)), False, "typed")[0])
     )
     values = {f"X_{i}_{j}": fmpq(*x.as_integer_ratio()) for (i, j), x in np.ndenumerate(X.value)}
-    for key, formula in model.definitions.items():
+    for key, formula in with_linear_formulas(model).definitions.items():
         values[key] = evaluate(formula, values)
-    linear = sum(cost * values[model.variables[j]] for j, cost in model.costs.items())
-    found = ends(evaluate(model.objective, values) + linear)[0]
+    found = ends(evaluate(model.objective, values))[0]
     assert float(found) == pytest.approx(total.value, rel=1e-11)
 
 

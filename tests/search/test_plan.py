@@ -93,3 +93,15 @@ def test_a_programs_uniqueness_is_proved_once_and_only_when_asked_for(monkeypatc
     assert (solution.unique, solution.unique, len(surveys)) == (unique, unique, 1)
     assert solution.certificate["statement"]["unique"] is unique
     assert check(solution.certificate)
+
+
+def test_a_smooth_model_takes_a_table_s_route():
+    random, w, b = np.random.default_rng(0), cp.Variable(12), cp.Variable()
+    X, y = random.normal(size=(100, 12)), random.choice([-1, 1], 100)
+    risk = cp.sum(cp.logistic(-cp.multiply(y, X @ w + b))) / 100 + cp.sum_squares(w) / 20
+    model = certify(cp.Problem(cp.Minimize(risk)))
+    table = Problem(Distribution.from_arrays(X, y), "logistic", ridge="1/10").solve(route="direct")
+    assert model.attempts == table.attempts == (("corrected Newton step", "certified"),)
+    assert abs(model.optimum.lower - table.optimum.lower) < 1e-19
+    assert abs(model.value(b).lower - table.minimizer.w0.lower) < 1e-19
+    assert (model.unique, len(model.certificate["statement"]["problem"]["affines"])) == (True, 100)

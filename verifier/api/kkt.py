@@ -21,7 +21,6 @@ from verifier.kernel import (
     Program,
     Stationary,
     derivative,
-    has_bias,
     is_plain,
     pieces_of,
     supports_of,
@@ -61,7 +60,7 @@ def derive_closed_form(problem: Posed, point: Point) -> ClosedForm:
     proof = exact_proof(program, Start([ZERO] * program.width) if is_balanced else None)
     if not isinstance(proof, Stationary):
         raise UndecidedError("no minimizer exists at this point")
-    found = _Conditions(program, proof).solved(has_bias(problem))
+    found = _Conditions(program, proof).solved(problem.bias)
     return found if is_plain(problem) else replace(found, weights=())
 
 

@@ -14,7 +14,6 @@ from verifier.kernel import (
     Posed,
     Ruled,
     expect,
-    has_bias,
 )
 from verifier.printing import latex
 from verifier.printing.statements import assigned
@@ -112,7 +111,7 @@ def regions_of(problem: Posed, given: All, seconds: float, progress: Progress) -
     statement, attempt = find_regions(problem, given, seconds, progress)
     if statement.problem is not problem or statement.given is not given:
         raise RuntimeError("the search returned the regions of another problem")
-    regions = tuple(_region(piece, has_bias(problem)) for piece in statement.regions)
+    regions = tuple(_region(piece, problem.bias) for piece in statement.regions)
     verdict = verdict_of(statement, attempt)
     return Regions(regions, verdict, given.text, tuple(statement.parameters), statement)
 

@@ -29,7 +29,6 @@ from verifier.kernel import (
     evaluate,
     excerpt,
     expect,
-    has_bias,
     parse,
     require_meaning,
     write_certificate,
@@ -226,7 +225,7 @@ class Solution:
 
 def solution_of(problem: Posed, solved: Solved, digits: int) -> Solution:
     """`solved` is the theorem about that problem's program."""
-    found, proof, bias = solved.findings, solved.proof, has_bias(problem)
+    found, proof, bias = solved.findings, solved.proof, problem.bias
     require_meaning(problem, found)
     stated = replace(
         found,

@@ -13,7 +13,7 @@ from flint import fmpq
 from verifier.api.predictor import predictor_json, predictor_of
 from verifier.api.quantity import quantity, rounded_outwards
 from verifier.inputs.losses import LOSSES
-from verifier.kernel import Json, Number, Vector, has_bias
+from verifier.kernel import Json, Number, Vector
 from verifier.papers.comparing import SOLVERS, Row
 from verifier.papers.discovery import Collection
 from verifier.papers.spreads import spreads
@@ -225,7 +225,7 @@ def _claim_json(collection: Collection, entry: Entry) -> Json:
 
 
 def _comparison_json(item: Listed) -> Json:
-    compared, bias = item.compared, has_bias(item.comparison.problem._formal())
+    compared, bias = item.compared, item.comparison.problem._formal().bias
     row, (optimum, minimizer, is_derived) = compared.row, compared.symbolic
 
     def enclosure(x: Number | None) -> object:

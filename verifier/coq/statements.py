@@ -293,7 +293,7 @@ def _by_states(
     used = claim.names() & statement.results_of(prefix)
     if not used:
         return _by_states(statement, claim, rest, states, is_refuted)
-    endless = ["unbounded", *(["infeasible"] if isinstance(statement.posed[prefix], Model) else [])]
+    endless = ["unbounded", *(["infeasible"] if statement.posed[prefix].may_be_infeasible else [])]
     if f"{prefix}optimum" not in used:
         possible = ["attained", "unattained"]
     else:

@@ -60,6 +60,7 @@ from .terms import (
 )
 
 EXAMPLE = "the_hypotheses_can_hold"
+_MOST_ENTRIES = 2000
 
 
 class Theorem(NamedTuple):
@@ -128,6 +129,9 @@ def _without_matrices(problem: Posed) -> Posed:
         return problem
     if problem.forms:
         raise NotCovered("its program has a large quadratic form")
+    rows = (part.rows.entries(i) for part in problem.matrices for i in range(part.rows.height))
+    if sum(map(len, (*rows, *problem.affines.values()))) > _MOST_ENTRIES:
+        raise NotCovered(f"its program has more than {_MOST_ENTRIES:,} coefficients")
     for part in problem.matrices:
         if part.cone.is_curved:
             raise NotCovered(f"its program uses the {part.cone.name} cone")

@@ -84,7 +84,6 @@ from .claims.statement import (
     Posed,
     Premise,
     calls_phi,
-    has_bias,
     is_plain,
     require_unreserved,
 )

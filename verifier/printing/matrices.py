@@ -13,6 +13,7 @@ from verifier.kernel import (
     Comparison,
     Constraints,
     Expr,
+    Linear,
     Model,
     Number,
     QuadraticForm,
@@ -22,11 +23,10 @@ from verifier.kernel import (
 
 
 def with_linear_formulas(model: Model) -> Model:
-    """The same program, with its costs and linear rows as formulas. They lower to the same rows."""
-    if model.costs:
-        costs = _affine(model.costs, model.variables).text
-        rest = "" if model.objective.text == "0" else f" + {model.objective.text}"
-        model = replace(model, objective=parse(f"{costs}{rest}".replace("+ -", "- ")), costs={})
+    """The same program, with formulas for its affine forms and linear rows. It lowers alike."""
+    affines = {name: _of_a_form(form, model.variables) for name, form in model.affines.items()}
+    sums = {k: x if x.op == "sum" else parse(f"{x.text} + 0") for k, x in affines.items()}
+    model = replace(model, definitions={**sums, **model.definitions}, affines={})
     linear = (part for part in model.matrices if not part.cone.is_curved)
     comparisons = [x for part in linear for x in _comparisons(part, model.variables)]
     curved = [part for part in model.matrices if part.cone.is_curved]
@@ -39,11 +39,13 @@ def with_quadratic_formulas(model: Model) -> Model:
     return replace(model, definitions={**products, **model.definitions}, forms={})
 
 
+def _of_a_form(form: Linear, variables: Sequence[str]) -> Expr:
+    row = {j: x for j, x in form.items() if j != CONSTANT}
+    return _affine(row, variables, rational(form.get(CONSTANT, ZERO)))
+
+
 def _products(form: QuadraticForm, variables: Sequence[str]) -> Expr:
-    trees = [
-        _affine({j: x for j, x in u.items() if j >= 0}, variables, rational(u.get(CONSTANT, ZERO)))
-        for u in form.arguments
-    ]
+    trees = [_of_a_form(u, variables) for u in form.arguments]
     texts = [tree.text if tree.op == "name" else f"({tree.text})" for tree in trees]
     return _sum(
         (x, f"{texts[i]}^2") if i == j else (2 * x, f"{texts[i]}*{texts[j]}")

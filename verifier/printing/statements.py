@@ -132,7 +132,7 @@ def model_in_words(model: Model) -> Sentence:
         model,
         maximizes=[f"{sense} "],
         objective=[model.objective],
-        costs=[],  # these two are among the formulas now
+        affines=[],  # these two are among the formulas now
         forms=[],
         variables=[
             " over ",
@@ -154,7 +154,7 @@ def model_in_words(model: Model) -> Sentence:
 def _length(model: Model) -> int:
     """About how many characters its formulas take."""
     rows: Iterable[Mapping[int, Number]] = chain(
-        [model.costs],
+        model.affines.values(),
         (row for form in model.forms.values() for row in (*form.matrix, *form.arguments)),
         (part.rows.entries(i) for part in model.matrices for i in range(part.rows.height)),
     )
@@ -381,7 +381,7 @@ def _number(x: Number | None) -> str:
 
 
 def _solution(problem: Posed, stated: Findings, is_dual: bool) -> Iterator[str]:
-    is_most = isinstance(problem, Model) and problem.maximizes
+    is_most, side = problem.maximizes, "above" if problem.maximizes else "below"
     best, limit, point = (
         ("maximum", "supremum", "maximizer") if is_most else ("minimum", "infimum", "minimizer")
     )
@@ -389,10 +389,9 @@ def _solution(problem: Posed, stated: Findings, is_dual: bool) -> Iterator[str]:
         _number(stated.optimum),
         f", with a duality gap of {_number(stated.gap)}" if is_dual else "",
     )
-    what = "objective" if isinstance(problem, Model) else "risk"
     yield {
         "infeasible": "No point meets the constraints.",
-        "unbounded": f"The {what} is unbounded {'above' if is_most else 'below'}.",
+        "unbounded": f"The {problem.objective_name} is unbounded {side}.",
         "not-attained": f"No {point} exists, and the {limit} is {optimum}.",
         "finite": f"The {limit} is {optimum}{gap}. Whether it is attained is left open.",
         "attained": f"The {best} is {optimum}{gap}.",

@@ -164,7 +164,8 @@ class Context:
     @property
     def is_smooth(self) -> bool:
         functions = (block.function for _, block in self.program.blocks)
-        return not self.program.constraints and not any(map(may_have_kinks, functions))
+        is_free = len(self.program.bounds) == len(self.program.fixed)
+        return is_free and not any(map(may_have_kinks, functions))
 
     @cached_property
     def newton_point(self) -> Floats | None:

@@ -68,6 +68,11 @@ class Search(Context):
         return self.shapes is not None and not any(shape.is_curved for shape in self.shapes)
 
     @property
+    def is_free(self) -> bool:
+        """Whether it is smooth, and has no constraint whose multiplier a user could ask for."""
+        return self.is_smooth and not self.program.posed_rows and not self.program.strict
+
+    @property
     def has_few_rows(self) -> bool:
         return self.program.rows.parts[0].height <= self.program.width
 
@@ -158,6 +163,12 @@ PLAN = (
         "With many variables the rows are often separable, and then no minimizer exists.",
     ),
     Strategy(
+        "corrected Newton step",
+        strategies.corrected_newton,
+        lambda s: not s.is_piecewise and s.is_general and s.is_free and s.program.width <= _DENSE,
+        "A smooth model without constraints is solved as a table is.",
+    ),
+    Strategy(
         "duality gap",
         strategies.duality_gap,
         lambda s: not s.is_piecewise and (s.is_general or s.is_wide or s.has_kinked_penalty),
@@ -176,14 +187,8 @@ PLAN = (
         "A program without a float solution may be infeasible or unbounded.",
     ),
     _BASIS._replace(
-        applies=lambda s: s.is_piecewise_linear and s.program.is_polyhedral,
-        reason="It repairs a basis that the rounded kinks of a table got wrong.",
-    ),
-    Strategy(
-        "exact Newton steps",
-        strategies.exact_newton,
-        lambda s: s.is_piecewise and s.is_dense,
-        "Without kinks, Newton's method in rationals ends at the minimizer.",
+        applies=lambda s: s.is_piecewise and s.program.is_polyhedral,
+        reason="It repairs an active set that floats got wrong, however badly the rows are scaled.",
     ),
     Strategy(
         "exact pivots",

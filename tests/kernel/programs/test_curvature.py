@@ -5,7 +5,7 @@ from fractions import Fraction
 import mpmath
 import pytest
 
-from tests.support.certificates import curvature, exactly, findings, problem, refused, span
+from tests.support.certificates import curvature, exactly, findings, model, problem, refused, span
 from tests.support.oracles import mp
 from verifier.kernel.refusals import Rejected
 
@@ -247,3 +247,19 @@ class TestZeroMargins:
         with_origin = problem("1 +1 3/8; 1 -1 1/8; 0 +1 1/2", "exp(-z)")
         found = findings(with_origin, curvature("0.549306", curved=BOTH))
         assert exactly(found.best_error) == Fraction(5, 8)
+
+
+def test_a_fixed_variable_needs_no_balance_but_no_other_equation_is_taken():
+    def found(equation, point):
+        program = model("x y", "(x - y)^2 + 5*y", equation)
+        return findings(program, curvature(point, multipliers=["0", "0"]))
+
+    lower, upper = span(found("2*y == 4", "2 2 1").optimum)
+    assert lower <= 10 <= upper
+    with refused("gradient is too large"):
+        found("2*y == 4", "3 2 1")
+    with refused("breaks constraint"):
+        found("2*y == 4", "3 3 1")
+    for equation in "x - y == 0", "0*y == 0":
+        with refused("fixed variables"):
+            found(equation, "2 2 1")

@@ -48,7 +48,10 @@ def test_a_further_minimizer_has_the_same_gradient():
 
 
 def test_a_ray_must_leave_the_form_alone():
-    falling, ray = TROUGH | {"costs": [[0, "-1"]]}, {"rule": "unbounded", "start": ["0", "0", "1"]}
+    falling, ray = (
+        TROUGH | {"minimize": "Q + u", "affines": {"u": [[0, "-1"]]}},
+        {"rule": "unbounded", "start": ["0", "0", "1"]},
+    )
     assert findings(falling, ray | {"direction": ["1", "-1", "0"]}).status == "unbounded"
     with refused("grows along the ray"):
         findings(falling, ray | {"direction": ["1", "0", "0"]})
@@ -83,8 +86,10 @@ def test_no_other_rule_takes_it(proof):
         ({"forms": form("2")}, "a row for each argument"),
         ({"forms": form("2", "1 2", arguments=[[[2, "1"]], [[1, "1"]]])}, "past the variables"),
         ({"forms": form("2", "1 2", arguments=[[[-2, "1"]], [[1, "1"]]])}, "past the variables"),
-        ({"costs": [[-1, "1"]]}, "past the variables"),
-        ({"costs": [[0, "0"]]}, "lists a 0"),
+        ({"affines": {"u": [[2, "1"]]}}, "past the variables"),
+        ({"affines": {"u": [[0, "0"]]}}, "lists a 0"),
+        ({"affines": {"Q": [[0, "1"]]}}, "two meanings"),
+        ({"affines": {"u": [[0, "1"]]}, "minimize": "u*Q"}, "multiplies variables"),
         ({"variables": ["x", "Q"]}, "two meanings"),
     ],
 )

@@ -65,7 +65,7 @@ def _program(file: MpsFile, relax: bool) -> tuple[Model, Arrays]:
                 signs.append(sign * sense)
         arrays.constraints.append(UsersConstraint(name, rows, signs))
     arrays.named_rows = sum(kind != "N" for kind in file.kinds.values())
-    objective = assembly.objective(_objective(file, assembly, entries))
+    objective = assembly.tree(_objective(file, assembly, entries))
     return assembly.model(objective, file.maximizes, arrays), arrays
 
 

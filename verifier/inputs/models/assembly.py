@@ -31,7 +31,7 @@ from .combinations import Combination, summed
 from .names import Namer, name_node
 from .shapes import Arrays
 
-_SMALL = 10  # terms or arguments up to which an objective or a quadratic form is a formula
+_SMALL = 10  # terms or arguments up to which an affine or a quadratic form is a formula
 
 
 class _Rows(NamedTuple):
@@ -52,7 +52,9 @@ class Assembly:
         self.namer, self.keeps_formulas = namer, keeps_formulas
         self.variables, self.columns = list[str](), dict[Expr | None, int]()
         self.comparisons, self.forms = list[Comparison](), dict[str, QuadraticForm]()
+        self.affines: dict[str, Linear] = {}
         self._matrices, self._height = list[_Rows](), 0
+        self._trees: dict[Combination, Expr] = {}  # so that an argument is named only once
 
     def add_variables(self, names: Sequence[str]) -> list[Combination]:
         """An empty name is an entry that is always 0, and a repeated one is the same variable."""
@@ -74,7 +76,7 @@ class Assembly:
         more, less = (right, left) if relation == "<=" else (left, right)
         row = None if self.keeps_formulas else self.linear(more - less if less.terms else more)
         if row is None:
-            return self.add_formulas(self.namer.tree(left), relation, self.namer.tree(right))
+            return self.add_formulas(self.tree(left), relation, self.tree(right))
         cone = EQUAL_TO_ZERO if relation == "==" else NONNEGATIVE
         return self.add_row(cone, row, -row.pop(CONSTANT) if CONSTANT in row else ZERO)
 
@@ -115,19 +117,26 @@ class Assembly:
         self.forms[name] = QuadraticForm(matrix, list(map(Linear, rows)))
         return Combination({name_node(name): ONE})
 
-    def objective(self, objective: Combination) -> tuple[Expr, dict[int, fmpq]]:
-        """As a formula, and the costs of the variables that it leaves out."""
-        costs, rest = dict[int, fmpq](), dict(objective.terms)
-        if not self.keeps_formulas and len(rest) > _SMALL:
-            for key, x in timed(objective.terms.items()):
-                if key in self.columns and isinstance(x, fmpq):
-                    costs[self.columns[key]] = x
-                    del rest[key]
-        return self.namer.tree(Combination(rest)), costs
+    def tree(self, combination: Combination) -> Expr:
+        """Its formula, in which a long affine part has a name."""
+        if self.keeps_formulas or len(combination.terms) <= _SMALL:
+            return self.namer.tree(combination)
+        if combination not in self._trees:
+            row, rest = Linear(), Combination({})
+            for key, x in timed(combination.terms.items()):
+                if isinstance(x, fmpq) and (key is None or key in self.columns):
+                    row[self.columns[key] if key else CONSTANT] = x
+                else:
+                    rest.terms[key] = x
+            if len(row) <= _SMALL:
+                return self.namer.tree(combination)
+            self.namer.count(len(row))
+            (name,) = self.namer.made_up("u")
+            self.affines[name], rest.terms[name_node(name)] = row, ONE
+            self._trees[combination] = self.namer.tree(rest)
+        return self._trees[combination]
 
-    def model(
-        self, objective: tuple[Expr, dict[int, fmpq]], maximizes: bool, arrays: Arrays
-    ) -> Model:
+    def model(self, objective: Expr, maximizes: bool, arrays: Arrays) -> Model:
         """The rows of `arrays` get the numbers that the model gives them, with formulas first."""
         count, width = len(self.comparisons), len(self.variables)
         for constraint in timed(arrays.constraints) if count else ():
@@ -137,9 +146,8 @@ class Assembly:
             Constraints(cone, SparseMatrix(rows, width), bounds, size)
             for cone, size, rows, bounds in self._matrices
         ]
-        formula, costs = objective
-        formulas = self.variables, formula, maximizes, self.comparisons, self.namer.definitions
-        return Model(*formulas, {}, matrices, costs, self.forms)
+        formulas = self.variables, objective, maximizes, self.comparisons, self.namer.definitions
+        return Model(*formulas, {}, matrices, self.affines, self.forms)
 
     def _squares(self, matrix: Symmetric, arguments: Sequence[Combination]) -> Combination:
         terms = []
@@ -151,4 +159,4 @@ class Assembly:
     def _square(self, base: Combination) -> Combination:
         if base.constant is not None:
             return base * base
-        return Combination({self.namer.shared(raised(self.namer.tree(base), 2)): ONE})
+        return Combination({self.namer.shared(raised(self.tree(base), 2)): ONE})

@@ -175,7 +175,7 @@ class ExpressionReader:
     def call(self, function: str, *args: Combination) -> Combination:
         if function in ("max", "min") and len(args) == 1:
             return args[0]
-        trees = list(map(self.namer.tree, args))
+        trees = list(map(self.assembly.tree, args))
         if sum(len(tree.text) for tree in trees) > _LONGEST_CALL:
             trees = list(map(self.namer.named, trees))
         limited = [
@@ -184,7 +184,7 @@ class ExpressionReader:
         return self._function(applied(function, *trees), args, limited)
 
     def power(self, exponent: int, base: Combination) -> Combination:
-        return self._function(raised(self.namer.tree(base), exponent), [base])
+        return self._function(raised(self.assembly.tree(base), exponent), [base])
 
     def _function(
         self, tree: Expr, args: Sequence[Combination], limited: Sequence[Expr] = ()
@@ -260,7 +260,7 @@ class ExpressionReader:
         return self.call("huber", *xs, knee) if knee.terms else constant(ZERO)
 
     def _softplus(self, x: Combination) -> Combination:
-        growth = applied("exp", self.namer.tree(x))
+        growth = applied("exp", self.assembly.tree(x))
         return self._function(applied("log", joined(tree_of(ONE), "+", growth)), [x])
 
     def _largest(self, count: fmpq, xs: list[Combination]) -> Combination:

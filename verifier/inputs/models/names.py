@@ -51,9 +51,12 @@ class Namer:
             self.shared_nodes.add(self.functions[tree.text])
         return self.functions[tree.text]
 
-    def tree(self, combination: Combination) -> Expr:
-        self.size += len(combination.terms)
+    def count(self, terms: int) -> None:
+        self.size += terms
         within("terms of a program", self.size)
+
+    def tree(self, combination: Combination) -> Expr:
+        self.count(len(combination.terms))
         terms = [_term(key, x) for key, x in combination.terms.items()]
         while len(terms) > _LONGEST_SUM:
             runs = (terms[k : k + _LONGEST_SUM] for k in range(0, len(terms), _LONGEST_SUM))

@@ -75,10 +75,10 @@ class _ProblemReader:
             self._add_variable(variable)
 
     def model(self) -> tuple[Model, Arrays]:
-        objective = self.assembly.objective(self.reader.read(self.problem.objective.expr).item())
+        objective = self.assembly.tree(self.reader.read(self.problem.objective.expr).item())
         for constraint in {x.id: x for x in self.problem.constraints}.values():
             self._add_constraint(constraint)
-        self._keep_domains(objective[0])
+        self._keep_domains(objective)
         maximizes = isinstance(self.problem.objective, cp.Maximize)
         return self.assembly.model(objective, maximizes, self.arrays), self.arrays
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from verifier.kernel.answers import Status
 
 from ..arithmetic.numbers import ONE, ZERO, Number, Unsettled, satisfies
-from ..models.model import Model
 from ..programs.findings import Findings
 from ..refusals import excerpt
 from ..syntax.evaluation import Function, Values, decided, evaluate, holds
@@ -33,9 +32,8 @@ class Facts:
         if found.status not in (Status.ATTAINED, Status.FINITE):
             self.absent.update(names[1:])
         if found.optimum is None:
-            maximizes = isinstance(problem, Model) and problem.maximizes
             self.infinite[names[0]] = (
-                ONE if (found.status == Status.UNBOUNDED) == maximizes else -ONE
+                ONE if (found.status == Status.UNBOUNDED) == problem.maximizes else -ONE
             )
 
     def given(self, values: Values, without: Collection[str] = ()) -> "Facts":

@@ -154,7 +154,7 @@ def truth_at(
 
 def require_meaning(problem: Posed, found: Findings) -> None:
     """A program may be infeasible, but a table's constraints must leave some predictor."""
-    if found.status == Status.INFEASIBLE and isinstance(problem, FormalProblem):
+    if found.status == Status.INFEASIBLE and not problem.may_be_infeasible:
         raise Undefined("no predictor meets the constraints")
 
 

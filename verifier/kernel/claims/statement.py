@@ -39,6 +39,8 @@ RESULTS = ("optimum", "best_error", "worst_error")
 
 RESERVED = ("attained", "error", "or", "risk")  # words of the claim language
 
+# Each kind has `lowered`, `coordinates`, `names`, `settings`, `results`, `private_names`, `bias`,
+# `maximizes`, `may_be_infeasible` and `objective_name`. Solving and checking need nothing else.
 Posed: TypeAlias = FormalProblem | Model
 
 
@@ -51,11 +53,6 @@ class ReservedName(InputError):
 def require_unreserved(names: Iterable[str]) -> None:
     if taken := sorted(set(names).intersection(RESERVED)):
         raise ReservedName(taken[0])
-
-
-def has_bias(problem: Posed) -> bool:
-    """Whether its last coordinate is a predictor's w0."""
-    return isinstance(problem, FormalProblem) and problem.bias
 
 
 def is_plain(problem: Posed) -> TypeGuard[FormalProblem]:
@@ -111,8 +108,9 @@ class FormalStatement:
         expect(distinct, "a guarantee is named as another quantity")
         clash = (self._inputs | set(self.settings)) & self.results
         expect(not clash, f"{min(clash, default='')} is a result, and can stand only in the claim")
-        models = (problem for problem in self.posed.values() if isinstance(problem, Model))
-        is_private = all({*x.definitions, *x.forms}.isdisjoint(self.parameters) for x in models)
+        is_private = all(
+            set(self.parameters).isdisjoint(x.private_names) for x in self.posed.values()
+        )
         expect(is_private, "a definition is known only inside its program")
         within("parameters", len(self.parameters))
         for name in self.parameters:

@@ -56,6 +56,7 @@ class FormalProblem:
     test: Table | None = None
 
     results = ("optimum", "best_error", "worst_error")
+    objective_name, maximizes, may_be_infeasible, private_names = "risk", False, False, ()
 
     def __post_init__(self) -> None:
         expect(all(map(NAME.fullmatch, self.settings)), "something that is not a name is set")

@@ -15,7 +15,11 @@ from ..refusals import require
 from .strict import Json, keyed, listed, pairs_of, read_rational, sparse, texts_of, typed
 
 
-def read_row(value: object, width: int, first: int = 0) -> dict[int, fmpq]:
+def read_affine(value: object, width: int) -> Linear:
+    return Linear(_read_row(value, width, CONSTANT))
+
+
+def _read_row(value: object, width: int, first: int = 0) -> dict[int, fmpq]:
     row = sparse(value, read_rational)
     require(all(first <= j < width for j in row), "a column is past the variables")
     require(all(row.values()), "a sparse row lists a 0")
@@ -25,8 +29,8 @@ def read_row(value: object, width: int, first: int = 0) -> dict[int, fmpq]:
 def read_form(value: object, width: int) -> QuadraticForm:
     """Only the lower triangle of its matrix is stored."""
     form = keyed(value, "matrix arguments")
-    arguments = listed(form["arguments"], lambda row: Linear(read_row(row, width, CONSTANT)))
-    rows = listed(form["matrix"], partial(read_row, width=len(arguments)))
+    arguments = listed(form["arguments"], partial(read_affine, width=width))
+    rows = listed(form["matrix"], partial(_read_row, width=len(arguments)))
     require(all(j <= i for i, row in enumerate(rows) for j in row), "an entry is past the diagonal")
     for i, row in enumerate(timed(rows)):
         for j, x in row.items():
@@ -45,7 +49,7 @@ def read_matrix(value: object, width: int) -> Constraints:
     parameters = [parameter.name for parameter in fields(CONES[name])]
     matrix = keyed(value, " ".join(["cone size rows bounds", *parameters]))
     cone = CONES[name](*(read_rational(matrix[key]) for key in parameters))
-    rows = listed(matrix["rows"], partial(read_row, width=width))
+    rows = listed(matrix["rows"], partial(_read_row, width=width))
     bounds = listed(matrix["bounds"], read_rational)
     require(bool(bounds), "a matrix has no rows")
     return Constraints(cone, SparseMatrix(rows, width), bounds, typed(matrix["size"], int))

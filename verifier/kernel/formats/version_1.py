@@ -24,7 +24,7 @@ from verifier.kernel.syntax.evaluation import exact_value
 from verifier.kernel.syntax.parser import parse
 
 from ..certificate import NearbyCertificate
-from ..claims.statement import Posed, has_bias
+from ..claims.statement import Posed
 from ..classification.problem import PENALTIES
 from .proofs import (
     read_cases,
@@ -82,7 +82,7 @@ class Format1:
     def write(self, certificate: Certificate) -> Json:
         match certificate:
             case SolutionCertificate(problem, stated, dual, proof):
-                facts = write_findings(stated, dual, has_bias(problem))
+                facts = write_findings(stated, dual, problem.bias)
                 statement = {"problem": self.write_problem(problem), **facts}
                 return self._envelope("solution", statement, write_proof(proof))
             case NearbyCertificate():
@@ -281,7 +281,7 @@ def _read_minimizer(value: object, problem: Posed) -> Vector | None:
         return None
     minimizer = keyed(value, "w w0")
     w, w0 = listed(minimizer["w"], _read_quantity), minimizer["w0"]
-    bias = has_bias(problem)
+    bias = problem.bias
     fits = len(w) + bias == len(problem.coordinates) and (w0 is not None) == bias
     require(fits, "the minimizer has the wrong dimension")
     return [*w, _read_quantity(w0)] if bias else w

@@ -11,7 +11,7 @@ from ..models.model import Model
 from ..models.nearby import Moves
 from ..refusals import require
 from ..syntax.parser import parse
-from .matrices import read_form, read_matrix, read_row, write_form, write_matrix
+from .matrices import read_affine, read_form, read_matrix, write_form, write_matrix
 from .proofs import read_cases
 from .strict import (
     Json,
@@ -27,7 +27,7 @@ from .strict import (
 )
 from .version_2 import Format2
 
-_SPARSE = ("matrices", "costs", "forms")
+_SPARSE = ("matrices", "affines", "forms")
 
 
 class Format3(Format2):
@@ -79,7 +79,7 @@ class Format3(Format2):
         return replace(
             problem,
             matrices=listed(parts.get("matrices", []), partial(read_matrix, width=width)),
-            costs=read_row(parts.get("costs", []), width),
+            affines=named(parts.get("affines", {}), partial(read_affine, width=width)),
             forms=named(parts.get("forms", {}), partial(read_form, width=width)),
         )
 
@@ -88,7 +88,7 @@ class Format3(Format2):
             return super().write_problem(problem)
         return super().write_problem(problem) | present(
             matrices=list(map(write_matrix, problem.matrices)),
-            costs=pairs_of(problem.costs),
+            affines={name: pairs_of(form) for name, form in problem.affines.items()},
             forms={name: write_form(form) for name, form in problem.forms.items()},
         )
 

@@ -45,12 +45,14 @@ class Lowering:
         self,
         variables: Sequence[str],
         definitions: Mapping[str, Expr],
+        affines: Mapping[str, Linear],
         forms: Mapping[str, QuadraticForm],
         values: Values,
     ):
         self.columns = {name: j for j, name in enumerate(variables)}
         self.definitions, self.forms, self.values = definitions, forms, dict(values)
-        self.builder, self.varying = Builder(len(variables)), {*variables, *forms}
+        self.affines, self.builder = affines, Builder(len(variables))
+        self.varying = {*variables, *affines, *forms}
         self.scale = ONE  # about the size of a form that is squared, to condition its cone
         self.bounds: dict[tuple[str, str, int], Linear] = {}
         self.costs: dict[str, list[Expr]] = {}  # the term behind each row of each named block
@@ -107,6 +109,10 @@ class Lowering:
             elif not (varying := list(filter(self.varies, node.args or [node]))):
                 value = weight * evaluate(node, self.values)
                 linear[CONSTANT] = linear.get(CONSTANT, ZERO) + value
+            elif node.op == "name" and node.token in self.affines:
+                time_left()
+                for j, x in self.affines[node.token].items():
+                    linear[j] = linear[j] + weight * x if j in linear else weight * x
             elif node.op == "name" and node.token in self.forms:
                 terms.append((weight, replace(node, op="form")))
             elif node.op == "name":

@@ -22,9 +22,8 @@ class Model:
     """Minimize or maximize the objective, over the variables at which every function is defined.
 
     Each definition names a formula, and may use those before it. Large parts need no formulas:
-    `matrices` are further constraints, as sparse rational rows in cones. `costs` adds a multiple of
-    each variable to the objective. Each of `forms` names a quadratic form, which formulas may use.
-    All three know a variable by its number.
+    `matrices` are further constraints, as sparse rational rows in cones. `affines` and `forms` name
+    affine and quadratic forms, which formulas may use. All three know a variable by its number.
     """
 
     variables: Sequence[str]
@@ -34,16 +33,17 @@ class Model:
     definitions: Mapping[str, Expr] = field(default_factory=dict)
     settings: Mapping[str, fmpq] = field(default_factory=dict)
     matrices: Sequence[Constraints] = ()
-    costs: Mapping[int, fmpq] = field(default_factory=dict)
+    affines: Mapping[str, Linear] = field(default_factory=dict)
     forms: Mapping[str, QuadraticForm] = field(default_factory=dict)
 
     results = ("optimum",)
+    objective_name, bias, may_be_infeasible = "objective", False, True
 
     def __post_init__(self) -> None:
         expect(bool(self.variables), "a program needs a variable")
         within("variables", len(self.variables))
         taken = set(self.results)
-        for name in (*self.variables, *self.definitions, *self.forms, *self.settings):
+        for name in (*self.variables, *self.private_names, *self.settings):
             expect(bool(NAME.fullmatch(name)), "{} is not a name in ASCII letters", name)
             expect(name not in taken, "the name {} has two meanings", name)
             taken.add(name)
@@ -55,6 +55,11 @@ class Model:
     @property
     def coordinates(self) -> list[str]:
         return list(self.variables)
+
+    @property
+    def private_names(self) -> list[str]:
+        """Those that stand for a formula or a form, and mean nothing outside this program."""
+        return [*self.definitions, *self.affines, *self.forms]
 
     def names(self) -> set[str]:
         """Its parameters, whether they are set or not."""
@@ -68,17 +73,16 @@ class Model:
     @cached_property
     def _parameters(self) -> set[str]:
         names = set[str]().union(*map(Expr.names, timed(self.formulas)))
-        return names.difference(self.variables, self.definitions, self.forms)
+        return names.difference(self.variables, self.private_names)
 
     def lowered(self, values: Values, boxed: bool = False) -> Program:
         return self.lowering(values).builder.program(len(self.variables), self.maximizes)
 
     def lowering(self, values: Values) -> Lowering:
-        values, sign = {**values, **self.settings}, -1 if self.maximizes else 1
-        lowering = Lowering(self.variables, self.definitions, self.forms, values)
+        named = self.definitions, self.affines, self.forms
+        lowering = Lowering(self.variables, *named, {**values, **self.settings})
         try:
-            lowering.add_objective(self.objective, sign)
-            lowering.builder.linear.append((sign, Linear(self.costs)))
+            lowering.add_objective(self.objective, -1 if self.maximizes else 1)
             for comparison in timed(self.constraints):
                 lowering.add_constraint(comparison)
             for part in timed(self.matrices):

@@ -28,7 +28,10 @@ def check_curvature(program: Program, proof: Curvature) -> Findings:
     require(proof.precision >= 32, "the precision is below 32 bits")
     within("precision", proof.precision)
     require(proof.radius > 0, "the radius is not positive")
-    require(program.cones <= {NONNEGATIVE}, "this rule takes only linear inequalities")
+    others = ((start, part) for start, part in program.constraints if part.cone != NONNEGATIVE)
+    rows = (i for start, part in others for i in range(start, start + part.rows.height))
+    is_allowed = all(i in program.fixed for i in rows)
+    require(is_allowed, "this rule takes only linear inequalities, and fixed variables")
     program.require_point(*proof.flat)
     program.require_feasible(proof.point)
     program.require_terms([*proof.kinks, *proof.curved, *proof.zero])
@@ -78,7 +81,11 @@ class _LowerModel:
             require(all(x == 0 for x in program.rows.times(direction)), "a direction is not flat")
             self.add_curvature(arb(1), direction)
         for i, mu in program.by_row(proof.multipliers).items():
-            self.add_constraint(program.rows.row(i), program.bounds[i], mu)
+            if i not in program.fixed:
+                self.add_constraint(program.rows.row(i), program.bounds[i], mu)
+        for i, j in program.fixed.items():  # no feasible d moves it, so these change nothing
+            self.gradient[j] = arb(0)
+            self.add_curvature(1 / self.radius, program.rows.row(i))
 
     def add_block(self, start: int, block: Block) -> None:
         """Of a block that counts errors, and may be long, only the listed rows add curvature."""

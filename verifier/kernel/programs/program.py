@@ -11,7 +11,9 @@ from verifier.kernel.functions.convex import Convex
 from verifier.kernel.refusals import require
 
 from ..arithmetic.matrices import SparseMatrix, moved
+from ..arithmetic.numbers import signs_of
 from ..cones.cone import Cone
+from ..cones.linear import EQUAL_TO_ZERO
 from ..cones.table import CONES
 from ..functions.convex import NOTHING
 from ..refusals import Rejected
@@ -114,6 +116,21 @@ class Program:
     @cached_property
     def cones(self) -> set[Cone]:
         return {part.cone for _, part in self.constraints}
+
+    @cached_property
+    def fixed(self) -> dict[int, int]:
+        """Each row that is an equation in one variable, such as the unit, with that variable."""
+        equations = (
+            (start, part) for start, part in self.constraints if part.cone == EQUAL_TO_ZERO
+        )
+        rows = (
+            (i, self.rows.entries(i))
+            for k, part in equations
+            for i in range(k, k + part.rows.height)
+        )
+        return {
+            i: j for i, row in rows if len(row) == 1 for j, x in row.items() if 0 not in signs_of(x)
+        }
 
     @property
     def is_polyhedral(self) -> bool:

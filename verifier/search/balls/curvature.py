@@ -10,6 +10,7 @@ from flint import fmpq
 from verifier.kernel import (
     LIMITS,
     ONE,
+    ZERO,
     Coordinates,
     Curvature,
     Enclosure,
@@ -23,7 +24,7 @@ from verifier.kernel import (
     working_precision,
 )
 from verifier.search.budget import OutOfBudget
-from verifier.search.floats.risk import FloatProgram, float_jet
+from verifier.search.floats.risk import FloatProgram, float_jet, with_fixed
 from verifier.search.floats.scaling import Floats, Scaled
 from verifier.search.linear import from_float, rationals
 
@@ -67,13 +68,17 @@ def corrected_once(floats: FloatProgram, u: Floats, digits: int) -> Solved | Non
         for attempt in range((digits + spread) // 8 + 1):
             slopes = balls.gradient(v, is_rough=not attempt)
             gradient = rationals(scaled.scaled_row(list(map(midpoint, slopes))))
+            for j in program.fixed.values():
+                gradient[j] = ZERO
             size = max(map(abs, gradient)) or ONE
             step = inverse @ [float(g / size) for g in gradient]
             correction = scaled.unscaled([size * from_float(x) for x in step.tolist()])
-            v = rationals(moved(v, correction, -1))
+            v = with_fixed(program, moved(v, correction, -1))
             if 13 * (attempt + 2) > digits + spread + 5:  # each step gains about 13 digits
                 with suppress(Rejected):
-                    solved = check_solution(program, Curvature(v, radius, precision, flat, curved))
+                    unused = [ZERO] * len(program.bounds)
+                    proof = Curvature(v, radius, precision, flat, curved, multipliers=unused)
+                    solved = check_solution(program, proof)
                     return None if isinstance(solved.findings.worst_error, Enclosure) else solved
                 precision += 53  # the balls of a tall table can be a whole float wider
     return None

@@ -6,9 +6,11 @@ from functools import reduce
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from flint import fmpq
 
 from verifier.inputs.limbs import strips_of
 from verifier.kernel import (
+    ZERO,
     Affine,
     Block,
     Convex,
@@ -19,7 +21,9 @@ from verifier.kernel import (
     Program,
     Softplus,
     Sum,
+    Vector,
     ends,
+    rational,
     time_left,
     total,
 )
@@ -121,15 +125,17 @@ class FloatProgram:
         return sum(float(p @ float_jet(f, rows @ u, rounding)[0]) for f, rows, p in self.blocks)
 
     def derivatives(self, u: Floats, rounding: float = 0.0) -> tuple[Floats, Floats]:
-        """The gradient and the Hessian."""
+        """The gradient and the Hessian, with 0 for each variable that is fixed."""
         gradient, hessian = np.zeros(len(u)), np.zeros((len(u), len(u)))
         for function, rows, weights in self.blocks:
             _, slopes, curvatures = float_jet(function, rows @ u, rounding)
             gradient += (weights * slopes) @ rows
             roots = np.sqrt(weights * curvatures)[:, None]
             for span in strips_of(len(weights)):
-                weighted = rows[span] * roots[span]
+                weighted = _dense(rows[span]) * roots[span]
                 hessian += weighted.T @ weighted
+        fixed = list(self.program.fixed.values())
+        gradient[fixed], hessian[fixed], hessian[:, fixed] = 0, 0, 0
         return gradient, hessian
 
     def thinned(self, stride: int) -> "FloatProgram":
@@ -140,9 +146,19 @@ class FloatProgram:
         return thin
 
 
+def _dense(rows: Floats) -> Floats:
+    return rows if isinstance(rows, np.ndarray) else rows.toarray()
+
+
+def with_fixed(program: Program, point: Vector) -> list[fmpq]:
+    """With each fixed variable at its value."""
+    values = {j: program.bounds[i] / program.rows.entries(i)[j] for i, j in program.fixed.items()}
+    return [rational(values.get(j, x)) for j, x in enumerate(point)]
+
+
 def newton_start(risk: FloatProgram) -> Floats:
     """For a tall table, the minimizer of a part of it, where that is better than 0."""
-    zero = np.zeros(risk.program.width)
+    zero = to_floats(with_fixed(risk.program, [ZERO] * risk.program.width))
     if not risk.blocks or (stride := len(risk.blocks[0].weights) // (_ROWS_EACH * len(zero))) < 4:
         return zero
     u, converged = newton(risk.thinned(stride), zero, tolerance=1e-2)

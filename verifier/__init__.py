@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .api.problem import Problem as Problem
     from .api.program import Program as Program
     from .api.program import certify as certify
+    from .api.program import exact_pepit as exact_pepit
     from .api.quantity import UndecidedError as UndecidedError
     from .api.solution import Solution as Solution
     from .api.statement import Statement as Statement
@@ -43,7 +44,7 @@ _EXPORTS = {
     "api.guarantee": "guarantee ErrorGuarantee Witness Dual",
     "api.method": "register",
     "api.problem": "Problem",
-    "api.program": "Program certify",
+    "api.program": "Program certify exact_pepit",
     "api.quantity": "UndecidedError",
     "api.solution": "Solution",
     "api.statement": "Statement prove",

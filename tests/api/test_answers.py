@@ -51,6 +51,9 @@ def test_typed_constraints_go_by_their_text(tmp_path):
     program = Program.from_file(written(tmp_path, BLEND)).subject_to("Y >= 1/2")
     solution = program.solve()
     assert (solution.multiplier("Y>=1/2"), solution.multiplier("MIX")) == ("2/5", "1/10")
+    blend = Program.from_file(written(tmp_path, BLEND))
+    for added, rate in ("X <= 0.7", "-1/5"), ("Y == 0.3", "1/5"):  # as for the file's own rows
+        assert blend.subject_to(added).solve().multiplier(added) == rate
     assert program.subject_to("X <= 1/2").solve().conflict == ["MIX", "Y >= 1/2", "X <= 1/2"]
 
 

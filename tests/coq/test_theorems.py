@@ -30,7 +30,10 @@ pytestmark = needs_coq
 
 NOT_COVERED = {
     "program-cones": "its program uses",
+    "program-curve": "its program uses",
     "program-entropy": "its program uses",
+    "program-face": "no exact optimum with multipliers",
+    "program-slater": "no exact optimum with multipliers",
     "program-escape": "its program uses",
     "program-exact": "its program uses sum_largest",
     "program-flat": "its program uses",

@@ -215,12 +215,9 @@ def test_names_stay_apart():
     [
         (lambda x: cp.Variable(boolean=True), "integer"),
         (lambda x: cp.Variable(2, integer=[(0,)])[1], "integer"),
-        (lambda x: cp.trace(cp.Variable((2, 2), PSD=True)), "semidefinite"),
-        (lambda x: cp.real(cp.Variable(complex=True)), "complex"),
-        (lambda x: cp.sigma_max(cp.diag(x)), "sigma_max"),
-        (lambda x: cp.norm(x, 3), "Pnorm with p = 3"),
-        (lambda x: cp.power(x[0], 3), "power with p = 3"),
-        (lambda x: -cp.geo_mean(x), "(?i)geo_?mean"),
+        (lambda x: -cp.von_neumann_entr(cp.diag(x)), "von_neumann_entr"),
+        (lambda x: -cp.sigma_max(cp.diag(x)), "not shown convex"),
+        (lambda x: cp.geo_mean(x), "not shown convex"),
         (lambda x: x[0] * x[1], "multiplies"),
         (lambda x: 1 / x[0], "inv_pos"),
         (lambda x: cp.quad_form(x, np.array([[1, 2], [2, 1]])), "indefinite"),
@@ -235,7 +232,7 @@ def test_what_is_not_covered_is_named(build, cause):
         certify(cp.Problem(cp.Minimize(build(cp.Variable(2)))))
 
 
-def test_a_semidefinite_constraint_is_named():
+def test_only_the_symmetric_part_is_semidefinite():
     X = cp.Variable((2, 2))
-    with pytest.raises(InputError, match="semidefinite"):
-        certify(cp.Problem(cp.Minimize(cp.trace(X)), [X >> 0]))
+    constraints = [X >> 0, cp.diag(X) == 1, X[1, 0] == -5]
+    assert certify(cp.Problem(cp.Maximize(X[0, 1]), constraints)).optimum == 7

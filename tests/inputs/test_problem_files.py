@@ -70,6 +70,17 @@ def test_each_form_of_the_quadratic_part(tmp_path, form):
     assert checked(written(tmp_path, BOWL.format(form), "bowl.qps")).optimum == Fraction(5, 6)
 
 
+def test_pulp_s_comment_gives_the_sense(tmp_path):
+    assert checked(written(tmp_path, "*SENSE:Maximize\n" + BLEND)).optimum == Fraction(173, 20)
+    assert checked(written(tmp_path, "*SENSE:Minimize\n" + BLEND)).optimum == Fraction(143, 20)
+
+
+def test_what_is_ignored_is_noted(tmp_path):
+    for name, word in ("second-set.mps", "OTHER"), ("free-row.mps", "MORE"):
+        (note,) = certify(written(tmp_path, SAVED[name])).notes
+        assert word in note
+
+
 def test_integers_are_refused_unless_they_are_relaxed(tmp_path):
     with pytest.raises(InputError, match=r"'Y' is integer.*--relax"):
         certify(written(tmp_path, MARKED))
@@ -97,6 +108,9 @@ def test_integers_are_refused_unless_they_are_relaxed(tmp_path):
         (FREE.replace("ENDATA", " UP BND Y 5\nENDATA"), "two different bounds"),
         (FREE.replace("ENDATA", " LO BND Y inf\nENDATA"), "no point can meet"),
         (FREE.replace("ENDATA", " UP OTHER X 5\nENDATA"), "the sets 'BND' and 'OTHER'"),
+        (FREE.replace("ENDATA", " LO OTHER Y 1\nENDATA"), "the sets 'BND' and 'OTHER'"),
+        (FREE.replace(" X MIX", "#X MIX"), "'#X' is no comment"),
+        (FREE.replace("BND Y 4.", "BND Y"), "lacks its number"),
         (FREE.replace("RNG MIX", "RNG COST"), "N row 'COST' has a range"),
         (FREE.replace("RANGES", " RHS MIX 1\nRANGES"), "in RHS twice"),
         (BLEND.replace("RANGES", "RANGSE"), "line 15"),

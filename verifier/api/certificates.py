@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from verifier.inputs.garbage import rarely_collected
+from verifier.inputs.models.shapes import Arrays
 from verifier.kernel import (
     Certificate,
     FormalProblem,
@@ -37,6 +38,7 @@ class HasModel(Protocol):
     """A Program."""
 
     _model: Model
+    _arrays: Arrays
 
 
 @dataclass(frozen=True)
@@ -67,8 +69,8 @@ def check(
 ) -> Check:
     """A certificate, or the path of one.
 
-    With `table`, it must also be about those atoms. With `program`, which is a Program or the path
-    of a problem file, it must be about that.
+    With `table`, it must also be about those atoms. With `program`, which is a problem file's path
+    or a Program that was read from one, it must be about that.
     """
     if coq:
         from verifier.coq.checking import Coq
@@ -105,7 +107,8 @@ def save_certificate(certificate: Json | None, path: str | PathLike[str]) -> Non
 
 def _model_of(program: "HasModel | str | PathLike[str]") -> Model:
     if not isinstance(program, str | PathLike):
-        expect(hasattr(program, "_model"), "program must be a Program, or the path of a file")
+        is_a_file = hasattr(program, "_model") and bool(program._arrays.description)
+        expect(is_a_file, "program must be the path of a file, or a Program.from_file")
         return program._model
     from verifier.inputs.files.programs import read_file  # numpy is slow to load
 

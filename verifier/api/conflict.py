@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from verifier.inputs.models.shapes import UsersConstraint
-from verifier.kernel import Infeasible, OutOfTime, Solved, time_limited
+from verifier.kernel import Infeasible, Model, OutOfTime, Solved, time_limited
 from verifier.search.budget import OutOfBudget
 
 from .quantity import UndecidedError
@@ -13,8 +13,11 @@ from .quantity import UndecidedError
 
 @dataclass(frozen=True)
 class Conflict:
-    """`seconds` is what the solve left of its time limit. Attributes of variables always hold."""
+    """`seconds` is what the solve left of its time limit. Attributes of variables always hold,
+    and so does the objective's domain.
+    """
 
+    model: Model
     solved: Solved
     constraints: Sequence[UsersConstraint]
     seconds: float
@@ -26,10 +29,11 @@ class Conflict:
         program, proof = self.solved.statement, self.solved.proof
         assert isinstance(proof, Infeasible)
         own = [x for x in self.constraints if not x.is_attribute]
-        groups = [[program.posed_rows[k] for k in x.rows if k is not None] for x in own]
+        groups = [sorted({k for k in (*x.rows, *x.defining) if k is not None}) for x in own]
         try:
             with time_limited(self.seconds):
-                return [own[k].subject for k in irreducible(program, proof.multipliers, groups)]
+                kept = irreducible(self.model, program, proof.multipliers, groups)
+            return [own[k].subject for k in kept]
         except (OutOfBudget, OutOfTime):
             raise UndecidedError(
                 "the program is infeasible, but no conflict was shown to have nothing to spare"

@@ -30,8 +30,8 @@ class Multipliers:
         constraint = self._known.get(_key(subject)) or self._respaced(subject)
         expect(
             bool(constraint.shapes),
-            "this cone was read as a formula, so it has no multipliers. Use certify, with affine "
-            "arguments",
+            "this constraint was rewritten, so it has no multipliers. A real cone has them if it "
+            "has affine arguments, and is given to certify",
         )
         entries, arrays = self.entries(constraint), list[Quantities]()
         if list(constraint.shapes) == [()]:

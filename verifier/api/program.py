@@ -3,7 +3,9 @@
 import copy
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from typing import TYPE_CHECKING, cast
 
@@ -26,13 +28,15 @@ from verifier.kernel import (
 from verifier.printing.statements import as_text, model_in_words
 from verifier.search.budget import Progress, silent
 
-from .optimization import Optimization
+from .geometric import geometric_solution
+from .optimization import MOST_DIGITS, Optimization
 from .rounding import meant_solution
 from .solution import Solution
 from .solving import Options, changed
 
 if TYPE_CHECKING:
     import cvxpy
+    from PEPit import PEP
 
     from verifier.inputs.floats import Reading
 
@@ -69,7 +73,7 @@ class Program(Optimization):
 
     @staticmethod
     def from_file(path: str | PathLike[str], *, relax: bool = False) -> "Program":
-        """An MPS or QPS file, which may be compressed. With `relax`, integers become reals."""
+        """An MPS, QPS, SDPA or CBF file, which may be compressed. `relax` lets integers be real."""
         from verifier.inputs.files.programs import read_file  # numpy is slow to load
 
         with rarely_collected():
@@ -78,7 +82,7 @@ class Program(Optimization):
     @property
     def variables(self) -> tuple[str, ...]:
         """As claims name them. Entry [i, j] of a cvxpy variable X is X_i_j."""
-        return tuple(self._model.variables)
+        return tuple(self._model.coordinates)
 
     def at(self, **values: Value | Sequence[object]) -> "Program":
         """The same program with some parameters set. An array parameter takes an array."""
@@ -96,7 +100,7 @@ class Program(Optimization):
         """With further constraints."""
         old, new = self._model.constraints, as_proposition(constraints).comparisons
         other = self._with(replace(self._model, constraints=[*old, *new]))
-        other._arrays = self._arrays.with_formulas(len(old), new)
+        other._arrays = self._arrays.with_formulas(self._model, new)
         return other
 
     def __repr__(self) -> str:
@@ -134,6 +138,7 @@ class Program(Optimization):
     def _labelled(self, solution: Solution) -> Solution:
         as_given = None if solution.as_given is None else self._labelled(solution.as_given)
         features = tuple(self._arrays.titles or self.variables)
+        solution = changed(solution, notes=(*self._arrays.notes, *solution.notes))
         return changed(solution, features=features, as_given=as_given, _arrays=self._arrays)
 
     def _solution(self, options: Options) -> Solution:
@@ -142,8 +147,9 @@ class Program(Optimization):
 
 
 def certify(
-    problem: "cvxpy.Problem | str | PathLike[str]",
+    problem: "cvxpy.Problem | PEP | str | PathLike[str]",
     *,
+    gp: bool = False,
     relax: bool = False,
     floats: "Reading" = "typed",
     digits: int = 20,
@@ -151,10 +157,17 @@ def certify(
     time_limit: float = math.inf,
     progress: Progress = silent,
 ) -> Solution:
-    """Solve a cvxpy problem as it stands, or the problem in an MPS or QPS file.
+    """Solve a cvxpy problem as it stands, one of PEPit's, or the problem in a file.
 
-    `relax` lets a file's integers be real. With floats="binary", each float is its binary value.
+    `gp` is for a geometric program. `relax` lets a file's integers be real. With floats="binary",
+    each float is its binary value.
     """
+    if gp:
+        more = digits + 3 if 1 <= digits <= MOST_DIGITS - 3 else digits
+        solve = partial(
+            certify, floats=floats, digits=more, time_limit=time_limit, progress=progress
+        )
+        return geometric_solution(problem, solve, digits)
     is_a_file = isinstance(problem, str | PathLike)
     expect(is_a_file or not relax, "relax is for files. In cvxpy, declare the variables as real")
     is_typed = floats == "typed" or not is_a_file
@@ -164,6 +177,10 @@ def certify(
         with time_limited(time_limit):
             if isinstance(problem, str | PathLike):
                 program = Program.from_file(problem, relax=relax)
+            elif type(problem).__module__.startswith("PEPit"):
+                from verifier.inputs.pepit import read_pep  # PEPit is optional
+
+                program = Program._of(*read_pep(problem))
             else:
                 program = Program._read(problem, floats, keeps_parameters=False)
             left = time_left()
@@ -172,6 +189,13 @@ def certify(
             Status.UNDECIDED, notes=("The time limit was reached while reading the model.",)
         )
     return program.solve(digits=digits, exact=exact, time_limit=left, progress=progress)
+
+
+def exact_pepit() -> AbstractContextManager[None]:
+    """Inside it, PEPit's arithmetic on step sizes is exact, as `certify` needs it to be."""
+    from verifier.inputs.pepit import exact_arithmetic  # PEPit is optional
+
+    return exact_arithmetic()
 
 
 def _entries(name: str, array: Array, value: object) -> Iterator[tuple[str, Value]]:

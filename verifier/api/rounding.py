@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from math import ceil
 
@@ -9,10 +10,11 @@ from flint import fmpq
 
 from verifier.inputs.models.shapes import Arrays
 from verifier.kernel import (
-    Gap,
+    FARTHEST,
+    Duality,
     Indefinite,
     Infeasible,
-    Minorant,
+    InputError,
     Model,
     Moves,
     OutOfTime,
@@ -21,6 +23,8 @@ from verifier.kernel import (
     SolvedNearby,
     Stationary,
     Status,
+    Unbounded,
+    WithDual,
     costs_of,
     ends,
     excerpt,
@@ -54,12 +58,62 @@ def meant_solution(
         given = outcome_of(model, lowered, options)
     except Indefinite:
         return _of_a_shifted_model(model, arrays, options)
-    solution = _with_duals(given.solution, given.solved, arrays)
+    if _may_need_cones(given) and not model.is_conic:
+        conic = replace(model, is_conic=True)
+        with suppress(InputError):  # a large quadratic form has no such lowering
+            if (again := outcome_of(conic, lambda: conic.lowered({}), options)).solved:
+                attempts = (*given.solution.attempts, *again.solution.attempts)
+                model, given = (
+                    conic,
+                    again._replace(solution=changed(again.solution, attempts=attempts)),
+                )
+    solution = _with_duals(given.solution, given.solved, model, arrays)
     if _is_suspect(given) and _holds_floats(arrays):
         with suppress(OutOfTime):
             if nearby := _moved(model, {}, given, arrays, options):
                 return _nearby_solution(nearby, solution, given, arrays, options)
+            if given.solved and _is_an_artefact(given.solved, solution, arrays):
+                note = (
+                    f"As given, the model {_outcome_in_words(solution)}, but that rests on the "
+                    "last bits of its computed floats, and no nearby model was found that does "
+                    "not. Look for dependent columns or costs. as_given has the literal answer."
+                )
+                fields = {"solvers": solution.solvers, "attempts": solution.attempts}
+                return changed(
+                    Solution(Status.UNDECIDED, notes=(note,), as_given=solution), **fields
+                )
     return changed(solution, notes=(*solution.notes, *_on_the_float_solver(solution)))
+
+
+def _may_need_cones(outcome: Outcome) -> bool:
+    """Whether nothing was found, and only a linear objective would allow the central path."""
+    search = outcome.search
+    if outcome.solved or search is None or search.is_linear:
+        return False
+    return not (search.is_piecewise and search.program.is_polyhedral)
+
+
+def _is_an_artefact(solved: Solved, solution: Solution, arrays: Arrays) -> bool:
+    """Of an answer that the float solver disputes, and that no allowed move mends."""
+    from verifier.search.nearby import sensitivity
+
+    if not _has_computed(arrays):
+        return False
+    if isinstance(solved.proof, Unbounded):
+        costs, direction = costs_of(solved.statement).items(), solved.proof.direction
+        terms = [as_fraction(x * direction[j]) for j, x in costs]
+        return abs(sum(terms, Fraction(0))) < as_fraction(FARTHEST) * sum(abs(x) for x in terms)
+    optimum = solution.optimum
+    return optimum is not None and _differs(
+        optimum.lower + Fraction(sensitivity(solved)) / 100, optimum
+    )
+
+
+def _has_computed(arrays: Arrays) -> bool:
+    from verifier.inputs.models.computed import is_computed
+
+    subjects = (arrays.objective, *(x.subject for x in arrays.constraints))
+    return any(is_computed(subject, arrays) for subject in subjects)
 
 
 def _holds_floats(arrays: Arrays) -> bool:
@@ -69,11 +123,10 @@ def _holds_floats(arrays: Arrays) -> bool:
 def _of_a_shifted_model(model: Model, arrays: Arrays, options: Options) -> Solution:
     if not _holds_floats(arrays):
         raise Indefinite
-    from verifier.inputs.models.computed import is_computed, long_among
+    from verifier.inputs.models.computed import long_among
     from verifier.search.nearby import NearbySearch, shift_for
 
-    subjects = (arrays.objective, *(x.subject for x in arrays.constraints))
-    has_computed, shifts = any(is_computed(x, arrays) for x in subjects), dict[str, fmpq]()
+    has_computed, shifts = _has_computed(arrays), dict[str, fmpq]()
     try:
         for name, form in model.forms.items():
             try:
@@ -87,17 +140,33 @@ def _of_a_shifted_model(model: Model, arrays: Arrays, options: Options) -> Solut
         outcome, nearby = outcome_of(model, lambda: search.program, options), None
         if _is_suspect(outcome):
             nearby = _moved(model, shifts, outcome, arrays, options)
-        if not nearby and outcome.solved and outcome.solution.status == Status.ATTAINED:
+        is_attained = outcome.solution.status == Status.ATTAINED
+        if not nearby and outcome.solved and is_attained and not _rests_on_the_shift(outcome):
             nearby = search.only_shifted(outcome.solved)
     except OutOfTime:
         return Solution(Status.UNDECIDED, notes=("The time limit was reached.",))
     if nearby:
         return _nearby_solution(nearby, None, outcome, arrays, options)
-    note = (
-        "A quadratic form is indefinite by its rounding. Once that is mended, the status is "
-        f"{outcome.solution.status}, and no nearby optimum was found."
+    status = outcome.solution.status
+    found = (
+        "its optimum rests on that move, so it may be unbounded"
+        if is_attained
+        else f"it is {status}"
     )
+    note = f"The model is indefinite by its rounding. Once that is mended, {found}."
     return Solution(Status.UNDECIDED, notes=(note,), solvers=outcome.solution.solvers)
+
+
+def _rests_on_the_shift(outcome: Outcome) -> bool:
+    """Then the point lies far out in a direction where the form was meant to be flat."""
+    from verifier.search.nearby import sensitivity
+
+    optimum, solved = outcome.solution.optimum, outcome.solved
+    assert optimum is not None
+    assert solved is not None
+    if isinstance(solved.proof, Stationary):
+        return _differs(optimum.lower + Fraction(sensitivity(solved)), optimum)
+    return _is_suspect(outcome)
 
 
 def _solver(options: Options) -> Callable[[Program], Solved]:
@@ -127,13 +196,19 @@ def _moved(
 ) -> SolvedNearby | None:
     """Only if the move changes the answer. Otherwise the float solver was simply wrong."""
     from verifier.inputs.models.computed import computed_rows, is_computed, long_among
-    from verifier.search.nearby import Computed, NearbySearch
+    from verifier.search.nearby import Computed, NearbySearch, has_dependent_equations
 
-    if given.search is None or (given.solved is None and not given.search.program.is_polyhedral):
+    if given.search is None:
         return None
-    costs = costs_of(given.search.program) if is_computed(arrays.objective, arrays) else {}
+    program, runs = given.search.program, given.solution.solvers
+    may_tilt = is_computed(arrays.objective, arrays) and not (
+        runs and "unbounded" in runs[0].status
+    )
+    costs = costs_of(program) if may_tilt else {}
     computed = Computed(computed_rows(model, arrays), sorted(long_among(costs.items())))
     if not computed.rows and not computed.costs:
+        return None
+    if given.solved is None and not has_dependent_equations(program, computed.rows):
         return None
     options.progress("looking whether rounding is the cause")
     search = NearbySearch(model, shifts, _solver(options))
@@ -162,7 +237,7 @@ def _nearby_solution(
         + largest_move(perturbation)
     )
     return changed(
-        _with_duals(solution, solved, arrays, moves),
+        _with_duals(solution, solved, nearby.statement, arrays, moves),
         status=Status.ATTAINED_NEARBY,
         perturbation=most,
         as_given=as_given,
@@ -195,7 +270,11 @@ def _loosened_constraints(moves: Moves, arrays: Arrays) -> str:
 
 
 def _with_duals(
-    solution: Solution, solved: Solved | None, arrays: Arrays, moves: Moves | None = None
+    solution: Solution,
+    solved: Solved | None,
+    model: Model,
+    arrays: Arrays,
+    moves: Moves | None = None,
 ) -> Solution:
     if solved is None:
         return solution
@@ -204,8 +283,8 @@ def _with_duals(
         seconds = 1e-9
         with suppress(OutOfTime):
             seconds = time_left()
-        return changed(solution, _conflict=Conflict(solved, arrays.constraints, seconds))
-    if not isinstance(proof, Stationary | Gap | Minorant):
+        return changed(solution, _conflict=Conflict(model, solved, arrays.constraints, seconds))
+    if not isinstance(proof, WithDual) or (isinstance(proof, Duality) and proof.exposing):
         return solution
     multipliers = posed_multipliers(program, moves or Moves(), proof.multipliers)
     return changed(solution, _multipliers=multipliers)

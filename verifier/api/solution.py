@@ -10,7 +10,10 @@ from typing import TYPE_CHECKING
 from verifier.inputs.models.shapes import Array, Arrays, shaped
 from verifier.kernel import (
     ZERO,
+    BoundCertificate,
     Curvature,
+    Curve,
+    Duality,
     Enclosure,
     Escape,
     Gap,
@@ -43,6 +46,7 @@ from .multipliers import Multipliers, Quantities
 from .predictor import Predictor, entries_of, predictor_json, predictor_of
 from .quantity import Quantity, UndecidedError, quantity, rounded_outwards
 from .uniqueness import Uniqueness
+from .worst_cases import WorstCaseProof, worst_case_proof
 
 if TYPE_CHECKING:
     import cvxpy
@@ -103,7 +107,11 @@ class Solution:
     attempts: tuple[Attempt, ...] = ()
     perturbation: Fraction = Fraction(0)
     as_given: "Solution | None" = None
+    at_least: Fraction | None = None  # one of these, where only that side of the optimum is known
+    at_most: Fraction | None = None
     _certificate: SolutionCertificate | None = None
+    _bound: BoundCertificate | None = None
+    _digits: int = 20
     _moves: Moves | None = None
     _multipliers: Vector | None = None  # of the rows that were posed
     _conflict: Conflict | None = None
@@ -120,7 +128,8 @@ class Solution:
         if self._certificate and self._moves:
             moved = NearbyCertificate(self._certificate, self._moves, as_fmpq(self.perturbation))
             return write_certificate(moved)
-        return write_certificate(self._certificate) if self._certificate else None
+        certificate = self._certificate or self._bound
+        return write_certificate(certificate) if certificate else None
 
     @property
     def conflict(self) -> list[object] | None:
@@ -138,29 +147,48 @@ class Solution:
         if array := self._array(variable):
             own = [entries[self._columns[x]] if x else quantity(ZERO) for x in array.names]
             return shaped(own, array.shape)
+        expect(
+            not self._arrays.is_geometric, "a geometric program gives the values of variables only"
+        )
         numbers = zip(problem.coordinates, self._certificate.stated.minimizer or (), strict=True)
         known = {**problem.settings, **dict(numbers)}
         if not isinstance(variable, str):
             from verifier.inputs.models.values import values_of  # cvxpy is slow to load
 
-            found = values_of(variable, self._arrays, known)
-            return shaped(list(map(quantity, found)), variable.shape)
+            expression = variable.expr if hasattr(variable, "NAME") else variable  # an objective
+            found = (
+                rounded_outwards(x, self._digits)
+                for x in values_of(expression, self._arrays, known)
+            )
+            return shaped(list(map(quantity, found)), expression.shape)
         formula = parse(variable)
         unknown = sorted(formula.names() - known.keys())
         expect(
             not unknown, "{} is not exactly one variable of this problem", min(unknown, default="")
         )
-        return quantity(evaluate(formula, known))
+        return quantity(rounded_outwards(evaluate(formula, known), self._digits))
 
-    def point(self, variable: "str | cvxpy.Variable") -> "Fraction | NDArray[np.object_]":
+    def point(self, variable: "str | cvxpy.Expression") -> "Fraction | NDArray[np.object_]":
         """At the certificate's own point, which is feasible, and optimal to within the gap."""
         proof = self._certificate.proof if self._certificate else None
-        if proof is None or isinstance(proof, Infeasible | Unbounded | Escape):
+        if proof is None or isinstance(proof, Infeasible | Unbounded | Curve | Escape):
             raise self._lacking("point", "nothing was certified")
-        if not (array := self._array(variable)):
+        expect(
+            not self._arrays.is_geometric, "a geometric program's point is not rational: use value"
+        )
+        if array := self._array(variable):
+            entries = (proof.point[self._columns[name]] if name else ZERO for name in array.names)
+            return shaped(list(map(as_fraction, entries)), array.shape)
+        if isinstance(variable, str) or not (
+            hasattr(variable, "is_affine") and variable.is_affine()
+        ):
             raise InputError(f"{excerpt(variable)} is not exactly one variable of this problem")
-        entries = (proof.point[self._columns[name]] if name else ZERO for name in array.names)
-        return shaped(list(map(as_fraction, entries)), array.shape)
+        from verifier.inputs.models.values import values_of  # cvxpy is slow to load
+
+        found = values_of(
+            variable, self._arrays, dict(zip(self._columns, proof.point, strict=False))
+        )
+        return shaped(list(map(as_fraction, found)), variable.shape)
 
     def multiplier(self, constraint: "str | cvxpy.Constraint") -> "Quantities | list[Quantities]":
         """At the certificate's dual point, with the shape and the sign that cvxpy gives it.
@@ -168,6 +196,14 @@ class Solution:
         For a row of a file, it is the rate at which the optimum changes with the row's bound.
         """
         return self._duals.of(constraint)
+
+    def written_proof(self) -> WorstCaseProof:
+        """Of a worst case from PEPit: the weight of each inequality, and the squares left over."""
+        expect(bool(self._arrays.points), "only a problem from PEPit has a written proof")
+        duals, certificate = self._duals, self._certificate
+        assert certificate is not None
+        assert isinstance(certificate.problem, Model)
+        return worst_case_proof(certificate.problem, self._arrays, duals)
 
     @cached_property
     def _duals(self) -> Multipliers:
@@ -185,6 +221,8 @@ class Solution:
     def _array(self, variable: object) -> Array | None:
         """Where it is one variable of this problem."""
         key = variable if isinstance(variable, str) else getattr(variable, "id", "")
+        if key in self._arrays.imaginary:
+            return None
         return self._arrays.variables.get(key, Array((), [key]) if key in self._columns else None)
 
     def _lacking(self, what: str, why: str) -> Exception:
@@ -252,8 +290,9 @@ def solution_of(problem: Posed, solved: Solved, digits: int) -> Solution:
         best,
         worst,
         predictor_of(list(map(as_fraction, ray)), bias),
-        notes=tuple(_notes(solved)),
+        notes=tuple(_notes(solved, digits)),
         limit=predictor_of(limit, bias),
+        _digits=digits,
         _certificate=SolutionCertificate(problem, stated, stated.optimum, proof),
     )
 
@@ -262,12 +301,18 @@ def _json(value: Quantity | None) -> dict[str, str] | None:
     return None if value is None else value.to_json()
 
 
-def _notes(solved: Solved) -> Iterator[str]:
+def _notes(solved: Solved, digits: int) -> Iterator[str]:
     found = solved.findings
+    if isinstance(solved.proof, Duality) and found.optimum is not None:
+        lower, upper = fraction_ends(found.optimum)
+        if (upper - lower) * 10**digits > max(1, abs(lower), abs(upper)):
+            yield f"The optimum could be enclosed only to fewer than the {digits} digits asked for."
+    if isinstance(solved.proof, Curve):
+        yield "The objective is unbounded along a curve, so no direction is given."
     if found.status == Status.FINITE:
         yield "The optimum is certified, but not whether it is attained."
     elif found.status == Status.ATTAINED and found.minimizer is None:
-        yield "A minimizer exists, but the minimizers could not be enclosed. They may be unbounded."
+        yield "A minimizer exists, but is not enclosed. The certificate has a point within the gap."
     if any(
         isinstance(x, Enclosure) for x in (solved.findings.best_error, solved.findings.worst_error)
     ):

@@ -5,7 +5,22 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from verifier.kernel import OutOfTime, Posed, Program, Solved, Stationary, Status, time_left
+from verifier.kernel import (
+    BoundCertificate,
+    Duality,
+    OutOfTime,
+    Posed,
+    Program,
+    Rejected,
+    Solved,
+    Stationary,
+    Status,
+    check_bound,
+    time_left,
+    time_limited,
+)
+from verifier.printing.numbers import as_fraction
+from verifier.printing.statements import bound_in_words
 from verifier.search.budget import OutOfBudget, Progress
 
 from .solution import Solution, solution_of
@@ -13,6 +28,9 @@ from .uniqueness import Uniqueness
 
 if TYPE_CHECKING:
     from verifier.search.plan import Search
+
+
+_GRACE = 2  # seconds
 
 
 class Options(NamedTuple):
@@ -56,9 +74,26 @@ def outcome_of(
         solution = Solution(Status.UNDECIDED, notes=(f"No certificate was found: {reason}.",))
     except OutOfTime:
         solution = Solution(Status.UNDECIDED, notes=("The time limit was reached.",))
+    if search and not solved and (search.sides.point or search.sides.multipliers):
+        solution = _with_one_side(solution, problem, search)
     if search:
         solution = changed(solution, solvers=tuple(search.runs), attempts=tuple(search.attempts))
     return Outcome(changed(solution, notes=(*solution.notes, *notes)), search, solved)
+
+
+def _with_one_side(solution: Solution, problem: Posed, search: "Search") -> Solution:
+    """The search may have used all the time, so this check has a little of its own."""
+    sides = search.sides
+    half = Duality(sides.point, ()) if sides.point else sides
+    with suppress(Rejected, OutOfTime), time_limited(_GRACE):
+        bound = check_bound(search.program, half).about(search.program).findings
+        return changed(
+            solution,
+            **{"at_most" if bound.relation == "<=" else "at_least": as_fraction(bound.value)},
+            notes=(*solution.notes, bound_in_words(bound)),
+            _bound=BoundCertificate(problem, bound, half),
+        )
+    return solution
 
 
 def read_from(problem: Posed, solved: Solved, options: Options) -> Solution:

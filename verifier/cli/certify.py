@@ -8,10 +8,9 @@ from typer import Argument, Option
 
 from verifier.api.predictor import entries_of
 from verifier.api.program import Program
-from verifier.api.quantity import Quantity, UndecidedError
+from verifier.api.quantity import Quantity, UndecidedError, quantity
 from verifier.api.solution import Solution
-from verifier.kernel import Json, Status
-from verifier.printing.text import counted, in_prose
+from verifier.kernel import Json, Status, WithDual
 
 from . import options as o
 from .output import SUCCESS, UNDECIDED, computing, print_json, print_rows, say
@@ -23,7 +22,10 @@ _UNIQUENESS: dict[object, str] = {True: "yes", False: "no", "unknown": "unknown"
 
 def certify(
     file: Annotated[
-        Path, Argument(help="An MPS or QPS file, which may be compressed.", show_default=False)
+        Path,
+        Argument(
+            help="An MPS, QPS, SDPA or CBF file, which may be compressed.", show_default=False
+        ),
     ],
     relax: o.Relax = False,
     exact: o.Exact = False,
@@ -63,10 +65,10 @@ def certify(
             }
         )
     else:
-        say(_account(file, description))
+        say(f"Read {file} as {program._arrays.account}\n")
         facts = [("optimum", solution.optimum), ("duality gap", solution.gap)]
         print_rows([("status", solution.status), *facts, ("unique", _UNIQUENESS.get(uniqueness))])
-        _print_entries("Values", values)
+        _print_entries("Values" if solution.minimizer else "A point within the gap", values)
         _print_entries("Multipliers", multipliers)
         _print_entries("A direction that improves without bound", _direction(solution))
         if conflict:
@@ -86,7 +88,11 @@ def _conflict(solution: Solution) -> tuple[list[object] | None, list[str]]:
 
 
 def _values(solution: Solution) -> dict[str, Quantity]:
-    return dict(zip(solution.features, entries_of(solution.minimizer), strict=False))
+    """Without an enclosed minimizer, those of the certificate's own point."""
+    entries, certificate = entries_of(solution.minimizer), solution._certificate
+    if not entries and certificate and isinstance(certificate.proof, WithDual):
+        entries = list(map(quantity, certificate.proof.point))
+    return dict(zip(solution.features, entries, strict=False))
 
 
 def _direction(solution: Solution) -> dict[str, Quantity]:
@@ -97,7 +103,7 @@ def _direction(solution: Solution) -> dict[str, Quantity]:
 def _multipliers(solution: Solution) -> dict[str, Quantity]:
     if solution._multipliers is None:
         return {}
-    rows = solution._arrays.constraints[: solution._arrays.named_rows]
+    rows = (x for x in solution._arrays.constraints if x.is_listed)
     return {str(x.subject): cast(Quantity, solution.multiplier(x.subject)) for x in rows}
 
 
@@ -113,22 +119,3 @@ def _print_entries(title: str, entries: dict[str, Quantity]) -> None:
     print_rows(shown[:_LISTED] or [["none"]], "  ")
     if shown[_LISTED:]:
         say(f"  and {len(shown) - _LISTED:,} more, which --json lists")
-
-
-def _account(file: Path, read: Json) -> str:
-    def count(key: str, noun: str) -> str:
-        return counted(cast(int, read[key]), noun)
-
-    sizes = [count("rows", "row"), count("columns", "column"), count("nonzeros", "nonzero")]
-    goal = f"the row {read['objective']}" if read["objective"] else "0"
-    goal += " plus a quadratic form" if read["quadratic_entries"] else ""
-    goal += f", with the constant {read['constant']}" if read["constant"] != "0" else ""
-    sentences = [f"Read {file} as {read['form']}: {in_prose(sizes)}. It {read['sense']}s {goal}."]
-    if read["relaxed_integers"]:
-        sentences.append(f"It is relaxed in {count('relaxed_integers', 'integer column')}.")
-    if read["implied_binaries"]:
-        sentences.append(f"{count('implied_binaries', 'such column')} with no bounds got 0 and 1.")
-    for key, kind in ("ignored_rows", "further N rows"), ("ignored_sets", "later sets"):
-        if names := cast(list[str], read[key]):
-            sentences.append(f"These {kind} are ignored: {', '.join(names[:_LISTED])}.")
-    return " ".join(sentences) + "\n"

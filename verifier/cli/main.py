@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _COMMANDS = {
     "verify": ("verify", "Run claims and write their report."),
     "solve": ("solve", "Certify the minimizers of one problem."),
-    "certify": ("certify", "Certify the linear or quadratic program in an MPS or QPS file."),
+    "certify": ("certify", "Certify the convex program in an MPS, QPS, SDPA or CBF file."),
     "check": ("check", "Re-check certificates with the kernel alone."),
     "export": ("export", "Write certificates as theorems that Coq checks."),
     "prove": ("prove", "Prove or refute a claim over a range of parameters."),

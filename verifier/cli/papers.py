@@ -167,7 +167,7 @@ def _comparison_rows(item: Listed) -> list[list[str]]:
     gaps = [_size(run.gap) for run in row.runs]
     is_exact = "weak-duality" in found.lemmas
     many = " and others" if found.unique is False else ""
-    return [
+    rows = [
         [
             "cost",
             _number(row.optimum),
@@ -182,6 +182,7 @@ def _comparison_rows(item: Listed) -> list[list[str]]:
         ],
         ["duality gap", "", _number(found.gap) if is_exact else "-", *gaps],
     ]
+    return rows if row.has_short_minimizer else rows[::2]
 
 
 def _size(x: float | None) -> str:

@@ -4,7 +4,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from verifier.kernel import PENALTIES, All, Expr, FormalProblem, Model, Posed, Table, parse
+from verifier.kernel import (
+    PENALTIES,
+    SEMIDEFINITE,
+    All,
+    Expr,
+    FormalProblem,
+    Model,
+    Posed,
+    Table,
+    order_of,
+    parse,
+    place_in_triangle,
+)
+from verifier.printing.matrices import slacks_of
 
 from .terms import (
     MARGIN,
@@ -125,16 +138,30 @@ def _program(model: Model) -> str:
             words = "divides by a variable" if node.op == "inverse" else f"uses {node.op}"
             raise NotCovered(f"its program {words}")
     goal = _filled("-x", x=model.objective) if model.maximizes else model.objective
-    constraints = All(tuple(model.constraints))
+    constraints, matrices = All(tuple(model.constraints)), semidefinite_matrices(model)
+    conditions = [proposition(constraints)] if model.constraints else []
+    conditions += (f"semidefinite {listed(listed(map(formula, r)) for r in m)}" for m in matrices)
+    entries = (x for matrix in matrices for row in matrix for x in row)
     objective, limits = (
         _of_entries(model, used, body, model.definitions)
         for used, body in [
             (goal.names(), formula(goal)),
-            (constraints.names(), proposition(constraints)),
+            (constraints.names().union(*map(Expr.names, entries)), " /\\ ".join(conditions)),
         ]
     )
-    limits = limits if model.constraints else "unconstrained"
+    limits = limits if conditions else "unconstrained"
     return f"Minimize {len(model.variables)}\n  {objective}\n  {limits}"
+
+
+def semidefinite_matrices(model: Model) -> list[list[list[Expr]]]:
+    matrices = []
+    for part in model.matrices:
+        if part.cone != SEMIDEFINITE:
+            raise NotCovered(f"its program uses the {part.cone.name} cone")
+        lines = range(order_of(part.size))
+        for cells in slacks_of(part, model.variables):
+            matrices.append([[cells[place_in_triangle(i, j)] for j in lines] for i in lines])
+    return matrices
 
 
 def _of_entries(
@@ -142,11 +169,10 @@ def _of_entries(
 ) -> str:
     """A function of the point v, whose body has names for its entries and for `formulas`."""
     lets = list[str]()
+    variables = problem.variables if isinstance(problem, Model) else problem.coordinates
     for token, expr in reversed(dict(formulas or {}).items()):
         if token in used:
             used = used | expr.names()
             lets.insert(0, f"let {name(token)} := {formula(expr)} in ")
-    entries = [
-        f"let {name(x)} := entry {j} v in " for j, x in enumerate(problem.coordinates) if x in used
-    ]
+    entries = [f"let {name(x)} := entry {j} v in " for j, x in enumerate(variables) if x in used]
     return f"(fun v => {''.join(entries + lets)}{body})"

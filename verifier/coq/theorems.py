@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from verifier.kernel import (
     LOSS,
+    SEMIDEFINITE,
+    BoundCertificate,
     Cases,
     Cell,
     Certificate,
@@ -38,6 +40,7 @@ from .every_minimizer import every_minimizer
 from .leaf import Leaf
 from .posing import in_the_margin
 from .script import Script
+from .semidefinite import semidefinite_optimum
 from .statements import (
     Conjunction,
     Translated,
@@ -80,6 +83,10 @@ def theorem_of(certificate: Certificate, stem: str) -> Theorem:
     script, title = Script(), f"{stem}_holds"
     certificate, example, example_script = _in_formulas(certificate), "", Script(script)
     match certificate:
+        case SolutionCertificate(Model() as model) if _is_semidefinite(model):
+            claim = semidefinite_optimum(certificate, script)
+        case BoundCertificate():
+            raise NotCovered("it bounds the optimum on one side only")
         case SolutionCertificate():
             claim = _at_a_point(
                 of_solution(certificate), PointProof(certificate.proof), certificate.stated, script
@@ -112,7 +119,7 @@ def theorem_of(certificate: Certificate, stem: str) -> Theorem:
 
 def _in_formulas(certificate: Certificate) -> Certificate:
     """With each row of a program's matrices written as a comparison."""
-    if isinstance(certificate, SolutionCertificate):
+    if isinstance(certificate, SolutionCertificate) and not _is_semidefinite(certificate.problem):
         return replace(certificate, problem=_without_matrices(certificate.problem))
     if isinstance(certificate, ClaimCertificate):
         statement = certificate.statement
@@ -124,9 +131,15 @@ def _in_formulas(certificate: Certificate) -> Certificate:
     return certificate
 
 
+def _is_semidefinite(problem: Posed) -> bool:
+    return isinstance(problem, Model) and any(x.cone == SEMIDEFINITE for x in problem.matrices)
+
+
 def _without_matrices(problem: Posed) -> Posed:
     if not isinstance(problem, Model):
         return problem
+    if problem.is_conic or problem.auxiliary:
+        raise NotCovered("its program is written with cones")
     if problem.forms:
         raise NotCovered("its program has a large quadratic form")
     rows = (part.rows.entries(i) for part in problem.matrices for i in range(part.rows.height))

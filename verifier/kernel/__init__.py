@@ -42,6 +42,7 @@ from .arithmetic.semidefinite import Indefinite, Symmetric, is_semidefinite, squ
 from .arithmetic.signs import ANY_SIGN, Cell, Polynomial, RationalFunction, unused
 from .arithmetic.sparse import RIGHT, Row, SparseSystem, TooLong, equation
 from .certificate import (
+    BoundCertificate,
     Certificate,
     ClaimCertificate,
     GuaranteeCertificate,
@@ -108,6 +109,7 @@ from .cones.exponential import EXPONENTIAL
 from .cones.linear import EQUAL_TO_ZERO, NONNEGATIVE
 from .cones.power import PowerCone
 from .cones.second_order import SECOND_ORDER
+from .cones.semidefinite import SEMIDEFINITE, order_of, place_in_triangle, triangle
 from .cones.table import CONES
 from .formats.proofs import write_point_proof
 from .formats.strict import Json, load
@@ -155,11 +157,11 @@ from .models.nearby import (
     moved_program,
     posed_multipliers,
     shifted,
-    size_of_form,
     sizes_of_rows,
 )
 from .programs.ball_blocks import BallBlock
 from .programs.domain import OutsideDomain
+from .programs.duality import Bound, check_bound
 from .programs.findings import Findings
 from .programs.gap import Unbalanced
 from .programs.minimizers import Polyhedron
@@ -169,6 +171,8 @@ from .programs.program import Block, Constraints, Program
 from .programs.proofs import (
     Branches,
     Curvature,
+    Curve,
+    Duality,
     Escape,
     Feasible,
     Gap,
@@ -180,6 +184,7 @@ from .programs.proofs import (
     Split,
     Stationary,
     Unbounded,
+    WithDual,
     converted,
 )
 from .programs.rules import Solved, check_solution
@@ -192,6 +197,7 @@ from .syntax.evaluation import (
     Values,
     evaluate,
     exact_value,
+    exponential,
     holds,
     logarithm,
     on_the_cell,

@@ -6,7 +6,7 @@ from typing import TypeAlias, assert_never
 
 from flint import fmpq
 
-from verifier.kernel.arithmetic.numbers import Number, ends
+from verifier.kernel.arithmetic.numbers import Number, ends, satisfies
 from verifier.kernel.claims.statement import RESULTS, FormalStatement
 from verifier.kernel.claims.verdicts import Argument, RangeProof, check_claim
 from verifier.kernel.classification.guarantee import GuaranteeProof, check_guarantee
@@ -19,6 +19,8 @@ from .claims.points import require_meaning
 from .claims.statement import Posed
 from .models.model import Model
 from .models.nearby import FARTHEST, Moves, check_nearby
+from .programs.duality import Bound, check_bound
+from .programs.proofs import Duality
 from .refusals import Rejected, require
 
 
@@ -42,6 +44,15 @@ class NearbyCertificate:
 
 
 @dataclass(frozen=True)
+class BoundCertificate:
+    """Where only one side of the optimum is known."""
+
+    problem: Posed
+    stated: Bound
+    proof: Duality[Number]
+
+
+@dataclass(frozen=True)
 class GuaranteeCertificate:
     question: Question
     stated: Number
@@ -55,7 +66,11 @@ class ClaimCertificate:
 
 
 Certificate: TypeAlias = (
-    SolutionCertificate | NearbyCertificate | GuaranteeCertificate | ClaimCertificate
+    SolutionCertificate
+    | NearbyCertificate
+    | BoundCertificate
+    | GuaranteeCertificate
+    | ClaimCertificate
 )
 
 
@@ -64,7 +79,7 @@ def problem_of(certificate: Certificate) -> Posed | None:
         return certificate.statement.problem
     if isinstance(certificate, NearbyCertificate):
         return certificate.solution.problem
-    return certificate.problem if isinstance(certificate, SolutionCertificate) else None
+    return None if isinstance(certificate, GuaranteeCertificate) else certificate.problem
 
 
 def lacks_a_loss(certificate: Certificate) -> bool:
@@ -96,6 +111,11 @@ def check_certificate(certificate: Certificate) -> frozenset[str]:
             _implies(solved.findings, stated)
             _encloses(dual, solved.findings.optimum, "dual")
             return nearby.lemmas
+        case BoundCertificate(problem, (relation, value), half):
+            side = check_bound(problem.lowered({}), half)
+            is_implied = satisfies(side.findings.value - value, side.findings.relation)
+            require(relation == side.findings.relation and is_implied, "the bound is misstated")
+            return side.lemmas
         case GuaranteeCertificate(question, enclosure, ends_proof):
             bounded = check_guarantee(question.at({}), ends_proof, {})
             _encloses(enclosure, bounded.findings, "the guarantee")

@@ -34,6 +34,8 @@ LIMITS = {
     "terms of a program": 5_000_000,
     "entries of a quadratic form": 5_000,
     "dense unknowns": 1_500,
+    "order of a matrix": 1_000,
+    "unknowns of a path": 4_000,
     "digits in a table": 1_000_000_000,
     "precision": 32_768,
     "bisections": 50_000,

@@ -25,6 +25,8 @@ LEMMAS = (
     "softplus",
     "minorant",
     "nearby",
+    "slater",
+    "tangent-cone",
 )
 
 

@@ -34,7 +34,7 @@ from verifier.kernel import (
 from verifier.printing.statements import assigned
 from verifier.search.budget import OutOfBudget
 from verifier.search.exact.stationary import completed
-from verifier.search.floats.runs import NOT_INSTALLED, SolverRun
+from verifier.search.floats.runs import ABSENT, NOT_INSTALLED, SolverRun
 from verifier.search.floats.scaling import to_float
 from verifier.search.plan import Search
 
@@ -44,7 +44,7 @@ from .sampling import point_of
 SOLVERS = ("ECOS", "SCS")
 # A float solver agrees within these, relative to 1 or to the certified number if that is larger.
 VALUE_TOLERANCE, POINT_TOLERANCE = 1e-4, 1e-2
-_PLOTTED_POINTS = 9
+_PLOTTED_POINTS, _LISTED_ENTRIES = 9, 4
 
 
 class Symbolic(NamedTuple):
@@ -85,7 +85,7 @@ class Row:
             self.point_distance(run),
         )
         if optimum is None or value is None:
-            return run.status == NOT_INSTALLED or (optimum is None and run.value is None)
+            return run.status in ABSENT or (optimum is None and run.value is None)
         size = max(abs(to_float(x)) for x in (ONE, *(self.certified.minimizer or ())))
         is_near = point is None or point <= POINT_TOLERANCE * size
         return is_near and value <= VALUE_TOLERANCE * max(1, abs(to_float(optimum)))
@@ -96,6 +96,11 @@ class Row:
         if run.error is None or best is None or worst is None:
             return False
         return not ends(best)[0] <= fmpq(run.error) <= ends(worst)[1]
+
+    @property
+    def has_short_minimizer(self) -> bool:
+        """Whether it fits a column of a table."""
+        return len(self.certified.minimizer or ()) <= _LISTED_ENTRIES
 
     @property
     def agrees(self) -> bool:

@@ -28,7 +28,7 @@ def with_linear_formulas(model: Model) -> Model:
     sums = {k: x if x.op == "sum" else parse(f"{x.text} + 0") for k, x in affines.items()}
     model = replace(model, definitions={**sums, **model.definitions}, affines={})
     linear = (part for part in model.matrices if not part.cone.is_curved)
-    comparisons = [x for part in linear for x in _comparisons(part, model.variables)]
+    comparisons = [x for part in linear for x in comparisons_of(part, model.variables)]
     curved = [part for part in model.matrices if part.cone.is_curved]
     return replace(model, constraints=[*model.constraints, *comparisons], matrices=curved)
 
@@ -62,7 +62,7 @@ def slacks_of(part: Constraints, variables: Sequence[str]) -> list[list[Expr]]:
     return [slacks[run] for run in part.runs]
 
 
-def _comparisons(part: Constraints, variables: Sequence[str]) -> Iterator[Comparison]:
+def comparisons_of(part: Constraints, variables: Sequence[str]) -> Iterator[Comparison]:
     relation = {NONNEGATIVE: ">=", EQUAL_TO_ZERO: "=="}[part.cone]
     for i, bound in enumerate(part.bounds):
         row = part.rows.entries(i)

@@ -8,15 +8,19 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from itertools import chain, islice
+from math import ceil, floor
 from typing import TypeAlias, TypeVar, assert_never
 
 from flint import fmpq
 
 from verifier.kernel import (
     PENALTIES,
+    SEMIDEFINITE,
     WIDE,
     All,
     Argument,
+    Bound,
+    BoundCertificate,
     Certificate,
     ClaimCertificate,
     Comparison,
@@ -26,9 +30,7 @@ from verifier.kernel import (
     Findings,
     FormalProblem,
     FormalStatement,
-    Gap,
     GuaranteeCertificate,
-    Minorant,
     Model,
     NearbyCertificate,
     Number,
@@ -41,8 +43,8 @@ from verifier.kernel import (
     Refutation,
     Samples,
     SolutionCertificate,
-    Stationary,
     Table,
+    WithDual,
     evaluate,
     lacks_a_loss,
     operator,
@@ -55,7 +57,7 @@ from verifier.kernel import (
 
 from .matrices import slacks_of, with_linear_formulas, with_quadratic_formulas
 from .moves import moves_in_words
-from .numbers import enclosure_text, fraction_ends
+from .numbers import decimal, enclosure_text, fraction_ends
 from .text import counted
 
 Fragment: TypeAlias = str | Expr | All | Table
@@ -134,6 +136,8 @@ def model_in_words(model: Model) -> Sentence:
         objective=[model.objective],
         affines=[],  # these two are among the formulas now
         forms=[],
+        auxiliary=[],  # they are variables like any other
+        is_conic=[],  # it means the same
         variables=[
             " over ",
             *_listed(model.variables),
@@ -164,6 +168,8 @@ def _length(model: Model) -> int:
 
 def _in_a_cone(part: Constraints, variables: Sequence[str]) -> Iterator[Fragment]:
     details = "".join(f" with the {name} {x}" for name, x in vars(part.cone).items())
+    if part.cone == SEMIDEFINITE:
+        details = ", as the upper triangle of a matrix, column by column"
     for slacks in slacks_of(part, variables):
         yield from (", with (", *_listed(slacks), f") in the {part.cone.name} cone{details}")
 
@@ -284,8 +290,11 @@ def certificate_in_words(certificate: Certificate) -> list[str]:
                 *_solution(problem, stated, has_dual_point(proof)),
             ]
         case NearbyCertificate(solution, moves, perturbation):
+            assert isinstance(solution.problem, Model)
             posed, *findings = certificate_in_words(solution)
             return [posed, moves_in_words(moves, perturbation, solution.problem), *findings]
+        case BoundCertificate(problem, bound):
+            return [as_text(problem_in_words(problem)), bound_in_words(bound)]
         case GuaranteeCertificate(question, enclosure):
             return [
                 as_text(["It encloses ", *question_in_words(question), f": {_number(enclosure)}."])
@@ -296,10 +305,15 @@ def certificate_in_words(certificate: Certificate) -> list[str]:
     assert_never(certificate)
 
 
+def bound_in_words(bound: Bound) -> str:
+    side, rounding = ("most", ceil) if bound.relation == "<=" else ("least", floor)
+    value = decimal(fraction_ends(bound.value)[0], 20, rounding)
+    return f"The optimum is at {side} {value}. No bound on its other side is certified."
+
+
 def has_dual_point(proof: Proof[Number] | None) -> bool:
     """Whether the proof's gap is a duality gap. The rule `curvature` checks no dual point."""
-    inner = proof.rest if isinstance(proof, Escape | Minorant) else proof
-    return isinstance(inner, Stationary | Gap)
+    return isinstance(proof.rest if isinstance(proof, Escape) else proof, WithDual)
 
 
 def all_equal(values: Mapping[str, Expr]) -> All:

@@ -11,6 +11,7 @@ from matplotlib.transforms import Bbox
 
 from verifier.kernel import (
     ZERO,
+    Curve,
     Escape,
     Infeasible,
     Number,
@@ -38,7 +39,7 @@ _LABEL_PLACES = [(0, 12), (0, -13), (22, 7), (-22, 7), (22, -9), (-22, -9), (0, 
 
 
 def minimizers_in(proof: Proof[Number]) -> dict[str, Vector]:
-    if isinstance(proof, Unbounded | Escape | Infeasible):
+    if isinstance(proof, Unbounded | Curve | Escape | Infeasible):
         return {}
     names = ("minimizer", "second minimizer", "third minimizer")
     return dict(zip(names, [proof.point, *further_minimizers(proof)], strict=False))

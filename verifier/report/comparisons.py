@@ -13,7 +13,7 @@ from verifier.papers.spreads import spreads
 from verifier.papers.summary import Listed
 from verifier.printing import latex
 from verifier.printing.numbers import decimal, fraction_ends
-from verifier.search.floats.runs import NOT_INSTALLED
+from verifier.search.floats.runs import ABSENT
 
 from .layout import fitted, inline, tabular
 from .proofs import loss_in_words
@@ -45,6 +45,8 @@ def point_rows(listed: Sequence[Listed]) -> str:
             " & ".join([*cost, verdict]) + r" \\*",
             " & ".join(point) + r" & \\",
         ]
+        if not row.has_short_minimizer:
+            lines[1:] = [lines[1].removesuffix("*")]
         blocks.append("\n".join(lines))
     return "\n\\addlinespace[2pt]\n".join(blocks)
 
@@ -80,12 +82,12 @@ def range_table(listed: Sequence[Listed], extreme: bool) -> str:
             f"{sum(r.form_holds for r in points):,}" if has_form else "--",
         ]
         for spread in spreads(points) if points else ():
-            is_missing = points[0].runs[SOLVERS.index(spread.solver)].status == NOT_INSTALLED
+            status = points[0].runs[SOLVERS.index(spread.solver)].status
             sizes = map(size, (spread.value, spread.minimizer, spread.gap))
             counts = [spread.flips, spread.other_errors, *([spread.unanswered] if extreme else [])]
             measured = (
-                [rf"\multicolumn{{{5 + extreme}}}{{l}}{{{NOT_INSTALLED}}}"]
-                if is_missing
+                [rf"\multicolumn{{{5 + extreme}}}{{l}}{{{status}}}"]
+                if status in ABSENT
                 else [*sizes, *map(str, counts)]
             )
             rows.append([*lead, spread.solver, *measured])

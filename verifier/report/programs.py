@@ -8,6 +8,8 @@ from verifier.kernel import (
     EQUAL_TO_ZERO,
     NONNEGATIVE,
     Constraints,
+    Curve,
+    Duality,
     Escape,
     Findings,
     Gap,
@@ -37,7 +39,8 @@ def program_in_words(
     if isinstance(proof, Infeasible):
         return "No point is feasible: a weighted sum of the constraints is a contradiction."
     if found.optimum is None:
-        return "The objective improves without bound along a feasible ray."
+        path = "curve" if isinstance(proof, Curve) else "ray"
+        return f"The objective improves without bound along a feasible {path}."
     optimum, sentences = number(found.optimum), list[str]()
     if isinstance(proof, Escape):
         return f"The objective tends to ${optimum}$ along a ray, and no point attains that."
@@ -53,7 +56,9 @@ def program_in_words(
             table = document.table(caption + _legend(program), _rows(problem, program, proof))
             sentences.append(f"With the dual weights of {table}, the rows sum to a constant.")
         sentences.append(f"The duality gap is 0, and the optimum is ${optimum}$.")
-    elif isinstance(proof, Gap | Minorant):
+    elif isinstance(proof, Duality) and found.minimizer:
+        sentences.append(f"A dual point has the same value, so the optimum is ${optimum}$.")
+    elif isinstance(proof, Gap | Minorant | Duality):
         sentences.append(gap_in_words(found))
     else:
         sentences.append(f"By the lemma curvature, the optimum is ${optimum}$.")

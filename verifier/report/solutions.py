@@ -6,6 +6,8 @@ from math import ceil
 from verifier.kernel import (
     ZERO,
     Curvature,
+    Curve,
+    Duality,
     Escape,
     Feasible,
     Gap,
@@ -40,7 +42,7 @@ def solution_in_words(
 ) -> str:
     """The sheet may already have columns, such as a reference's margins."""
     found = check_solution(program, proof).findings
-    assert not isinstance(proof, Newton | Feasible | Infeasible)
+    assert not isinstance(proof, Newton | Feasible | Infeasible | Duality | Curve)
     if isinstance(proof, Unbounded | Escape):
         sheet.add_margins("Margin of the ray", proof.direction)
         end = "without bound" if found.optimum is None else f"towards ${number(found.optimum)}$"

@@ -33,6 +33,8 @@ _LEMMAS_NEEDED = {
     "stationarity": "weak-duality",
     "zero-margins": "curvature",
     "active-set": "confinement",
+    "slater": "weak-duality",
+    "tangent-cone": "weak-duality",
 }
 _SHORT = 12  # claims up to which a report lists them all, and keeps every proof in its place
 

@@ -4,15 +4,13 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from verifier.inputs.trees import joined, tree_of
 from verifier.kernel import (
-    IDENTITY,
-    ONE,
-    Block,
-    Constraints,
+    ZERO,
     Infeasible,
+    Model,
     Program,
     Rejected,
-    SparseMatrix,
     SparseSystem,
     Status,
     TooLarge,
@@ -26,57 +24,60 @@ from .plan import Search
 
 
 def irreducible(
-    program: Program, multipliers: Vector, groups: Sequence[Sequence[int]]
+    model: Model, program: Program, multipliers: Vector, groups: Sequence[Sequence[int]]
 ) -> list[int]:
-    """Some of the groups of rows, given a Farkas proof. A row in no group is always in force.
+    """Some of the groups of posed rows, given a Farkas proof. A row in no group always holds.
 
     Without any one of them, the kernel finds the rest feasible, or their rows are independent.
     Raises OutOfBudget where that is not settled.
     """
-    used = {i for i, x in enumerate(multipliers) if x != 0}
-    grouped = {i for group in groups for i in group}
-    always = [i for i in range(len(multipliers)) if i not in grouped]
+    posed = range(len(program.posed_rows))
+    always = set(posed).difference(*groups)
+    used = _used(model, program, multipliers, posed)
     kept = [k for k, group in enumerate(groups) if not used.isdisjoint(group)]
-    if _is_a_circuit(program, used, [always, *(groups[k] for k in kept)]):
+    if _is_a_circuit(program, multipliers, [sorted(always), *(groups[k] for k in kept)]):
         return kept
     for k in list(kept):
         if k not in kept:
             continue
         others = [other for other in kept if other != k]
-        rows = sorted([*always, *(i for other in others for i in groups[other])])
-        solved = Search(_confined_to(program, set(rows)), surveys=False).certify()
+        rows = always.union(*(groups[other] for other in others))
+        solved = Search(_confined_to(model, rows).lowered({}), surveys=False).certify()
         if isinstance(solved.proof, Infeasible):
-            used = {i for i, x in zip(rows, solved.proof.multipliers, strict=True) if x != 0}
+            used = _used(model, solved.statement, solved.proof.multipliers, sorted(rows))
             kept = [other for other in others if not used.isdisjoint(groups[other])]
         elif solved.findings.status not in (Status.ATTAINED, Status.FINITE):
             raise OutOfBudget("a part of the conflict was not shown feasible")
     return kept
 
 
-def _is_a_circuit(program: Program, used: set[int], groups: Sequence[Sequence[int]]) -> bool:
+def _used(model: Model, program: Program, multipliers: Vector, rows: Sequence[int]) -> set[int]:
+    """Of the model's rows that a program has. A formula may count by the rows of its functions."""
+    formulas = range(0 if _has_only_posed_rows(program) else len(model.constraints))
+    own = zip(rows, program.posed_rows, strict=True)
+    return {k for k, i in own if k in formulas or multipliers[i] != 0}
+
+
+def _has_only_posed_rows(program: Program) -> bool:
+    """Apart from the unit's."""
+    return len(program.bounds) == len(program.posed_rows) + 1
+
+
+def _is_a_circuit(program: Program, multipliers: Vector, groups: Sequence[Sequence[int]]) -> bool:
     """Whether the used rows have only one dependence, and the groups have no other row that counts.
 
     Then any fewer can be met as equations, which also meets the other side of a range.
     """
-    numbers = list(program.bounds)
-    if not program.is_polyhedral:
+    if not program.is_polyhedral or not _has_only_posed_rows(program):
         return False
-    for group in groups:
-        others = (program.rows.entries(numbers[i]) for i in group if i not in used)
-        is_idle = all(
-            entries.keys() == {program.width - 1} for entries in others
-        )  # as for the unit
-        if not is_idle and not (
-            used.intersection(group) and _is_a_range(program, [numbers[i] for i in group])
-        ):
+    numbers = list(program.bounds)
+    used = {i for i, x in zip(numbers, multipliers, strict=True) if x != 0}
+    for rows in ([numbers[program.posed_rows[k]] for k in group] for group in groups):
+        if not used.issuperset(rows) and (used.isdisjoint(rows) or not _is_a_range(program, rows)):
             return False
     with suppress(Rejected, TooLarge):
-        rows = [
-            {j: rational(x) for j, x in program.rows.entries(numbers[i]).items()}
-            for i in timed(used)
-        ]
-        rank = program.width - len(SparseSystem(rows, program.width).free)
-        return rank == len(used) - 1
+        forms = [{j: rational(x) for j, x in program.rows.entries(i).items()} for i in timed(used)]
+        return program.width - len(SparseSystem(forms, program.width).free) == len(used) - 1
     return False
 
 
@@ -89,14 +90,14 @@ def _is_a_range(program: Program, rows: Sequence[int]) -> bool:
     return is_opposite and program.bounds[rows[0]] + program.bounds[rows[1]] < 0
 
 
-def _confined_to(program: Program, kept: Collection[int]) -> Program:
-    """Only these rows of its constraints, and nothing to minimize."""
-    parts: list[Block | Constraints] = [Block(IDENTITY, SparseMatrix([{}], program.width), [ONE])]
-    first = 0
-    for _, part in program.constraints:
-        own = [i for i in range(part.rows.height) if first + i in kept]
-        if own:
+def _confined_to(model: Model, kept: Collection[int]) -> Model:
+    """With only these rows, and nothing left of the objective but its domain."""
+    first, matrices = len(model.constraints), []
+    for part in model.matrices:
+        if own := [i for i in range(part.rows.height) if first + i in kept]:
             bounds = [part.bounds[i] for i in own]
-            parts.append(replace(part, rows=part.rows.select(own), bounds=bounds))
+            matrices.append(replace(part, rows=part.rows.select(own), bounds=bounds))
         first += part.rows.height
-    return Program(program.width, parts, program.auxiliary)
+    constraints = [x for k, x in enumerate(model.constraints) if k in kept]
+    objective = joined(tree_of(ZERO), "*", model.objective)
+    return replace(model, objective=objective, constraints=constraints, matrices=matrices)

@@ -10,6 +10,7 @@ from flint import fmpq
 
 from verifier.kernel import (
     NONNEGATIVE,
+    Duality,
     Number,
     OptimalSetProof,
     Program,
@@ -57,6 +58,7 @@ class Context:
     runs: list[SolverRun] = field(default_factory=list)  # what those solvers returned
     surveys: bool = True  # whether an exact proof is extended to all the minimizers
     best: Solved | None = None
+    sides: Duality[Number] = field(default_factory=lambda: Duality((), ()))  # perhaps only one
     float_point: Floats | None = None  # of a program, what the first float solver took for optimal
     attempts: list[Attempt] = field(default_factory=list)
 

@@ -16,6 +16,7 @@ from verifier.kernel import (
     ZERO,
     Affine,
     Block,
+    Duality,
     Gap,
     Indefinite,
     Max,
@@ -32,23 +33,24 @@ from verifier.kernel import (
     Stationary,
     Status,
     Vector,
+    WithDual,
     check_nearby,
     costs_of,
     moved_program,
     rational,
     shifted,
-    size_of_form,
     sizes_of_rows,
     supports_of,
 )
 
 from .budget import OutOfBudget
-from .floats.scaling import Floats, sparse_floats
+from .floats.scaling import Floats, sparse_floats, to_floats, to_sparse
 from .linear import from_float
 
 _SHARES = (fmpq(1, 2**47), fmpq(1, 2**41))  # of a size: some dozens of roundings, then thousands
 _SHIFTS = (fmpq(1, 2**48), fmpq(1, 2**44), fmpq(1, 2**40))
 _ROUNDS = 6
+_MOST_CELLS = 4_000_000
 _ABSOLUTE = Max((IDENTITY, Affine(-ONE, ZERO)))
 
 
@@ -60,33 +62,37 @@ class Computed(NamedTuple):
 
 
 def shift_for(form: QuadraticForm) -> fmpq:
-    """The multiple of the identity that mends an indefinite form, if rounding can be the cause.
-
-    Rounding moves an entry in proportion to the diagonal entries of its row and its column.
-    """
-    side, matrix = form.side, sparse_floats(form.matrix, len(form.matrix))
-    diagonal = side * matrix.diagonal()
-    scales = 1 / np.sqrt(np.where(diagonal > 0, diagonal, np.abs(diagonal).max() or 1))
-    margins = (
-        fmpq(*(1 / x**2).as_integer_ratio()) * FARTHEST * len(scales) for x in scales.tolist()
-    )
-    if _is_definite_with(form, [side * x for x in margins]):
-        for share in _SHIFTS:
-            shift = side * _power_below(share * size_of_form(form))
-            if _is_definite_with(form, [shift] * len(scales)):
-                return shift
+    """The share of its diagonal that mends an indefinite form, if rounding can be the cause."""
+    for share in _SHIFTS:
+        with suppress(Indefinite):
+            if form.shifted(share).sign:
+                return share
     raise Indefinite
 
 
-def _is_definite_with(form: QuadraticForm, additions: list[fmpq]) -> bool:
-    rows = [
-        {**row, i: row.get(i, ZERO) + x}
-        for i, (row, x) in enumerate(zip(form.matrix, additions, strict=True))
-    ]
-    with suppress(Indefinite):
-        nonzeros = [{j: x for j, x in row.items() if x} for row in rows]
-        return QuadraticForm(nonzeros, form.arguments).sign == form.side
-    return False
+def sensitivity(solved: Solved) -> float:
+    """To first order, how far an exact optimum can move if each coefficient is rounded once."""
+    program, proof = solved.statement, solved.proof
+    if not isinstance(proof, Stationary):
+        return 0.0
+    sizes = np.abs(to_floats(proof.point))
+    pulls = np.abs(to_floats([support.pull for support in supports_of(program, proof)[0]]))
+    terms = (pulls * to_floats(program.weights)) @ (abs(to_sparse(program.rows)) @ sizes)
+    curved = sizes @ (abs(to_sparse(program.hessian)) @ sizes) if program.hessian else 0.0
+    return float((terms + curved) * np.finfo(float).eps)
+
+
+def has_dependent_equations(program: Program, posed: Collection[int]) -> bool:
+    """In floats, among these rows, if they are few enough to tell."""
+    first = program.rows.height - len(program.bounds)
+    spans = [range(k, k + p.rows.height) for k, p in program.constraints if p.cone == EQUAL_TO_ZERO]
+    rows = (first + program.posed_rows[k] for k in posed)
+    equations = [program.rows.entries(i) for i in rows if any(i in span for span in spans)]
+    if not 0 < len(equations) * program.width <= _MOST_CELLS:
+        return False
+    return bool(
+        np.linalg.matrix_rank(sparse_floats(equations, program.width).toarray()) < len(equations)
+    )
 
 
 class NearbySearch:
@@ -128,7 +134,7 @@ class NearbySearch:
                 tilts = True
             elif status == Status.INFEASIBLE and not amounts:
                 amounts = self._amounts(share, computed.rows, point)
-            elif not isinstance(proof, Stationary | Gap | Minorant):
+            elif not isinstance(proof, WithDual):
                 return None
             else:
                 moves, proof = self._needed(amounts, allowances, solved)
@@ -156,11 +162,11 @@ class NearbySearch:
 
     def _needed(
         self, amounts: dict[int, fmpq], allowances: dict[int, fmpq], solved: Solved
-    ) -> tuple[Moves, Stationary[Number] | Gap | Minorant]:
+    ) -> tuple[Moves, Stationary[Number] | Gap | Duality[Number] | Minorant]:
         """The moves that an exact solution makes use of, and its proof for just those."""
         proof, program = solved.proof, self.program
         if not isinstance(proof, Stationary):
-            if allowances or not isinstance(proof, Gap | Minorant):
+            if allowances or not isinstance(proof, WithDual):
                 raise OutOfBudget("the costs can be tilted only for an exact solution")
             return Moves(amounts, {}, self.shifts), proof
         count, first = len(program.bounds), program.rows.height - len(program.bounds)

@@ -6,7 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verifier.kernel import WIDE, Coordinates, Matrix, OutOfTime, Rejected, Solved, Status, TooLarge
+from verifier.kernel import (
+    IDENTITY,
+    SEMIDEFINITE,
+    WIDE,
+    Coordinates,
+    Matrix,
+    OutOfTime,
+    Rejected,
+    Solved,
+    Status,
+    TooLarge,
+)
 
 from . import strategies
 from .budget import Attempt, OutOfBudget, in_users_terms
@@ -28,7 +39,9 @@ class Search(Context):
         with np.errstate(all="ignore"):
             if self.uses_cvxpy:  # the solvers' own answers are reported, even where none is needed
                 _ = self.solver_guess
-            plan = [_BASIS] if self.program.hessian else PLAN  # no other knows a quadratic form
+            # No other strategy knows a quadratic form, or a semidefinite cone.
+            plan = [_BASIS] if self.program.hessian else PLAN
+            plan = [_PATH] if SEMIDEFINITE in self.program.cones else plan
             for name, run in {x.name: x.run for x in plan if x.applies(self)}.items():
                 solved = self._attempted(name, run)
                 if solved and solved.findings.status != Status.FINITE:
@@ -62,6 +75,10 @@ class Search(Context):
     def is_piecewise(self) -> bool:
         """Whether its objective is piecewise quadratic, so that a rational optimum may exist."""
         return self.shapes is not None
+
+    @property
+    def is_linear(self) -> bool:
+        return all(block.function is IDENTITY for _, block in self.program.blocks)
 
     @property
     def is_piecewise_linear(self) -> bool:
@@ -126,6 +143,12 @@ _BASIS = Strategy(
     lambda s: s.is_piecewise and s.is_general and s.program.is_polyhedral,
     "A float solver's basis, or its active set, gives sparse equations to solve exactly.",
 )
+_PATH = Strategy(
+    "central path",
+    strategies.central_path,
+    lambda s: s.is_linear and not s.program.is_polyhedral,
+    "It needs no regular solution, and reduces a side without an interior to its face.",
+)
 PLAN = (
     Strategy(
         "active set",
@@ -186,8 +209,14 @@ PLAN = (
         lambda s: s.is_general,
         "A program without a float solution may be infeasible or unbounded.",
     ),
+    Strategy(
+        "exact Newton steps",
+        strategies.exact_newton,
+        lambda s: s.is_piecewise and s.is_dense,
+        "Without kinks, Newton's method in rationals ends at the minimizer.",
+    ),
     _BASIS._replace(
-        applies=lambda s: s.is_piecewise and s.program.is_polyhedral,
+        applies=lambda s: s.is_piecewise_linear and s.program.is_polyhedral,
         reason="It repairs an active set that floats got wrong, however badly the rows are scaled.",
     ),
     Strategy(
@@ -235,6 +264,7 @@ PLAN = (
         lambda s: True,
         "It encloses the optimum of any program, where no exact answer was found.",
     ),
+    _PATH,
     Strategy(
         "exact pivots",
         strategies.pivoting,

@@ -30,7 +30,7 @@ from verifier.kernel import (
 
 from .balls.curvature import corrected_once, with_rising_precision
 from .budget import OutOfBudget
-from .conic.exact import stationary_proof
+from .conic.exact import exact_newton_proof, stationary_proof
 from .conic.gaps import gap_theorem
 from .conic.rays import falling_ray, infeasible_proof
 from .conic.refining import Refinement
@@ -42,15 +42,21 @@ from .floats.guesses import start_from
 from .floats.scaling import Scaled
 from .floats.separation import separating_direction
 from .floats.vertices import vertex_proof
+from .interior.strategy import along_the_path
 from .linear import outweighing
 from .shapes import Start, for_each_row, shapes_of
 from .simplex.strategy import from_a_basis
 
 _EXACT_BITS = 20_000  # about the length of an exact solution, past which it is only enclosed
+_NEWTON_STEPS = 100
 
 
 def simplex_basis(search: Context) -> Solved | None:
     return from_a_basis(search, duality_gap)
+
+
+def central_path(search: Context) -> Solved | None:
+    return along_the_path(search)
 
 
 def float_vertex(search: Context) -> Solved | None:
@@ -194,6 +200,16 @@ def exact_or_enclosed(search: Context) -> Solved | None:
         return _working_set_solution(search)
     except TooLong:
         return duality_gap(search)
+
+
+def exact_newton(search: Context) -> Solved | None:
+    shapes = search.shapes
+    kinks = (shape.kink(k) for shape in shapes or () for k in range(len(shape.breaks)))
+    if not shapes or search.program.constraints or any(left != right for left, right in kinks):
+        return None
+    search.progress("solving exactly")
+    point = [ZERO] * search.program.width
+    return search.surveyed(exact_newton_proof(search.program, shapes, point, _NEWTON_STEPS))
 
 
 def duality_gap(search: Context) -> Solved | None:

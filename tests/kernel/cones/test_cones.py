@@ -9,7 +9,7 @@ import pytest
 from flint import arb, fmpq
 
 from tests.support.certificates import check, refused
-from verifier import InputError, Program, certify
+from verifier import Program, certify
 from verifier.kernel import (
     CONES,
     ONE,
@@ -64,7 +64,7 @@ def test_what_is_inside_is_a_member(cone):
         assert inside or cone.name == "zero"
 
 
-@pytest.mark.parametrize("cone", [cone for cone in SAMPLES if cone.is_curved], ids=repr)
+@pytest.mark.parametrize("cone", [cone for cone in SAMPLES if cone.name in GEOMETRIES], ids=repr)
 def test_the_search_knows_the_same_cone(cone):
     geometry = geometry_of(cone)
     assert cone.is_inside(list(map(arb, geometry.centre(3))))
@@ -73,7 +73,9 @@ def test_the_search_knows_the_same_cone(cone):
 
 
 def test_each_curved_cone_has_a_geometry():
-    assert set(GEOMETRIES) == {name for name, kind in CONES.items() if kind.is_curved}
+    """The central path knows matrices itself."""
+    curved = {name for name, kind in CONES.items() if kind.is_curved}
+    assert {*GEOMETRIES, "semidefinite"} == curved
 
 
 @pytest.mark.parametrize(
@@ -137,8 +139,8 @@ def test_the_statement_shows_the_cone():
     words = repr(Program.from_cvxpy(largest_mean(0.25)))
     assert "with (x, y, z) in the power cone with the exponent 1/4" in words
     x, p = cp.Variable(), cp.Parameter(name="p")
-    with pytest.raises(InputError, match="without parameters"):
-        Program.from_cvxpy(cp.Problem(cp.Maximize(x), [cp.PowCone3D(p, 1, x, 0.5)]))
+    root = Program.from_cvxpy(cp.Problem(cp.Maximize(x), [cp.PowCone3D(p, 1, x, 0.5)]))
+    assert float(root.at(p=9).solve().optimum) == 3
 
 
 @pytest.mark.parametrize(

@@ -81,13 +81,14 @@ def test_a_tilt_is_measured_against_the_largest_cost():
 
 def test_a_shift_is_measured_against_the_diagonal():
     def shifted(by):
-        form = {"matrix": [[[0, "2"]], [[1, f"-{by}"]]], "arguments": [[[0, "1"]], [[1, "1"]]]}
+        matrix = [[[0, "2"]], [[0, f"2 + 2*{by}"], [1, "2"]]]
+        form = {"matrix": matrix, "arguments": [[[0, "1"]], [[1, "1"]]]}
         problem, moves = model("x y", "Q", forms={"Q": form}), {"shifts": {"Q": by}}
         return nearby(problem, "0 0 1", "0", "0", moves=moves, perturbation="1e-12")
 
-    assert "nearby" in check(shifted("2e-12"))
+    assert "nearby" in check(shifted("1e-12"))
     with refused("a move is more than rounding"):
-        check(shifted("3e-12"))
+        check(shifted("1.1e-12"))
 
 
 def test_small_variables_do_not_count_as_1():

@@ -36,6 +36,10 @@ Record program := Minimize {
   variables : nat; objective : list R -> R; constraints : list R -> Prop }.
 Definition unconstrained (v : list R) : Prop := True.
 
+(** A matrix is the list of its rows. *)
+Definition semidefinite (M : list (list R)) : Prop :=
+  forall u, length u = length M -> 0 <= dot u (map (dot u) M).
+
 Definition feasible P v : Prop := length v = variables P /\ constraints P v.
 Definition minimizer P v : Prop :=
   feasible P v /\ forall u, feasible P u -> objective P v <= objective P u.

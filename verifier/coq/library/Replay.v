@@ -1,5 +1,5 @@
 (** All that an exported proof uses, but for Coq-Interval. *)
-From Coq Require Import Lra.
+From Coq Require Export Lra.
 From Coq Require Export NArith.
 From Verifier Require Export Vectors Formulas Cells Convex Losses.
 From Verifier Require Export Farkas Duality Minimizers Guarantees.

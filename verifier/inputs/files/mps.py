@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from verifier.kernel import ZERO, InputError, decimal_value, excerpt, expect, timed, within
+from verifier.kernel import ZERO, InputError, excerpt, expect, timed, within
+
+from .lines import Damaged, number_of
 
 _FIELDS = (1, 3), (4, 12), (14, 22), (24, 36), (39, 47), (49, 61)  # of the fixed form
 _INFINITE = fmpq(10) ** 20  # from which a bound is none, as for HiGHS and CPLEX
@@ -48,20 +50,14 @@ class MpsFile:
     ignored_sets: list[str] = field(default_factory=list)
 
 
-class _Damaged(InputError):
-    def __init__(self, line: int, mistake: object):
-        super().__init__(f"line {line}: {mistake}")
-        self.line = line
-
-
 def read_mps(lines: Sequence[str]) -> MpsFile:
     """Only the fixed form allows spaces in names. If both fail, the later fault is reported."""
     try:
         return _Reader(is_fixed=False).read(lines)
-    except _Damaged as free:
+    except Damaged as free:
         try:
             return _Reader(is_fixed=True).read(lines)
-        except _Damaged as fixed:
+        except Damaged as fixed:
             raise InputError(str(max(free, fixed, key=lambda fault: fault.line))) from None
 
 
@@ -91,6 +87,8 @@ class _Reader:
         try:
             for number, line in enumerate(timed(lines), 1):
                 if not (words := line.split()) or line[0] == "*":
+                    if line.upper().startswith("*SENSE:MAX") and not self.section:
+                        self.file.maximizes = True  # PuLP records the sense only in this comment
                     continue
                 if line[0].isspace() or not self._is_heading(words):
                     read(self._fields(line) if self.file.is_fixed else words)
@@ -101,7 +99,7 @@ class _Reader:
                     read = self._begin(words)
             raise InputError("the file ends without ENDATA, so it may be cut off")
         except InputError as mistake:
-            raise _Damaged(number, mistake) from None
+            raise Damaged(number, mistake) from None
 
     def _is_heading(self, words: list[str]) -> bool:
         """A free file's entries may begin in the first column too, and a set may be called RHS."""
@@ -136,7 +134,10 @@ class _Reader:
         return list(filter(None, (line[a:b].strip() for a, b in _FIELDS)))
 
     def _outside(self, words: list[str]) -> None:
-        raise InputError(f"{excerpt(words[0])} begins no section of an MPS file")
+        raise InputError(
+            f"{excerpt(words[0])} begins no section of an MPS file. A section's name, such as "
+            "ROWS, stands in the first column"
+        )
 
     def _sense(self, words: list[str]) -> None:
         sense = " ".join(words).upper()
@@ -199,11 +200,16 @@ class _Reader:
         else:
             has_set = len(words) == 4
         name, rest = (words[1], words[2:]) if has_set else ("", words[1:])
+        if (
+            len(rest) == 2
+            and not has_set
+            and rest[1] in file.columns
+            and rest[0] not in file.columns
+        ):
+            raise InputError(f"the bound of {excerpt(rest[1])} lacks its number")
         is_whole = len(rest) == 2 or (len(rest) == 1 and kind in _WITHOUT_A_VALUE)
         expect(is_whole, "{} is not a kind of bound, a column and a number", " ".join(words))
         j, value = self._known(rest[0]), self._limit(rest[1]) if rest[1:] else ZERO
-        if not self._is_first_set(name, rest[:1]):
-            return
         ends: dict[str, tuple[fmpq | Infinity | None, fmpq | Infinity | None]] = {
             "LO": (value, None),
             "LI": (value, None),
@@ -217,6 +223,9 @@ class _Reader:
         }
         expect(kind not in ("SC", "SI"), "semicontinuous variables are not covered")
         expect(kind in ends, "{} is no kind of bound", kind)
+        sides = [f"{side} {j}" for side, end in enumerate(ends[kind]) if end is not None]
+        if not self._is_first_set(name, sides):
+            return
         for bounds, end in zip((file.lower, file.upper), ends[kind], strict=True):
             if end is not None:
                 is_new = bounds.setdefault(j, end) == end
@@ -245,6 +254,9 @@ class _Reader:
         expect(not more, "ENDATA is followed by {}", more.strip())
         expect(bool(names), "the file has no columns")
         self._settle_the_sets()
+        for name in (name for name in names if name[0] in "*#$%"):
+            is_a_name = name[1:] and name[1:] not in file.columns
+            expect(bool(is_a_name), "{} is no comment, which needs * in the first column", name)
         is_known = file.objective is None or file.kinds.get(file.objective) == "N"
         expect(is_known, "the objective {} is no N row", file.objective)
         for (i, j), x in timed(file.quadratic.items()):
@@ -275,10 +287,7 @@ class _Reader:
 
     def _number(self, text: str) -> fmpq:
         if (number := self.numbers.get(text)) is None:
-            number = decimal_value(text.lower().replace("d", "e"))  # as Fortran writes exponents
-            if number is None:
-                raise InputError(f"{excerpt(text)} is not a number")
-            self.numbers[text] = number
+            self.numbers[text] = number = number_of(text)
         return number
 
     def _limit(self, text: str) -> fmpq | Infinity:

@@ -1,148 +1,29 @@
-"""A problem file as a model, with the names that it gives its rows and columns."""
+"""A problem file of any format as a model. The file's suffix gives the format."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
 
-from flint import fmpq
+from verifier.kernel import InputError, Model
 
-from verifier.kernel import (
-    EQUAL_TO_ZERO,
-    NONNEGATIVE,
-    ONE,
-    ZERO,
-    InputError,
-    Json,
-    Model,
-    excerpt,
-    expect,
-    timed,
-    within,
-)
-
-from ..models.assembly import Assembly
-from ..models.combinations import Combination, constant, summed
-from ..models.names import Namer
-from ..models.shapes import Array, Arrays, UsersConstraint
+from ..models.shapes import Arrays
+from .cbf import cbf_program
 from .lines import lines_of
-from .mps import Infinity, MpsFile, read_mps
+from .mps_programs import mps_program
+from .sdpa import sdpa_program
 
-_End = fmpq | Infinity
+_READERS: dict[str, Callable[[Sequence[str], bool], tuple[Model, Arrays]]] = {
+    ".dat-s": sdpa_program,
+    ".sdpa": sdpa_program,
+    ".cbf": cbf_program,
+}
 
 
 def read_file(path: str | PathLike[str], relax: bool) -> tuple[Model, Arrays]:
+    """A file with no suffix of another format is MPS."""
+    suffixes = (suffix.lower() for suffix in Path(path).suffixes[-2:])
+    read = next((_READERS[suffix] for suffix in suffixes if suffix in _READERS), mps_program)
     try:
-        return _program(read_mps(lines_of(Path(path))), relax)
+        return read(lines_of(Path(path)), relax)
     except InputError as error:
-        raise type(error)(f"{Path(path).name}: {error}") from None
-
-
-def _program(file: MpsFile, relax: bool) -> tuple[Model, Arrays]:
-    titles = list(file.columns)
-    if file.integers and not relax:
-        raise InputError(
-            f"the column {excerpt(titles[min(file.integers)])} is integer, which is not covered. "
-            "To certify the relaxation instead, pass --relax (relax=True in Python)"
-        )
-    within("terms of a program", sum(map(len, file.rows.values())) + len(file.quadratic))
-    namer = Namer(titles)
-    assembly, arrays = Assembly(namer), Arrays(titles=titles, description=_description(file))
-    names = [(namer.claim(title, ()) or namer.made_up("x"))[0] for title in timed(titles)]
-    entries = assembly.add_variables(names)
-    arrays.variables |= {
-        title: Array((), [name]) for title, name in zip(titles, names, strict=True)
-    }
-    sense = -1 if file.maximizes else 1
-    for name, row, lower, upper in timed(_constraints(file)):
-        rows, signs = list[int | None](), list[int]()
-        for sign, end in (1, lower), (-1, upper):
-            if isinstance(end, Infinity):
-                expect(end.sign != sign, "{} is an infinite bound that no point can meet", name)
-            elif sign > 0 or lower != upper:
-                cone = EQUAL_TO_ZERO if lower == upper else NONNEGATIVE
-                signed = row if sign > 0 else {j: -x for j, x in row.items()}
-                rows.append(assembly.add_row(cone, signed, end if sign > 0 else -end))
-                signs.append(sign * sense)
-        arrays.constraints.append(UsersConstraint(name, rows, signs))
-    arrays.named_rows = sum(kind != "N" for kind in file.kinds.values())
-    objective = assembly.tree(_objective(file, assembly, entries))
-    return assembly.model(objective, file.maximizes, arrays), arrays
-
-
-def _objective(file: MpsFile, assembly: Assembly, entries: list[Combination]) -> Combination:
-    offset = file.sides.get(file.objective or "", ZERO)
-    if isinstance(offset, Infinity):
-        raise InputError("the objective's constant is infinite")
-    costs = file.rows.get(file.objective or "", {})
-    linear = Combination.of((x, entries[j]) for j, x in costs.items())
-    used = sorted({i for (i, _), x in file.quadratic.items() if x})
-    places, matrix = {j: k for k, j in enumerate(used)}, [dict[int, fmpq]() for _ in used]
-    for (i, j), x in timed(file.quadratic.items()):
-        if x:
-            matrix[places[i]][places[j]] = x / 2
-    quadratic = assembly.quadratic(matrix, [entries[j] for j in used])
-    return summed([quadratic, linear, constant(-offset)])
-
-
-def _constraints(file: MpsFile) -> Iterator[tuple[str, dict[int, fmpq], _End, _End]]:
-    """The rows, and then the bounds. A variable's two bounds are two constraints, unless equal."""
-    for name, kind in file.kinds.items():
-        expect(kind != "N" or name not in file.ranges, "the N row {} has a range", name)
-        if kind != "N":
-            row = {j: x for j, x in file.rows[name].items() if x}
-            yield (
-                name,
-                row,
-                *_row_ends(name, kind, file.sides.get(name, ZERO), file.ranges.get(name)),
-            )
-    below, above = Infinity(-1), Infinity(1)
-    for name, j in file.columns.items():
-        is_binary = j in file.integers and j not in file.lower and j not in file.upper
-        lower, upper = file.lower.get(j, ZERO), file.upper.get(j, ONE if is_binary else above)
-        if j not in file.lower and isinstance(upper, fmpq) and upper < 0:
-            raise InputError(
-                f"the column {excerpt(name)} has a negative upper bound and no lower one, which "
-                "solvers read in different ways. Give it a line MI or LO in BOUNDS"
-            )
-        if lower == upper:
-            yield f"fixed value of {name}", {j: ONE}, lower, upper
-            continue
-        if lower != below:
-            yield f"lower bound of {name}", {j: ONE}, lower, above
-        if upper != above:
-            yield f"upper bound of {name}", {j: ONE}, below, upper
-
-
-def _row_ends(name: str, kind: str, side: _End, span: _End | None) -> tuple[_End, _End]:
-    if span is None:
-        return Infinity(-1) if kind == "L" else side, Infinity(1) if kind == "G" else side
-    if isinstance(side, Infinity):
-        raise InputError(f"the row {excerpt(name)} has a range around an infinite bound")
-    is_upwards = kind == "G" or (
-        kind == "E" and (span.sign if isinstance(span, Infinity) else span) > 0
-    )
-    if is_upwards:
-        return side, Infinity(1) if isinstance(span, Infinity) else side + abs(span)
-    return Infinity(-1) if isinstance(span, Infinity) else side - abs(span), side
-
-
-def _description(file: MpsFile) -> Json:
-    constraints = [name for name, kind in file.kinds.items() if kind != "N"]
-    offset = file.sides.get(file.objective or "", ZERO)
-    return {
-        "form": f"{'fixed' if file.is_fixed else 'free'} {'QPS' if file.quadratic else 'MPS'}",
-        "name": file.title,
-        "sense": "maximize" if file.maximizes else "minimize",
-        "objective": file.objective,
-        "constant": str(-offset) if isinstance(offset, fmpq) else None,
-        "rows": len(constraints),
-        "columns": len(file.columns),
-        "nonzeros": sum(len(file.rows[name]) for name in constraints),
-        "quadratic_entries": len(file.quadratic),
-        "relaxed_integers": len(file.integers),
-        "implied_binaries": len(file.integers.difference(file.lower, file.upper)),
-        "ignored_sets": file.ignored_sets,
-        "ignored_rows": [
-            k for k, kind in file.kinds.items() if kind == "N" and k != file.objective
-        ],
-    }
+        raise InputError(f"{Path(path).name}: {error}") from None

@@ -20,6 +20,7 @@ REARRANGING = {
     "index", "special_index", "reshape", "transpose", "Promote", "broadcast_to",
     "Hstack", "Vstack", "Concatenate", "diag_vec", "diag_mat", "upper_tri",
     "psd_wrap", "nsd_wrap", "symmetric_wrap", "nonneg_wrap", "nonpos_wrap", "real", "conj",
+    "skew_symmetric_wrap", "hermitian_wrap",
 }  # fmt: skip
 
 

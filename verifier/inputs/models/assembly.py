@@ -11,6 +11,7 @@ from verifier.kernel import (
     EQUAL_TO_ZERO,
     NONNEGATIVE,
     ONE,
+    SEMIDEFINITE,
     ZERO,
     Comparison,
     Cone,
@@ -24,6 +25,7 @@ from verifier.kernel import (
     Symmetric,
     squares_of,
     timed,
+    within,
 )
 
 from ..trees import raised
@@ -52,7 +54,7 @@ class Assembly:
         self.namer, self.keeps_formulas = namer, keeps_formulas
         self.variables, self.columns = list[str](), dict[Expr | None, int]()
         self.comparisons, self.forms = list[Comparison](), dict[str, QuadraticForm]()
-        self.affines: dict[str, Linear] = {}
+        self.affines, self.auxiliary = dict[str, Linear](), 0
         self._matrices, self._height = list[_Rows](), 0
         self._trees: dict[Combination, Expr] = {}  # so that an argument is named only once
 
@@ -62,6 +64,20 @@ class Assembly:
         self.columns.update(zip(nodes.values(), range(len(self.variables), 2**62), strict=False))
         self.variables += nodes
         return [Combination({nodes[name]: ONE} if name else {}) for name in names]
+
+    def add_auxiliary(self, count: int) -> list[Combination]:
+        """Variables that no finding is about. They must come after all others."""
+        self.auxiliary += count
+        within("variables", len(self.variables) + count)
+        return self.add_variables(self.namer.made_up("t", (count,)))
+
+    @property
+    def counts(self) -> tuple[int, int]:
+        return self._height, len(self.comparisons)
+
+    def rows_since(self, counts: tuple[int, int]) -> list[int]:
+        formulas = range(counts[1], len(self.comparisons))
+        return [*range(counts[0], self._height), *(~k for k in formulas)]
 
     def add_row(self, cone: Cone, row: Mapping[int, fmpq], bound: fmpq, size: int = 1) -> int:
         last = self._matrices[-1] if self._matrices else None
@@ -90,6 +106,14 @@ class Assembly:
         if len(rows) < len(slacks):
             return None
         return [self.add_row(cone, row, -row.pop(CONSTANT, ZERO), len(rows)) for row in rows]
+
+    def confine(self, cone: Cone, slacks: Sequence[Combination]) -> list[int]:
+        """As `add_in_a_cone`. A slack with a parameter or an irrational number gets a variable."""
+        plain = list(slacks)
+        for k in (k for k, slack in enumerate(slacks) if self.linear(slack) is None):
+            (plain[k],) = self.add_auxiliary(1)
+            self.add_comparison(plain[k], "==", slacks[k])
+        return self.add_in_a_cone(cone, plain) or []
 
     def linear(self, combination: Combination) -> dict[int, fmpq] | None:
         """Its coefficients by their columns, if it is affine and they are rational."""
@@ -139,15 +163,15 @@ class Assembly:
     def model(self, objective: Expr, maximizes: bool, arrays: Arrays) -> Model:
         """The rows of `arrays` get the numbers that the model gives them, with formulas first."""
         count, width = len(self.comparisons), len(self.variables)
-        for constraint in timed(arrays.constraints) if count else ():
-            rows = constraint.rows
-            rows[:] = [k if k is None else ~k if k < 0 else k + count for k in rows]
+        for place, constraint in enumerate(timed(arrays.constraints)) if count else ():
+            arrays.constraints[place] = constraint.renumbered(lambda k: ~k if k < 0 else k + count)
         matrices = [
             Constraints(cone, SparseMatrix(rows, width), bounds, size)
             for cone, size, rows, bounds in self._matrices
         ]
         formulas = self.variables, objective, maximizes, self.comparisons, self.namer.definitions
-        return Model(*formulas, {}, matrices, self.affines, self.forms)
+        is_conic = any(part.cone == SEMIDEFINITE for part in matrices)
+        return Model(*formulas, {}, matrices, self.affines, self.forms, self.auxiliary, is_conic)
 
     def _squares(self, matrix: Symmetric, arguments: Sequence[Combination]) -> Combination:
         terms = []

@@ -44,7 +44,7 @@ def declarations_of(parameter: cp.Parameter, names: list[str]) -> Iterator[Decla
 def structured(leaf: cp.Variable | cp.Parameter, names: list[str]) -> list[str]:
     """An entry that is always 0 has no name, and mirrored entries share one."""
     grid, attributes = np.array(names, dtype=object).reshape(leaf.shape), leaf.attributes
-    if attributes["symmetric"]:
+    if attributes["symmetric"] or attributes["PSD"] or attributes["NSD"]:
         grid = np.where(np.triu(np.ones(leaf.shape)), grid, np.swapaxes(grid, -1, -2))
     if attributes["diag"]:
         grid = np.where(np.eye(leaf.shape[-1]), grid, "")

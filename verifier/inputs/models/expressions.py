@@ -3,7 +3,8 @@
 import math
 import numbers
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import partial, reduce
+from itertools import pairwise
 from operator import mul, neg
 
 import cvxpy as cp
@@ -11,6 +12,7 @@ import numpy as np
 from flint import fmpq
 
 from verifier.kernel import (
+    LIMITS,
     ONE,
     ZERO,
     Expr,
@@ -25,19 +27,22 @@ from verifier.kernel import (
     within,
 )
 
-from ..floats import rational_of
+from ..floats import rational_of, rationals_of
 from ..formulas import Formula
 from ..trees import applied, joined, raised, tree_of
 from . import affine
 from .approximations import refuse_approximation
 from .assembly import Assembly
 from .combinations import Combination, Entries, array_of, constant, flat, summed
+from .conic_atoms import ConicAtoms, exponent_of
 
 # Later versions of cvxpy renamed some classes.
 _ALIASES = {
     "PowerApprox": "power",
     "Power": "power",
     "PnormApprox": "Pnorm",
+    "GeoMean": "geo_mean",
+    "GeoMeanApprox": "geo_mean",
     "HuberAtom": "huber",
     "Trace": "trace",
     "conv": "convolve",
@@ -65,6 +70,7 @@ class ExpressionReader:
         self.signs: dict[Expr, int] = {}  # of the variables and functions that have one
         self.plain: set[Expr] = set()  # those whose own formula shows it
         self.domains: dict[Expr, Sequence[Expr]] = {}
+        self.conic = ConicAtoms(assembly, self.read)
 
     def read(self, expression: cp.Expression) -> Entries:
         if isinstance(expression, cp.Variable | cp.Parameter) and expression.id in self.leaves:
@@ -168,9 +174,53 @@ class ExpressionReader:
             case "QuadForm":
                 matrix, vector = self._matrix(atom.args[1]), flat(self.read(atom.args[0]))
                 return np.array(self._quadratic(matrix, vector))
-        detail = {"power": "p", "Pnorm": "original_p", "sum_largest": "k"}.get(name)
-        which = f"{name} with {detail[-1]} = {getattr(atom, detail)}" if detail else name
-        raise InputError(f"the atom {which} is not covered. The manual lists those that are")
+            case "power" if _exponent(atom) == 0:
+                return affine.constants(np.ones(atom.shape), atom.shape)
+            case "cummax":
+                running = np.frompyfunc(partial(self.call, "max"), 2, 1)
+                return running.accumulate(self.read(atom.args[0]), atom.axis)
+            case "dotsort" if not atom.args[1].parameters():
+                return np.array(self._sorted_product(*map(flat, map(self.read, atom.args))))
+        is_fixed = all(x.constant is not None for arg in atom.args for x in flat(self.read(arg)))
+        found = self._of_constants(name, atom) if is_fixed else None
+        found = self.conic.entries(name, atom) if found is None else found
+        if found is None:
+            raise InputError(f"the atom {name} is not covered. The manual lists those that are")
+        return found
+
+    def _of_constants(self, name: str, atom: cp.Expression) -> Entries | None:
+        """Powers of numbers, which need no cone."""
+
+        def mean(xs: list[Combination]) -> Combination:
+            weights = [ONE] * len(xs) if atom._p_orig is None else rationals_of(atom._p_orig)
+            powers = (
+                self._raised(w / sum(weights, ZERO), x) for w, x in zip(weights, xs, strict=True)
+            )
+            return reduce(mul, powers)
+
+        def norm(xs: list[Combination]) -> Combination:
+            p = exponent_of(atom.original_p)
+            return self._raised(1 / p, summed(self._raised(p, self.call("abs", x)) for x in xs))
+
+        if name == "power":
+            return self._each(atom, partial(self._raised, exponent_of(atom._p_orig)))
+        reducing = {"geo_mean": mean, "Pnorm": norm}.get(name)
+        return reducing and affine.along_axes(atom, self.read(atom.args[0]), reducing)
+
+    def _raised(self, p: fmpq, x: Combination) -> Combination:
+        if p.q == 1 and 0 < p <= LIMITS["degree"]:
+            return self.power(int(p), x)
+        if not p or (p > 0 and not x.terms):
+            return x if p else _UNIT
+        return self.call("exp", constant(p) * self.call("log", x))
+
+    def _sorted_product(self, xs: list[Combination], weights: list[Combination]) -> Combination:
+        """Each step between two of the sorted weights multiplies a sum of the largest entries."""
+        given = [x.constant for x in weights if isinstance(x.constant, fmpq)]
+        expect(len(given) == len(weights), "the weights of dotsort must be rational numbers")
+        steps = sorted([*given, *[ZERO] * (len(xs) - len(given))], reverse=True)
+        drops = enumerate((a - b for a, b in pairwise([*steps, ZERO])), 1)
+        return Combination.of((drop, self._largest(fmpq(k), xs)) for k, drop in drops if drop)
 
     def call(self, function: str, *args: Combination) -> Combination:
         if function in ("max", "min") and len(args) == 1:

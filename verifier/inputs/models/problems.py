@@ -7,9 +7,11 @@ from dataclasses import replace
 import cvxpy as cp
 import numpy as np
 from flint import fmpq
+from numpy.typing import NDArray
 
 from verifier.kernel import (
     EXPONENTIAL,
+    ONE,
     SECOND_ORDER,
     ZERO,
     Expr,
@@ -29,25 +31,29 @@ from ..formulas import Formula
 from ..trees import joined, tree_of
 from .assembly import Assembly
 from .attributes import attributes_of, declarations_of, structured
-from .combinations import Combination, array_of, constant, flat
+from .combinations import Combination, Entries, array_of, constant, flat
 from .expressions import ExpressionReader
 from .infinities import Infinities
 from .names import Namer, entry_names, name_node
+from .rewriting import as_written, in_real_numbers
 from .shapes import Array, Arrays, UsersConstraint
 
 _SIGNS = {"nonneg": ">=", "pos": ">=", "nonpos": "<=", "neg": "<="}
-_SHAPING = ("symmetric", "diag", "sparsity", "bounds")
-_KINDS = {"PSD": "semidefinite", "NSD": "semidefinite", "boolean": "integer (boolean)"}
+_SHAPING = ("symmetric", "diag", "sparsity", "bounds", "PSD", "NSD")
+_KINDS = {"boolean": "integer (boolean)"}
 _RELATIONS = {"Inequality": "<=", "NonPos": "<=", "NonNeg": ">=", "Equality": "==", "Zero": "=="}
 
 
 def read_problem(problem: object, keeps_parameters: bool, floats: Reading) -> tuple[Model, Arrays]:
     """Without `keeps_parameters`, each parameter is its present value."""
-    expect(isinstance(problem, cp.Problem), "expected a cvxpy Problem")
+    expect(isinstance(problem, cp.Problem), "expected a cvxpy Problem, a PEP or the path of a file")
+    real, imaginary = in_real_numbers(problem)
     try:
         with reading_floats(floats):
-            model, arrays = _ProblemReader(problem, keeps_parameters).model()
-        return model, replace(arrays, floats=floats)
+            model, arrays = _ProblemReader(real, keeps_parameters).model()
+        if real is not problem:
+            arrays.constraints = as_written(arrays.constraints, problem, imaginary)
+        return model, replace(arrays, floats=floats, imaginary=imaginary)
     except RecursionError:
         raise InputError("the model is past the limit on nesting") from None
 
@@ -73,11 +79,19 @@ class _ProblemReader:
             self._add_parameter(parameter)
         for variable in sorted(variables, key=lambda variable: not _is_named(variable)):
             self._add_variable(variable)
+        for variable in variables:  # a bound may need auxiliary variables, which come last
+            self._add_attributes(variable)
 
     def model(self) -> tuple[Model, Arrays]:
         objective = self.assembly.tree(self.reader.read(self.problem.objective.expr).item())
         for constraint in {x.id: x for x in self.problem.constraints}.values():
+            before = self.assembly.counts
             self._add_constraint(constraint)
+            own = self.arrays.constraints[-1]
+            defining = set(self.assembly.rows_since(before)).difference(own.rows)
+            self.arrays.constraints[-1] = own._replace(defining=sorted(defining))
+        is_convex = not self.reader.conic.is_used or self.problem.is_dcp()
+        expect(is_convex, "the model is not shown convex: it does not follow cvxpy's rules (DCP)")
         self._keep_domains(objective)
         maximizes = isinstance(self.problem.objective, cp.Maximize)
         return self.assembly.model(objective, maximizes, self.arrays), self.arrays
@@ -108,11 +122,16 @@ class _ProblemReader:
         for key in variable.id, variable.name():
             is_repeated = key in self.arrays.variables
             self.arrays.variables[key] = None if is_repeated else Array(variable.shape, listed)
+
+    def _add_attributes(self, variable: cp.Variable) -> None:
+        attributes, matrix = set(attributes_of(variable)), self.reader.leaves[variable.id]
+        for attribute in attributes & {"PSD", "NSD"}:
+            self._add_semidefinite(matrix if attribute == "PSD" else -matrix)
         limits: list[tuple[str, object]] = [
             (_SIGNS[x], 0) for x in sorted(attributes & _SIGNS.keys())
         ]
         for relation, _ in limits:
-            keys = (key for entry in entries for key in entry.terms if key)
+            keys = (key for entry in flat(matrix) for key in entry.terms if key)
             self.reader.signs |= dict.fromkeys(keys, 1 if relation == ">=" else -1)
         limits += zip((">=", "<="), variable.attributes.get("bounds") or (), strict=False)
         for relation, bound in limits:
@@ -128,9 +147,18 @@ class _ProblemReader:
                 constraint, rows, [constraint.shape], -1 if _RELATIONS[name] == "==" else 1
             )
             return
-        if name not in ("SOC", "ExpCone", "PowCone3D"):
-            kind = "semidefinite" if "PSD" in name else name
-            raise InputError(f"a {kind} constraint is not covered")
+        if name == "PSD":
+            cells = self._add_semidefinite(self.reader.read(args[0]))
+            own = UsersConstraint.of_a_matrix(constraint, args[0].shape[-1], cells)
+            is_single = args[0].ndim == 2
+            self.arrays.constraints.append(own if is_single else own._replace(shapes=[]))
+            return
+        if name in ("RSOC", "PowConeND"):
+            self._add_as_other_cones(name, constraint)
+            self._record(constraint, [], [])
+            return
+        name = name.removesuffix("Approx")
+        expect(name in ("SOC", "ExpCone", "PowCone3D"), f"a {name} constraint is not covered")
         # The place of each entry of the arguments, with a row for each cone.
         slacks = [x for arg in args for x in flat(self.reader.read(arg))]
         places = np.split(np.arange(len(slacks)), np.cumsum([arg.size for arg in args[:-1]]))
@@ -150,9 +178,7 @@ class _ProblemReader:
     def _add_cone(self, name: str, exponent: fmpq | None, slacks: list[Combination]) -> list[int]:
         """As its own rows where it can be, and otherwise as one comparison."""
         if exponent is not None:
-            rows = self.assembly.add_in_a_cone(PowerCone(exponent), slacks)
-            expect(rows is not None, "a power cone needs affine arguments without parameters")
-            return rows or []
+            return self.assembly.confine(PowerCone(exponent), slacks)
         cone = SECOND_ORDER if name == "SOC" else EXPONENTIAL
         has_interior = name == "SOC" or bool(slacks[1].terms)
         has_rows = has_interior and not self.assembly.keeps_formulas
@@ -161,6 +187,27 @@ class _ProblemReader:
         first, *others = slacks
         function, limit = ("norm2", first) if name == "SOC" else ("rel_entr", -first)
         return [self.assembly.add_comparison(self.reader.call(function, *others), "<=", limit)]
+
+    def _add_semidefinite(self, stack: Entries) -> list[int]:
+        matrices = stack.reshape(-1, *stack.shape[-2:])
+        return [row for matrix in matrices for row in self.reader.conic.semidefinite(matrix)]
+
+    def _add_as_other_cones(self, name: str, constraint: cp.Constraint) -> None:
+        def runs(array: NDArray[np.generic]) -> list[list[Combination]]:
+            """One for each cone."""
+            turned = array.T if constraint.axis == 0 else array
+            return turned.reshape(constraint.args[1].size, -1).tolist()
+
+        first, second, *third = map(self.reader.read, constraint.args)
+        if name == "RSOC":  # 2 t u >= |x|^2
+            for t, u, xs in zip(flat(first), flat(second), runs(third[0]), strict=True):
+                half = constant(ONE / 2) * u
+                self.assembly.confine(SECOND_ORDER, [t + half, t - half, *xs])
+            return
+        expect(not constraint.alpha.parameters(), "a power cone's exponent cannot be a parameter")
+        weights = runs(np.asarray(constraint.alpha.value, float))
+        for xs, own, z in zip(runs(first), weights, flat(second), strict=True):
+            self.reader.conic.mean_above(xs, rationals_of(np.array(own)), z)
 
     @staticmethod
     def _exponents(constraint: cp.Constraint) -> Sequence[fmpq | None]:

@@ -1,10 +1,13 @@
 """What a model's user calls its variables and constraints, and which shapes they have."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
-from verifier.kernel import Comparison, Json
+from flint import fmpq
+
+from verifier.kernel import ONE, Comparison, Json, Model, place_in_triangle
 
 from .declarations import Declaration
 
@@ -30,10 +33,24 @@ class UsersConstraint(NamedTuple):
     """
 
     subject: object
-    rows: list[int | None]
-    signs: Sequence[int]
+    rows: Sequence[int | None]
+    signs: Sequence[int | fmpq]
     shapes: Sequence[tuple[int, ...]] = ((),)
     is_attribute: bool = False
+    is_listed: bool = False  # among the multipliers that the command prints
+    defining: Sequence[int] = ()  # the rows that its functions needed
+
+    def renumbered(self, number: Callable[[int], int]) -> "UsersConstraint":
+        rows = [k if k is None else number(k) for k in self.rows]
+        return self._replace(rows=rows, defining=list(map(number, self.defining)))
+
+    @staticmethod
+    def of_a_matrix(subject: object, order: int, rows: Sequence[int | None]) -> "UsersConstraint":
+        """A semidefinite one, from the rows of its triangle. Its multiplier is the dual matrix."""
+        cells = list(product(range(order), repeat=2))
+        shares = [ONE if i == j else ONE / 2 for i, j in cells]
+        own = [rows[place_in_triangle(i, j)] for i, j in cells]
+        return UsersConstraint(subject, own, shares, [(order, order)])
 
 
 @dataclass
@@ -41,7 +58,7 @@ class Arrays:
     """A variable is listed under its name and its cvxpy id. A name that two share has None.
 
     `constants` has the values that cvxpy's parameters had, by their ids. A file has `titles` for
-    its variables and a `description`. Its first `named_rows` constraints are rows, and not bounds.
+    its variables, and says how it was read in a `description` and in an `account` in words.
     """
 
     variables: dict[str | int, Array | None] = field(default_factory=dict)
@@ -50,20 +67,26 @@ class Arrays:
     constraints: list[UsersConstraint] = field(default_factory=list)
     objective: object = None
     constants: "dict[int, NDArray[np.float64]]" = field(default_factory=dict)
+    imaginary: dict[int, int] = field(default_factory=dict)  # the ids of imaginary parts
     titles: Sequence[str] = ()
     description: Json | None = None
-    named_rows: int = 0
+    account: str = ""
+    points: Sequence[str] = ()  # from PEPit, the vectors of the Gram matrix G
+    values: Sequence[str] = ()  # and the entries of F
+    is_geometric: bool = False  # whether the model is about the logarithms of the user's numbers
+    notes: Sequence[str] = ()  # on how it was read
     floats: Literal["typed", "binary"] = "typed"
 
-    def with_formulas(self, first: int, comparisons: Sequence[Comparison]) -> "Arrays":
-        """For a model that gains these, as its rows from `first` on. Each goes by its text."""
-        count = len(comparisons)
+    def with_formulas(self, model: Model, comparisons: Sequence[Comparison]) -> "Arrays":
+        """For that model with these added. Each goes by its text, and has its source's signs."""
+        first, count = len(model.constraints), len(comparisons)
         constraints = [
-            x._replace(rows=[k if k is None or k < first else k + count for k in x.rows])
-            for x in self.constraints
+            x.renumbered(lambda k: k if k < first else k + count) for x in self.constraints
         ]
         for k, comparison in enumerate(comparisons, first):
             sign = -1 if comparison.relation == "==" else 1
+            if self.description:
+                sign = -1 if (comparison.relation == "<=") != model.maximizes else 1
             constraints.append(UsersConstraint(comparison.text, [k], [sign]))
         return replace(self, constraints=constraints)
 

@@ -14,6 +14,7 @@ from .assembly import Assembly
 from .combinations import Combination, array_of, constant, flat
 from .expressions import ExpressionReader
 from .names import Namer, name_node
+from .rewriting import real_expression
 from .shapes import Arrays
 
 
@@ -21,6 +22,7 @@ def values_of(expression: object, arrays: Arrays, known: Mapping[str, Number]) -
     """In numpy's order. A parameter of the program has the value with which it was solved."""
     if not isinstance(expression, cp.Expression):
         raise InputError(f"{excerpt(expression)} is no variable or expression of this problem")
+    real = real_expression(expression, arrays.imaginary)
     reader, values = ExpressionReader(Assembly(Namer(known))), dict(known)
 
     def entry(name: str) -> Combination:
@@ -28,7 +30,7 @@ def values_of(expression: object, arrays: Arrays, known: Mapping[str, Number]) -
         return constant(value if isinstance(value, fmpq) else Formula(name_node(name)))
 
     with reading_floats(arrays.floats):
-        for leaf in (*expression.variables(), *expression.parameters()):
+        for leaf in (*real.variables(), *real.parameters()):
             is_variable = isinstance(leaf, cp.Variable)
             array = (
                 arrays.variables.get(leaf.id) if is_variable else arrays.parameters.get(leaf.name())
@@ -39,7 +41,10 @@ def values_of(expression: object, arrays: Arrays, known: Mapping[str, Number]) -
                 reader.leaves[leaf.id] = array_of(map(entry, array.names), leaf.shape)
             else:
                 expect(not is_variable, "{} is no variable of this problem", leaf)
-        trees = list(map(reader.namer.tree, flat(reader.read(expression))))
+        trees = list(map(reader.namer.tree, flat(reader.read(real))))
+    expect(
+        not reader.conic.is_used, "the value of a fractional power or a matrix atom is not covered"
+    )
     for name, formula in reader.namer.definitions.items():
         values[name] = evaluate(formula, values)
     return [evaluate(tree, values) for tree in trees]

@@ -138,10 +138,10 @@ class _Elimination:
 
 def _is_definite(matrix: fmpq_mat, bits: int) -> bool:
     with working_precision(bits):
-        return _is_definite_in_balls(arb_mat(matrix))
+        return is_definite_in_balls(arb_mat(matrix))
 
 
-def _is_definite_in_balls(matrix: arb_mat) -> bool:
+def is_definite_in_balls(matrix: arb_mat) -> bool:
     """Whether each symmetric matrix in the balls is: its first half, and then the complement."""
     time_left()
     if (order := matrix.nrows()) < 2:
@@ -150,7 +150,7 @@ def _is_definite_in_balls(matrix: arb_mat) -> bool:
     first, beside = (
         arb_mat([row[span] for row in rows[:half]]) for span in (slice(half), slice(half, None))
     )
-    if not _is_definite_in_balls(first):
+    if not is_definite_in_balls(first):
         return False
     last = arb_mat([row[half:] for row in rows[half:]])
-    return _is_definite_in_balls(last - beside.transpose() * first.solve(beside, nonstop=True))
+    return is_definite_in_balls(last - beside.transpose() * first.solve(beside, nonstop=True))

@@ -40,6 +40,14 @@ class Cone:
         starts = timed(range(0, len(entries), size))
         return next((k for k in starts if not has(entries[k : k + size])), None)
 
+    def is_chain(self, vectors: Sequence[Vector], is_dual: bool = False) -> bool:
+        """Whether each is in the tangent cone, of this cone or of its dual, at those before it.
+
+        For the dual, that means z . s >= 0 for each s of the cone that is orthogonal to the earlier
+        vectors. It is enough that all are in the cone, and a subclass may accept more.
+        """
+        return all(map(self.dual_contains if is_dual else self.contains, vectors))
+
     def is_inside(self, s: Sequence[arb]) -> bool:
         """Whether every point of these balls is shown to be in the interior."""
         return False

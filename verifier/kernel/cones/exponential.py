@@ -30,6 +30,13 @@ class Exponential(Cone):
         a, b, c = z
         return self.contains([a - b, -a, c]) if a != 0 else b >= 0 and c >= 0
 
+    def is_chain(self, vectors: Sequence[Vector], is_dual: bool = False) -> bool:
+        """Where z can grow at will, only y >= 0 is left."""
+        (x, y, z), *later = vectors
+        if not is_dual and y == 0 and x <= 0 < z:
+            return all(v[1] >= 0 for v in later)
+        return super().is_chain(vectors, is_dual)
+
     def is_inside(self, s: Sequence[arb]) -> bool:
         x, y, z = s
         return y > 0 and x < y * (z / y).log()

@@ -22,6 +22,9 @@ class Nonnegative(_Linear):
     def contains(self, s: Vector) -> bool:
         return s[0] >= 0
 
+    def is_chain(self, vectors: Sequence[Vector], is_dual: bool = False) -> bool:
+        return next((x > 0 for (x,) in vectors if x != 0), True)
+
     def is_inside(self, s: Sequence[arb]) -> bool:
         return s[0] > 0
 

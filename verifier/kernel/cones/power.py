@@ -46,6 +46,13 @@ class PowerCone(Cone):
     def dual_contains(self, z: Vector) -> bool:
         return self.contains([z[0] / self.exponent, z[1] / (1 - self.exponent), z[2]])
 
+    def is_chain(self, vectors: Sequence[Vector], is_dual: bool = False) -> bool:
+        """Where one of x and y can grow at will, only the sign of the other is left."""
+        (x, y, z), *later = vectors
+        if z == 0 and x >= 0 and y >= 0 and x + y > 0:
+            return all((x > 0 or v[0] >= 0) and (y > 0 or v[1] >= 0) for v in later)
+        return super().is_chain(vectors, is_dual)
+
     def is_inside(self, s: Sequence[arb]) -> bool:
         return s[0] > 0 and s[1] > 0 and self._mean(s[0], s[1]) > abs(s[2])
 

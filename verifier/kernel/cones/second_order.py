@@ -18,6 +18,14 @@ class SecondOrder(Cone):
     def contains(self, s: Vector) -> bool:
         return s[0] >= 0 and dot(s[1:], s[1:]) <= s[0] * s[0]
 
+    def is_chain(self, vectors: Sequence[Vector], is_dual: bool = False) -> bool:
+        """Past a point on the boundary, only the product with its normal counts."""
+        moving = [v for v in vectors if any(x != 0 for x in v)]
+        if not moving or not self.contains(first := moving[0]):
+            return not moving
+        normal = [first[0], *(-x for x in first[1:])]
+        return next((x > 0 for v in moving if (x := dot(normal, v)) != 0), True)
+
     def is_inside(self, s: Sequence[arb]) -> bool:
         return s[0] > _norm(s[1:])
 

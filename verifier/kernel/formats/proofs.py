@@ -25,7 +25,7 @@ from verifier.kernel.refusals import Rejected, excerpt, require
 from verifier.kernel.syntax.trees import Expr
 
 from ..claims.ranges import Root, Space
-from ..programs.proofs import Feasible, Gap, Infeasible, Minorant, Newton, converted
+from ..programs.proofs import Curve, Duality, Feasible, Gap, Infeasible, Minorant, Newton, converted
 from ..syntax.evaluation import exact_value
 from ..syntax.parser import parse
 from ..syntax.trees import Comparison
@@ -71,6 +71,13 @@ def read_proof(value: object) -> Proof[Expr]:
             return Feasible(read_list(keyed(value, "rule predictor")["predictor"]))
         case "infeasible":
             return Infeasible(read_list(keyed(value, "rule multipliers")["multipliers"]))
+        case "duality":
+            both = keyed(value, "rule predictor multipliers", "exposing")
+            exposing = listed(both.get("exposing", []), read_list)
+            return Duality(read_list(both["predictor"]), read_list(both["multipliers"]), exposing)
+        case "curve":
+            curve = keyed(value, "rule start direction aid")
+            return Curve(*(read_list(curve[key]) for key in ("start", "direction", "aid")))
         case "minorant":
             return _read_minorant(keyed(value, "rule centre floor rest"))
         case "stationary" | "curvature" | "gap":
@@ -96,6 +103,11 @@ def write_proof(proof: Proof[Written]) -> Json:
         case Minorant(centre, floor, rest):
             lower: Json = {"centre": texts_of(centre), "floor": pairs_of(floor)}
             return {"rule": "minorant", **lower, "rest": write_proof(rest)}
+        case Duality(point, duals, exposing):
+            both: Json = {"predictor": texts_of(point), "multipliers": texts_of(duals)}
+            return {"rule": "duality", **both, **present(exposing=list(map(texts_of, exposing)))}
+        case Curve():
+            return {"rule": "curve", **{key: texts_of(x) for key, x in vars(proof).items()}}
         case Newton():
             box: Json = {"predictor": texts_of(proof.point), "radii": texts_of(proof.radii)}
             return {"rule": "newton", **box, "precision": proof.precision}

@@ -23,7 +23,7 @@ from verifier.kernel.refusals import Rejected, excerpt, require
 from verifier.kernel.syntax.evaluation import exact_value
 from verifier.kernel.syntax.parser import parse
 
-from ..certificate import NearbyCertificate
+from ..certificate import BoundCertificate, NearbyCertificate
 from ..claims.statement import Posed
 from ..classification.problem import PENALTIES
 from .proofs import (
@@ -85,8 +85,8 @@ class Format1:
                 facts = write_findings(stated, dual, problem.bias)
                 statement = {"problem": self.write_problem(problem), **facts}
                 return self._envelope("solution", statement, write_proof(proof))
-            case NearbyCertificate():
-                raise TypeError(f"format {self.version} has no moved models")
+            case NearbyCertificate() | BoundCertificate():
+                raise TypeError(f"format {self.version} has no such kind")
             case GuaranteeCertificate():
                 statement = write_question(certificate.question)
                 statement["guarantee"] = _write_quantity(certificate.stated)

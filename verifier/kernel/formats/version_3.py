@@ -4,15 +4,18 @@ from dataclasses import replace
 from functools import partial
 
 from ..answers import Status
-from ..certificate import Certificate, NearbyCertificate, lacks_a_loss
+from ..certificate import BoundCertificate, Certificate, NearbyCertificate, lacks_a_loss
 from ..claims.statement import Posed
 from ..claims.verdicts import ExampleLoss, RangeProof
 from ..models.model import Model
 from ..models.nearby import Moves
-from ..refusals import require
+from ..programs.duality import Bound
+from ..programs.proofs import Duality, converted
+from ..refusals import Rejected, require
+from ..syntax.evaluation import exact_value
 from ..syntax.parser import parse
 from .matrices import read_affine, read_form, read_matrix, write_form, write_matrix
-from .proofs import read_cases
+from .proofs import read_cases, read_proof, write_proof
 from .strict import (
     Json,
     keyed,
@@ -27,7 +30,7 @@ from .strict import (
 )
 from .version_2 import Format2
 
-_SPARSE = ("matrices", "affines", "forms")
+_SPARSE = ("matrices", "affines", "forms", "auxiliary", "conic")
 
 
 class Format3(Format2):
@@ -36,11 +39,18 @@ class Format3(Format2):
     def read(self, value: object) -> Certificate:
         if typed(value, dict).get("kind") == "nearby":
             return self._read_nearby(keyed(value, "format kind statement proof"))
+        if typed(value, dict).get("kind") == "bound":
+            return self._read_bound(keyed(value, "format kind statement proof"))
         certificate = super().read(value)
         require(not lacks_a_loss(certificate), "the proof names no loss that meets the premises")
         return certificate
 
     def write(self, certificate: Certificate) -> Json:
+        if isinstance(certificate, BoundCertificate):
+            relation, value = certificate.stated
+            problem = self.write_problem(certificate.problem)
+            stated: Json = {"problem": problem, "relation": relation, "bound": str(value)}
+            return self._envelope("bound", stated, write_proof(certificate.proof))
         if not isinstance(certificate, NearbyCertificate):
             return super().write(certificate)
         envelope, moves = super().write(certificate.solution), certificate.moves
@@ -54,6 +64,14 @@ class Format3(Format2):
             "moves": moved,
         }
         return envelope | {"kind": "nearby", "statement": statement}
+
+    def _read_bound(self, envelope: Json) -> BoundCertificate:
+        statement = keyed(envelope["statement"], "problem relation bound")
+        stated = Bound(typed(statement["relation"], str), read_rational(statement["bound"]))
+        proof = converted(read_proof(envelope["proof"]), partial(exact_value, values={}))
+        if not isinstance(proof, Duality):
+            raise Rejected("a bound needs the rule duality")
+        return BoundCertificate(self.read_problem(statement["problem"]), stated, proof)
 
     def _read_nearby(self, envelope: Json) -> NearbyCertificate:
         statement = dict(typed(envelope["statement"], dict))
@@ -81,6 +99,8 @@ class Format3(Format2):
             matrices=listed(parts.get("matrices", []), partial(read_matrix, width=width)),
             affines=named(parts.get("affines", {}), partial(read_affine, width=width)),
             forms=named(parts.get("forms", {}), partial(read_form, width=width)),
+            auxiliary=typed(parts.get("auxiliary", 0), int),
+            is_conic=typed(parts.get("conic", False), bool),
         )
 
     def write_problem(self, problem: Posed) -> Json:
@@ -90,6 +110,8 @@ class Format3(Format2):
             matrices=list(map(write_matrix, problem.matrices)),
             affines={name: pairs_of(form) for name, form in problem.affines.items()},
             forms={name: write_form(form) for name, form in problem.forms.items()},
+            auxiliary=problem.auxiliary or None,
+            conic=problem.is_conic or None,
         )
 
     def read_range_proof(self, value: object) -> RangeProof:

@@ -45,6 +45,14 @@ class QuadraticForm:
             raise Indefinite
         return self.side
 
+    def shifted(self, share: fmpq) -> "QuadraticForm":
+        """With its diagonal larger by this share. For equal entries, that adds a multiple of I."""
+        rows = [
+            {**row, i: row[i] * (1 + share)} if i in row else row
+            for i, row in enumerate(self.matrix)
+        ]
+        return QuadraticForm(rows, self.arguments)
+
     def squares(self) -> Iterator[tuple[fmpq, Linear]]:
         """Weights near 1 in size, and forms, whose weighted squares sum to it."""
         for weight, form in squares_of(self.matrix):

@@ -81,6 +81,9 @@ class Lowering:
             else:
                 self.builder.linear.append((weight, self._term(term, 1, weight)))
 
+    def add_linear_objective(self, objective: Expr, sign: int) -> None:
+        self.builder.linear.append((sign, self.bound(objective, sign)))
+
     def add_constraint(self, comparison: Comparison) -> None:
         left, relation, right = comparison
         sign = {"<=": 1, ">=": -1, "==": 0}.get(relation)

@@ -24,6 +24,9 @@ class Model:
     Each definition names a formula, and may use those before it. Large parts need no formulas:
     `matrices` are further constraints, as sparse rational rows in cones. `affines` and `forms` name
     affine and quadratic forms, which formulas may use. All three know a variable by its number.
+
+    No finding is about the last `auxiliary` variables. With `is_conic`, the objective is lowered to
+    a linear one, which changes the rows that a proof is about, but not the meaning.
     """
 
     variables: Sequence[str]
@@ -35,15 +38,17 @@ class Model:
     matrices: Sequence[Constraints] = ()
     affines: Mapping[str, Linear] = field(default_factory=dict)
     forms: Mapping[str, QuadraticForm] = field(default_factory=dict)
+    auxiliary: int = 0
+    is_conic: bool = False
 
     results = ("optimum",)
     objective_name, bias, may_be_infeasible = "objective", False, True
 
     def __post_init__(self) -> None:
-        expect(bool(self.variables), "a program needs a variable")
+        expect(0 <= self.auxiliary < len(self.variables), "a program needs a variable")
         within("variables", len(self.variables))
         taken = set(self.results)
-        for name in (*self.variables, *self.private_names, *self.settings):
+        for name in (*self.coordinates, *self.private_names, *self.settings):
             expect(bool(NAME.fullmatch(name)), "{} is not a name in ASCII letters", name)
             expect(name not in taken, "the name {} has two meanings", name)
             taken.add(name)
@@ -54,12 +59,13 @@ class Model:
 
     @property
     def coordinates(self) -> list[str]:
-        return list(self.variables)
+        return list(self.variables[: len(self.variables) - self.auxiliary])
 
     @property
     def private_names(self) -> list[str]:
         """Those that stand for a formula or a form, and mean nothing outside this program."""
-        return [*self.definitions, *self.affines, *self.forms]
+        hidden = self.variables[len(self.variables) - self.auxiliary :]
+        return [*hidden, *self.definitions, *self.affines, *self.forms]
 
     def names(self) -> set[str]:
         """Its parameters, whether they are set or not."""
@@ -76,13 +82,15 @@ class Model:
         return names.difference(self.variables, self.private_names)
 
     def lowered(self, values: Values, boxed: bool = False) -> Program:
-        return self.lowering(values).builder.program(len(self.variables), self.maximizes)
+        visible = len(self.variables) - self.auxiliary
+        return self.lowering(values).builder.program(visible, self.maximizes)
 
     def lowering(self, values: Values) -> Lowering:
         named = self.definitions, self.affines, self.forms
         lowering = Lowering(self.variables, *named, {**values, **self.settings})
         try:
-            lowering.add_objective(self.objective, -1 if self.maximizes else 1)
+            add = lowering.add_linear_objective if self.is_conic else lowering.add_objective
+            add(self.objective, -1 if self.maximizes else 1)
             for comparison in timed(self.constraints):
                 lowering.add_constraint(comparison)
             for part in timed(self.matrices):

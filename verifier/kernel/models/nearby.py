@@ -1,7 +1,7 @@
 """A model that is moved by no more than rounding could explain, and how far that is.
 
-A move is measured against the size of what it moves. For a cost, that is the largest cost, and for
-a quadratic form the largest entry of its diagonal. For a constraint, it is the sum of the sizes of
+A move is measured against the size of what it moves. For a cost, that is the largest cost. Each
+entry of a form's diagonal is its own measure. For a constraint, it is the sum of the sizes of
 its terms at the proof's point. A bound of 1e-16 may be what is left of terms that cancelled, so a
 variable counts as at least 1 there, or as the largest variable if they are all smaller.
 """
@@ -19,12 +19,11 @@ from ..cones.linear import EQUAL_TO_ZERO, NONNEGATIVE
 from ..cones.second_order import SECOND_ORDER
 from ..limits import timed
 from ..programs.program import Constraints, Program
-from ..programs.proofs import Gap, Minorant, Proof, Stationary
+from ..programs.proofs import Proof, WithDual
 from ..programs.rules import Solved, check_solution
 from ..refusals import Rejected, require
 from ..theorem import SEAL, Theorem
 from .affine import Linear
-from .forms import QuadraticForm
 from .model import Model
 
 FARTHEST = fmpq(1, 10**12)
@@ -35,7 +34,7 @@ class Moves:
     """Each posed row in `loosened` may be missed by that much, an equation on either side.
 
     `tilts` are added to the costs of these variables, in the objective as it was given. Each of
-    `shifts` is a multiple of the identity, which is added to the matrix of that quadratic form.
+    `shifts` is the share by which the diagonal of that quadratic form grows.
     """
 
     loosened: Mapping[int, fmpq] = field(default_factory=dict)
@@ -54,7 +53,7 @@ SolvedNearby: TypeAlias = Theorem[Model, Moves, Nearby]
 
 
 def check_nearby(model: Model, moves: Moves, proof: Proof[Number]) -> SolvedNearby:
-    if not isinstance(proof, Stationary | Gap | Minorant):
+    if not isinstance(proof, WithDual):
         raise Rejected("a moved model needs a rule that gives a feasible point")
     program = shifted(model, moves.shifts).lowered({})
     solved = check_solution(moved_program(program, moves), proof)
@@ -66,7 +65,7 @@ def check_nearby(model: Model, moves: Moves, proof: Proof[Number]) -> SolvedNear
             strict=True,
         ),
         (_largest(moves.tilts), _largest(costs_of(program))),
-        *((abs(x), size_of_form(model.forms[name])) for name, x in moves.shifts.items()),
+        *((x, ONE) for x in moves.shifts.values()),
     ]
     require(all(move <= FARTHEST * size for move, size in ratios), "a move is more than rounding")
     perturbation = max((move / size for move, size in ratios if move), default=ZERO)
@@ -78,11 +77,8 @@ def shifted(model: Model, shifts: Mapping[str, fmpq]) -> Model:
     forms = dict(model.forms)
     for name, shift in shifts.items():
         require(name in forms, "there is no quadratic form {}", name)
-        rows = [dict(row) for row in forms[name].matrix]
-        for i, row in enumerate(rows):
-            if entry := row.pop(i, ZERO) + shift:
-                row[i] = entry
-        forms[name] = QuadraticForm(rows, forms[name].arguments)
+        require(shift > 0, "a shift must be positive")
+        forms[name] = forms[name].shifted(shift)
     return replace(model, forms=forms) if shifts else model
 
 
@@ -147,10 +143,6 @@ def costs_of(program: Program) -> dict[int, fmpq]:
     """The rational costs of a model's own variables, which its last block has."""
     entries = program.blocks[-1][1].rows.entries(0).items()
     return {j: x for j, x in entries if j < program.visible and isinstance(x, fmpq)}
-
-
-def size_of_form(form: QuadraticForm) -> fmpq:
-    return _largest({i: row.get(i, ZERO) for i, row in enumerate(form.matrix)})
 
 
 def _largest(entries: Mapping[int, fmpq]) -> fmpq:

@@ -13,7 +13,7 @@ from ..limits import timed
 from ..refusals import Rejected
 from .findings import Findings
 from .program import Constraints, Program
-from .proofs import Escape, Infeasible, Proof, Unbounded
+from .proofs import Curve, Escape, Infeasible, Proof, Unbounded
 
 
 class OutsideDomain(Rejected):
@@ -25,20 +25,20 @@ def within_the_domain(program: Program, proof: Proof[Number], found: Findings) -
     """What the findings about the closure say of the program itself."""
     if program.strict is None or isinstance(proof, Infeasible):
         return found
-    if isinstance(proof, Unbounded):
+    if isinstance(proof, Unbounded | Curve):
         point = proof.start
     elif isinstance(proof, Escape):
         point = proof.rest.point if proof.rest else ()
     else:
         point = proof.point
-    if not _is_inside(program.strict, point):
+    if not is_inside(program.strict, point):
         raise OutsideDomain
-    if found.status == Status.ATTAINED and not _is_inside(program.strict, found.minimizer or ()):
+    if found.status == Status.ATTAINED and not is_inside(program.strict, found.minimizer or ()):
         return Findings(Status.FINITE, found.lemmas, found.optimum, found.gap)
     return found
 
 
-def _is_inside(strict: Constraints, point: Vector) -> bool:
+def is_inside(strict: Constraints, point: Vector) -> bool:
     """`point` may lack its last entries, and may hold enclosures."""
     for i, bound in enumerate(timed(strict.bounds)):
         entries = strict.rows.entries(i)

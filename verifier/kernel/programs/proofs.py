@@ -103,6 +103,18 @@ class Gap:
 
 
 @dataclass(frozen=True)
+class Duality(HoldsNumbers[N]):
+    """A feasible point, and multipliers that balance a linear objective exactly.
+
+    Each of `exposing` is a further set of multipliers, which confines the slacks to a face.
+    """
+
+    point: Sequence[N]
+    multipliers: Sequence[N]
+    exposing: Sequence[Sequence[N]] = ()
+
+
+@dataclass(frozen=True)
 class Feasible(HoldsNumbers[N]):
     """Any one point bounds the optimum from above."""
 
@@ -118,6 +130,15 @@ class Infeasible(HoldsNumbers[N]):
 class Unbounded(HoldsNumbers[N]):
     start: Sequence[N]
     direction: Sequence[N]
+
+
+@dataclass(frozen=True)
+class Curve(HoldsNumbers[N]):
+    """The objective falls along `direction`. Going far enough along `aid` keeps that feasible."""
+
+    start: Sequence[N]
+    direction: Sequence[N]
+    aid: Sequence[N]
 
 
 @dataclass(frozen=True)
@@ -153,12 +174,15 @@ Proof: TypeAlias = (
     | Curvature
     | Newton
     | Gap
+    | Duality[N]
     | Feasible[N]
     | Infeasible[N]
     | Unbounded[N]
+    | Curve[N]
     | Escape[N]
     | Minorant
 )
+WithDual = Stationary | Gap | Duality | Minorant  # these have a point and multipliers
 A = TypeVar("A")
 B = TypeVar("B")
 

@@ -14,6 +14,7 @@ from ..arithmetic.numbers import Enclosure, ends
 from ..functions.convex import is_nonnegative
 from .curvature import check_curvature
 from .domain import within_the_domain
+from .duality import check_curve, check_duality
 from .findings import Findings
 from .gap import check_gap
 from .minorant import check_minorant
@@ -21,6 +22,8 @@ from .newton import check_newton
 from .program import Program
 from .proofs import (
     Curvature,
+    Curve,
+    Duality,
     Escape,
     Feasible,
     Gap,
@@ -43,8 +46,12 @@ def check_solution(program: Program, proof: Proof[Number]) -> Solved:
     match proof:
         case Minorant():
             found = check_minorant(program, proof)
+        case Duality():
+            found = check_duality(program, proof)
         case Unbounded():
             found = _check_unbounded(program, proof)
+        case Curve():
+            found = check_curve(program, proof)
         case Escape():
             found = _check_escape(program, proof)
         case Newton():

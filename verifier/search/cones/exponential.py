@@ -9,7 +9,7 @@ from flint import arb, fmpq
 
 from verifier.kernel import ONE
 
-from .geometry import Boundary, Floats, Geometry, Local
+from .geometry import Boundary, Derivatives, Floats, Geometry, Local, Reals, barrier_of
 
 if TYPE_CHECKING:
     import cvxpy
@@ -25,6 +25,13 @@ class ExponentialGeometry(Geometry):
             return float(min(y, z))
         ratio = np.log(z / y)
         return float(min(y, z, (y * ratio - x) / (1 + abs(ratio - 1) + y / z)))
+
+    def barrier(self, s: Reals) -> Derivatives:
+        x, y, z = s.T
+        ratio, zero = np.log(z / y), 0 * x
+        slopes = np.stack([zero - 1, ratio - 1, y / z], axis=1)
+        bends = np.array([[zero] * 3, [zero, -1 / y, 1 / z], [zero, 1 / z, -y / (z * z)]])
+        return barrier_of(s, [0, 1, 1], y * ratio - x, slopes, bends.transpose(2, 0, 1))
 
     def centre(self, size: int) -> list[int]:
         return [-1, 1, 1]

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     import cvxpy
 
 Floats: TypeAlias = NDArray[np.float64]
+Reals: TypeAlias = Floats | NDArray[np.object_]  # floats, or balls whose midpoints are long floats
 Entries: TypeAlias = list[tuple[int, int, float]]  # of a sparse matrix: row, column and value
 
 
@@ -24,6 +25,27 @@ class Local(NamedTuple):
 
     values: list[arb]
     rates: Entries
+
+
+class Derivatives(NamedTuple):
+    """Of a barrier, at each row of an array. They mean nothing unless all rows are inside."""
+
+    is_inside: bool
+    gradient: Reals
+    hessian: Reals
+
+
+def barrier_of(
+    s: Reals, weights: Sequence[float], room: Reals, slopes: Reals, bends: Reals
+) -> Derivatives:
+    """-log(room) - weights . log(s), from the derivatives of the room."""
+    gradient = -slopes / room[:, None]
+    hessian = gradient[:, :, None] * gradient[:, None, :] - bends / room[:, None, None]
+    for k in np.flatnonzero(weights).tolist():
+        gradient[:, k] -= weights[k] / s[:, k]
+        hessian[:, k, k] += weights[k] / (s[:, k] * s[:, k])
+    positive = np.c_[room, s[:, np.flatnonzero(weights)]].astype(float)
+    return Derivatives(bool((positive > 0).all()), gradient, hessian)
 
 
 class Boundary:
@@ -45,6 +67,10 @@ class Geometry:
 
     def depth(self, s: Floats) -> float:
         """About how far inside the cone a point is."""
+        raise NotImplementedError
+
+    def barrier(self, s: Reals) -> Derivatives:
+        """For a cone of size 3 that the path cannot take as a matrix."""
         raise NotImplementedError
 
     def centre(self, size: int) -> list[int]:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import clarabel
+import numpy as np
 from flint import arb, fmpq
 
 from verifier.kernel import ONE, PowerCone
 
-from .geometry import Boundary, Floats, Geometry, Local
+from .geometry import Boundary, Derivatives, Floats, Geometry, Local, Reals, barrier_of
 
 if TYPE_CHECKING:
     import cvxpy
@@ -26,6 +27,26 @@ class PowerGeometry(Geometry):
             return float(min(x, y))
         mean = x**e * y ** (1 - e)
         return float(min(x, y, (mean - abs(z)) / (1 + mean * (e / x + (1 - e) / y))))
+
+    def barrier(self, s: Reals) -> Derivatives:
+        """That of Chares, in which the room is the square of the mean less that of z."""
+        (x, y, z), e = (
+            s.T,
+            arb(self.cone.exponent) if s.dtype == object else float(self.cone.exponent),
+        )
+        a, b, zero = 2 * e, 2 - 2 * e, 0 * x
+        mean = np.exp(np.log(x) * a + np.log(y) * b)
+        by_x, by_y = mean / x * a, mean / y * b
+        mixed = by_x / y * b
+        bends = np.array(
+            [
+                [by_x / x * (a - 1), mixed, zero],
+                [mixed, by_y / y * (b - 1), zero],
+                [zero, zero, zero - 2],
+            ]
+        )
+        slopes, weights = np.stack([by_x, by_y, -2 * z], axis=1), [1 - float(e), float(e), 0]
+        return barrier_of(s, weights, mean - z * z, slopes, bends.transpose(2, 0, 1))
 
     def centre(self, size: int) -> list[int]:
         return [1, 1, 0]

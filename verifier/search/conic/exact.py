@@ -1,5 +1,6 @@
 """The exact solution of a piecewise linear or quadratic program, on a known working set."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,13 +17,14 @@ from verifier.kernel import (
     SparseSystem,
     Stationary,
     TooLong,
+    Vector,
     equation,
     rational,
     timed,
 )
 
 from ..floats.scaling import near_rational, to_float
-from ..linear import from_float
+from ..linear import from_float, rationals
 from ..shapes import Shape, for_each_row, shape_of
 from .refining import Refinement
 
@@ -73,6 +75,32 @@ def stationary_proof(
         ):
             pulls[i] = fixed[i] / program.weights[i]
     return Stationary(solved[:width], pulls, [forces.get(i, ZERO) for i in program.bounds])
+
+
+def exact_newton_proof(
+    program: Program, shapes: Sequence[Shape], point: Vector, most_steps: int
+) -> Stationary[Number]:
+    """For losses without kinks: minimizes over the pieces that the last point lay on, in turn.
+
+    Floats cannot tell those pieces where the features' scales differ by many digits.
+    """
+    width, each = program.width, for_each_row(program, shapes)
+    pieces, fewest = [-1] * len(each), len(each) + 1
+    for _ in range(most_steps):
+        placed = zip(each, program.rows.times(point), strict=True)
+        found = [sum(level > z for z in shape.breaks) for shape, level in placed]
+        wrong = [i for i, piece in enumerate(found) if piece != pieces[i]]
+        if not wrong:
+            break
+        # Moving all rows at once can cycle, so without progress only the last one moves.
+        for i in wrong if len(wrong) < fewest else wrong[-1:]:
+            pieces[i] = found[i]
+        fewest = min(fewest, len(wrong))
+        system = _Stationarity(program, rationals(point))
+        for i, (shape, piece) in enumerate(zip(each, pieces, strict=True)):
+            system.add_piece(i, shape, piece, ZERO)
+        point = system.solved(math.inf)[:width]
+    return Stationary(point, {}, [])
 
 
 class _Stationarity:

@@ -7,7 +7,8 @@ from flint import fmpq
 
 from verifier.kernel import Json
 
-NOT_INSTALLED = "not installed"
+NOT_INSTALLED, NOT_APPLICABLE = "not installed", "not applicable"
+ABSENT = (NOT_INSTALLED, NOT_APPLICABLE)  # the statuses of a solver that did not run
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,12 @@ import cvxpy as cp
 import highspy
 import numpy as np
 from flint import fmpq
+from scipy.linalg import block_diag
 from scipy.sparse import issparse
 
 from verifier.kernel import (
     EQUAL_TO_ZERO,
+    SEMIDEFINITE,
     Affine,
     Block,
     Constraints,
@@ -26,6 +28,8 @@ from verifier.kernel import (
     Program,
     Softplus,
     Sum,
+    order_of,
+    place_in_triangle,
     time_left,
 )
 from verifier.search.budget import pass_on_interrupt
@@ -33,7 +37,7 @@ from verifier.search.budget import pass_on_interrupt
 from ..cones.table import geometry_of
 from .guesses import Guess
 from .risk import FloatProgram
-from .runs import SolverRun
+from .runs import NOT_APPLICABLE, SolverRun
 from .scaling import Floats, to_float, to_floats
 
 # Most accurate first. The limits only stop a solver that is getting nowhere.
@@ -116,6 +120,11 @@ class _Posed:
 def _in_cone(part: Constraints, slacks: cp.Expression) -> cp.Constraint:
     if not part.cone.is_curved:
         return slacks == 0 if part.cone == EQUAL_TO_ZERO else slacks >= 0
+    if part.cone == SEMIDEFINITE:  # all its matrices, along the diagonal of one
+        lines = range(order_of(part.size))
+        places = np.array([[place_in_triangle(i, j) for j in lines] for i in lines])
+        cells = block_diag(*(places + run.start + 1 for run in part.runs))
+        return cp.reshape(cp.hstack([0, slacks])[cells.ravel()], cells.shape, order="C") >> 0
     runs = cp.reshape(slacks, (part.size, part.rows.height // part.size), order="F")
     return geometry_of(part.cone).in_cvxpy(runs)
 
@@ -127,6 +136,8 @@ def _slopes(constraint: cp.Constraint, part: Block | Constraints) -> Floats:
         return -np.ravel(dual)
     if not part.cone.is_curved:
         return np.ravel(dual) * (1 if part.cone == EQUAL_TO_ZERO else -1)
+    if part.cone == SEMIDEFINITE:
+        return np.zeros(part.rows.height)  # the central path starts from no guess
     count = part.rows.height // part.size
     return -np.vstack([np.reshape(x, (-1, count)) for x in dual]).ravel(order="F")
 
@@ -169,6 +180,8 @@ def _run(
     name: str, posed: _Posed, floats: FloatProgram, data: list[Floats], is_tight: bool
 ) -> tuple[SolverRun, Guess | None]:
     problem, program, seconds = posed.problems[name], floats.program, time_left()
+    if name == "ECOS" and SEMIDEFINITE in program.cones:
+        return SolverRun(name, NOT_APPLICABLE), None
     options = {k: min(x, seconds) if "time" in k else x for k, x in _OPTIONS[name].items()}
     options |= _TIGHT.get(name, {}) if is_tight else {}
     try:

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import chain, count
 
 from verifier.kernel import (
+    SEMIDEFINITE,
     Comparison,
     FormalProblem,
     FormalStatement,
@@ -73,7 +74,7 @@ def methods_for(goal: Goal, example: Point, decider: Decider, fixed: Values) -> 
     )
     solved = [programs[prefix] for prefix in solved_problems(statement)]
     is_smooth = any(shapes_of(program) is None for program in programs.values())
-    is_rational = not is_smooth and all(program.is_polyhedral for program in solved)
+    is_rational = not is_smooth and all(x.is_polyhedral or SEMIDEFINITE in x.cones for x in solved)
 
     def symbolic(space: Space, at_one_point: bool = False) -> Cover:
         proposal = partial(propose, goal, solve=solved_directly if at_one_point else None)

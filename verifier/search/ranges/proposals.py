@@ -9,6 +9,7 @@ from flint import fmpq
 
 from verifier.inputs.trees import tree_of
 from verifier.kernel import (
+    SEMIDEFINITE,
     Expr,
     FormalStatement,
     GuaranteeProof,
@@ -40,6 +41,8 @@ from verifier.search.guarantee.bounding import guarantee_proof
 from verifier.search.plan import Search
 from verifier.search.shapes import Start
 
+from ..budget import OutOfBudget
+from ..interior.parametric import parametric_proof
 from ..shapes import shapes_of
 from .goals import DualHint, Goal, WitnessHint
 from .smt import Sample
@@ -90,6 +93,8 @@ def solved_directly(program: Program) -> Solved:
 def symbolic_solution(
     program: Program, values: Values, survey: bool, near: Vector | None = None
 ) -> Proof[Number]:
+    if SEMIDEFINITE in program.cones:
+        return _semidefinite_solution(program, values)
     if shapes_of(program) is None:
         from verifier.search.exact.closed_forms import logarithmic_proof  # sympy is slow to load
 
@@ -102,6 +107,16 @@ def symbolic_solution(
     if survey and isinstance(proof, Stationary):
         return with_optimal_set(program, proof, _SYMBOLIC_BUDGET)
     return proof
+
+
+def _semidefinite_solution(program: Program, values: Values) -> Proof[Number]:
+    sample = next((x.cell for x in values.values() if isinstance(x, RationalFunction)), None)
+    if not isinstance(sample, Sample):
+        return solved_directly(program).proof
+    if sample.names != sample.given or not sample.is_rational:
+        raise OutOfBudget("a semidefinite program has a closed form only in rational functions")
+    parameters = list(sample.parameters().values())
+    return parametric_proof(program, parameters, sample.point, solved_directly)
 
 
 def _on_the_sphere(program: Program, values: Values) -> Proof[Number]:

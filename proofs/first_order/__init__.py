@@ -1,0 +1,1 @@
+"""Worst-case rates of three first-order methods, as semidefinite programs."""

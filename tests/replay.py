@@ -14,7 +14,7 @@ import cvc5
 from verifier.kernel.arithmetic.signs import Cell
 from verifier.kernel.claims.ranges import EmptyCellProof
 from verifier.kernel.formats.versions import read_certificate
-from verifier.search.ranges.smt import evidence
+from verifier.search.cells.smt import evidence
 
 MILLISECONDS = 10_000
 

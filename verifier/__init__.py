@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .api.program import certify as certify
     from .api.program import exact_pepit as exact_pepit
     from .api.quantity import UndecidedError as UndecidedError
+    from .api.regret import Regret as Regret
     from .api.solution import Solution as Solution
     from .api.statement import Statement as Statement
     from .api.statement import prove as prove
@@ -46,6 +47,7 @@ _EXPORTS = {
     "api.problem": "Problem",
     "api.program": "Program certify exact_pepit",
     "api.quantity": "UndecidedError",
+    "api.regret": "Regret",
     "api.solution": "Solution",
     "api.statement": "Statement prove",
     "api.verdict": "Verdict",

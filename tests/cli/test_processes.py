@@ -23,7 +23,7 @@ import pytest
 from tests.support.samples import OVERLAPPING, THREE_POINTS, THREE_POINTS_CSV
 from verifier import InputError, Problem, Statement, prove, sweep
 from verifier.printing.files import write_atomically
-from verifier.search.ranges.smt import Decider
+from verifier.search.cells.smt import Decider
 from verifier.sweeps import rows, workers
 
 ROOT = Path(__file__).parents[2]

@@ -8,7 +8,7 @@ from verifier import Distribution, Problem, Statement, certify, prove
 from verifier.kernel import OutOfTime, Rejected
 from verifier.kernel.arithmetic import radicals
 from verifier.search import strategies
-from verifier.search.ranges.cover import SymbolicCover
+from verifier.search.cells.cover import SymbolicCover
 from verifier.search.ranges.losses import LossCover
 from verifier.search.ranges.subdividing import Subdivision
 

@@ -13,7 +13,6 @@ from verifier.kernel import (
     ZERO,
     All,
     FormalProblem,
-    Model,
     Number,
     Pieces,
     Point,
@@ -26,8 +25,8 @@ from verifier.kernel import (
     supports_of,
     value_at,
 )
+from verifier.search.cells.smt import Sample
 from verifier.search.exact.stationary import exact_proof
-from verifier.search.ranges.smt import Sample
 from verifier.search.shapes import Start, shapes_of
 
 from .closed_form import ClosedForm
@@ -45,7 +44,7 @@ def derive_closed_form(problem: Posed, point: Point) -> ClosedForm:
     at_origin = program.rows.combine(program.weights) if len(program.parts) == 1 else [ONE]
     is_balanced = all(_symbolic(x) == 0 for x in at_origin)
     if shapes_of(program) is None:
-        if not is_balanced or isinstance(problem, Model):
+        if not is_balanced or not isinstance(problem, FormalProblem):
             raise UndecidedError(
                 "no closed form is known here, since the loss is not piecewise quadratic"
             )

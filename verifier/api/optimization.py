@@ -75,7 +75,7 @@ class Optimization:
         progress: Progress = silent,
     ) -> Verdict:
         """Settle a claim on the optimum, the errors or the minimizer, over a range."""
-        statement = FormalStatement(self._given(given), as_proposition(claim), self._formal())
+        statement = FormalStatement(self._given(given), as_proposition(claim), self._claimed())
         return verdict_for(Goal(statement), time_limit, progress)
 
     def regions(
@@ -99,6 +99,10 @@ class Optimization:
 
     def _formal(self) -> Posed:
         raise NotImplementedError
+
+    def _claimed(self) -> Posed:
+        """The form in which it stands in a claim."""
+        return self._formal()
 
     def _hypotheses(self) -> All:
         """What its free parameters meet by their own declarations."""

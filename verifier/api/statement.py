@@ -11,6 +11,7 @@ from verifier.search.ranges.goals import Goal
 
 from .guarantee import ErrorGuarantee
 from .optimization import Optimization, with_hypotheses
+from .regret import Regret
 from .verdict import Verdict, verdict_for
 
 
@@ -22,7 +23,7 @@ class Statement:
     and of named `guarantees`. With `every`, it also
     ranges over the losses phi that meet the `premises`, which are (given, claim) pairs.
     `counterexample` and `phi` only suggest where to look: for a refutation, and for the loss that
-    shows that the premises can be met.
+    shows that the premises can be met. With `regret`, it is a bound on `surrogate` by `target`.
     """
 
     claim: Claimed
@@ -35,6 +36,7 @@ class Statement:
     counterexample: Mapping[str, Value] | None = None
     phi: str | None = None
     problems: Mapping[str, Optimization] = field(default_factory=dict)
+    regret: Regret | None = None
 
     def __post_init__(self) -> None:
         texts = isinstance(self.claim, str | Condition) and isinstance(self.given, str | Condition)
@@ -46,6 +48,7 @@ class Statement:
             isinstance(premise, tuple | list) and len(premise) == 2 for premise in self.premises
         )
         expect(are_pairs, "the premises are a list of (given, claim) pairs")
+        expect(self.regret is None or isinstance(self.regret, Regret), "expected a Regret")
 
     @property
     def _posed(self) -> list[Optimization]:
@@ -56,11 +59,12 @@ class Statement:
         statement = FormalStatement(
             with_hypotheses(as_proposition(self.given), self._posed),
             as_proposition(self.claim),
-            self.problem._formal() if self.problem else None,
+            self.problem._claimed() if self.problem else None,
             {name: subject._question() for name, subject in guarantees},
             self.every or None,
             [Premise(*map(as_proposition, premise)) for premise in self.premises],
-            problems={name: problem._formal() for name, problem in self.problems.items()},
+            problems={name: problem._claimed() for name, problem in self.problems.items()},
+            regret=self.regret._setting if self.regret else None,
         )
         expect(
             self.phi is None or bool(self.every),

@@ -13,6 +13,7 @@ from verifier.kernel import (
     InputError,
     Json,
     Refutation,
+    RegretProof,
     Ruled,
     Samples,
     Settled,
@@ -21,7 +22,9 @@ from verifier.kernel import (
     write_certificate,
 )
 from verifier.printing import latex
+from verifier.printing.classes import broken_bound_in_words, excess_risks_in_words
 from verifier.printing.numbers import as_fraction, exact
+from verifier.printing.statements import as_text
 from verifier.search.budget import Progress, silent
 from verifier.search.ranges.goals import Attempt, Goal
 
@@ -89,9 +92,11 @@ class Verdict:
 
 def verdict_for(goal: Goal, seconds: float = 60, progress: Progress = silent) -> Verdict:
     from verifier.search.ranges.proving import settle  # z3 and scipy are slow to load
+    from verifier.search.regret.bounds import settle_regret
 
     expect(seconds > 0, "the time limit must be positive")
-    verdict = verdict_of(goal.statement, settle(goal, seconds, progress))
+    attempt = (settle_regret if goal.statement.regret else settle)(goal, seconds, progress)
+    verdict = verdict_of(goal.statement, attempt)
     if verdict.verdict == Ruled.PROVED:
         _refuse_range_of_a_set_parameter(goal.statement)
     return verdict
@@ -148,7 +153,11 @@ def _notes(asked: FormalStatement, attempt: Attempt) -> Iterator[str]:
         )
     elif attempt.smtlib:
         yield f"z3 decided {len(attempt.smtlib)} formula(s) that no certificate was found for."
-    if theorem and isinstance(theorem.proof, Refutation):
+    if theorem and isinstance(theorem.proof, RegretProof) and theorem.proof.convexity:
+        yield as_text(excess_risks_in_words(asked))
+    if theorem and isinstance(theorem.proof, Refutation) and asked.regret:
+        yield as_text(broken_bound_in_words(theorem))
+    elif theorem and isinstance(theorem.proof, Refutation):
         if theorem.proof.phi:
             yield f"It fails for the loss phi(z) = {theorem.proof.phi.text}."
         found = theorem.findings.truths[0].findings

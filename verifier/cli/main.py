@@ -18,6 +18,7 @@ _COMMANDS = {
     "export": ("export", "Write certificates as theorems that Coq checks."),
     "prove": ("prove", "Prove or refute a claim over a range of parameters."),
     "regions": ("prove", "Find the piecewise closed form over a range of parameters."),
+    "regret": ("regret", "Find how a surrogate's regret bounds the target's, or settle a bound."),
     "find": ("find", "Search for a small table on which a claim holds."),
     "sweep": ("sweep", "Certify a problem at every point of a grid."),
     "guarantee": ("guarantee", "Enclose the error guarantee EG(loss, nu, B) from both sides."),

@@ -1,7 +1,6 @@
 """verifier prove and verifier regions"""
 
 from functools import partial
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -10,23 +9,17 @@ from verifier.api.predictor import entries_of
 from verifier.api.regions import Region
 from verifier.api.statement import Statement
 from verifier.api.statement import prove as settle
-from verifier.api.verdict import Verdict
-from verifier.kernel import Ruled, Status, expect
+from verifier.kernel import Status, expect
 from verifier.printing.files import write_atomically
 
 from . import options as o
 from .output import (
-    FAILURE,
-    SUCCESS,
-    UNDECIDED,
     computing,
     print_json,
     print_rows,
     say,
 )
-from .outputs import CERTIFICATE, SMTLIB, leave_nothing_stale
-
-_STATUS = {Ruled.PROVED: SUCCESS, Ruled.REFUTED: FAILURE, Ruled.UNDECIDED: UNDECIDED}
+from .verdicts import STATUS, print_verdict, save_verdict
 
 
 def prove(
@@ -54,13 +47,13 @@ def prove(
             o.joined(claim), hypotheses, problem=named.pop("", None), problems=named, every=every
         )
         verdict = settle(statement, time_limit=seconds, progress=progress)
-    _save(verdict, certificate, smtlib)
+    save_verdict(verdict, certificate, smtlib)
     if as_json:
         print_json({**verdict.to_json(), "input": problem.distribution.description})
     else:
         say(source.account(problem))
-        _print_verdict(verdict)
-    return _STATUS[verdict.verdict]
+        print_verdict(verdict)
+    return STATUS[verdict.verdict]
 
 
 def regions(
@@ -87,7 +80,7 @@ def regions(
             f"--plot needs two free parameters, not {len(free)}: use --set",
         )
         found = problem.regions(hypotheses, time_limit=seconds, progress=progress)
-    _save(found.verdict, certificate, smtlib)
+    save_verdict(found.verdict, certificate, smtlib)
     if latex:
         write_atomically(latex, f"\\[\n{found.latex()}\n\\]\n")
     if plot:
@@ -101,36 +94,8 @@ def regions(
         for k, region in enumerate(found):
             _print_region(k + 1, region, problem._formal().coordinates)
         say("That these formulas hold, and that the regions cover the range:")
-        _print_verdict(found.verdict)
-    return _STATUS[found.verdict.verdict]
-
-
-def _save(verdict: Verdict, certificate: Path | None, smtlib: Path | None) -> None:
-    if certificate and verdict.certificate:
-        verdict.save_certificate(certificate)
-    elif certificate:
-        why = "There is no certificate to save."
-        if verdict.smtlib and not smtlib:
-            why += " --smtlib saves the formulas that z3 decided."
-        leave_nothing_stale(certificate, CERTIFICATE, why)
-    if smtlib and verdict.smtlib:
-        write_atomically(smtlib, "(reset)\n".join(verdict.smtlib))
-    elif smtlib:
-        leave_nothing_stale(smtlib, SMTLIB, "There is no formula of z3's to save.")
-
-
-def _print_verdict(verdict: Verdict) -> None:
-    print_rows(
-        [
-            ("verdict", verdict.verdict),
-            ("evidence", verdict.evidence),
-            ("assumes", ", ".join(verdict.assumes) or None),
-            ("counterexample", verdict._point() or None),
-            *(("settled on", part) for part in verdict.settled),
-        ]
-    )
-    for note in verdict.notes:
-        say(note)
+        print_verdict(found.verdict)
+    return STATUS[found.verdict.verdict]
 
 
 def _print_region(number: int, region: Region, names: list[str]) -> None:

@@ -56,6 +56,7 @@ def solve(
     with computing() as progress:
         problem, seconds = o.within_time(time_limit, source.problem)
         expect(not plot or problem.distribution.dimension <= 2, "--plot needs one or two features")
+        expect(not (plot and problem._losses), "--plot is for a loss of the margin")
         point = None if audit is None else _predictor(audit, problem)
         solution = problem.solve(
             digits=digits,
@@ -105,7 +106,8 @@ def _print_audit(audit: Audit) -> None:
 
 
 def _print(solution: Solution, problem: Problem) -> None:
-    titles = zip_longest(problem._formal().coordinates, problem.distribution._titles)
+    features = solution.features if problem._losses else problem.distribution._titles
+    titles = zip_longest(problem._formal().coordinates, features)
     names = [f"{name} ({title})" if title else name for name, title in titles]
     ray = [Quantity(x, x) for x in entries_of(solution.direction)]
     limit = (*solution.limit.w, solution.limit.w0) if solution.limit else ()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from verifier.kernel import All, Cases, Cell, EmptyCellProof, Holds, Outside, Root, split_cell
+from verifier.kernel import All, Branching, Cases, Cell, EmptyCellProof, Holds, Outside, split_cell
 
 from .leaf import Leaf
 from .terms import NotCovered, formula, listed, proposition, sides
@@ -15,7 +15,7 @@ def cover(
     """`fixed` has the script, and the values that do not vary. The hypothesis Given is `given`."""
     script = fixed.script
     for step in cases.splits:
-        if isinstance(step, Root):
+        if not isinstance(step, Branching):
             raise NotCovered("it needs exact arithmetic on roots or logarithms")
         cell, rest = split_cell(cell, step[0])
         script.add(f"split_on ({proposition(step[0])})")

@@ -8,9 +8,11 @@ from typing import assert_never
 from verifier.kernel import (
     All,
     Expr,
+    FirstOrder,
     FormalProblem,
     FormalStatement,
     GuaranteeProof,
+    Infimum,
     InputError,
     Number,
     PointProof,
@@ -180,6 +182,8 @@ class Replay:
             program, proof = self._subjects.programs[prefix], self.proof.by_prefix.get(prefix)
             if proof is None:
                 raise NotCovered("its claim names a result of a problem that it does not solve")
+            if isinstance(proof, FirstOrder | Infimum):
+                raise NotCovered("it differentiates the formulas of a program")
             self.solutions[prefix] = solved(
                 self.statement.posed[prefix], prefix, program, proof, self.leaf
             )

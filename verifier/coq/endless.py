@@ -10,6 +10,7 @@ from verifier.kernel import (
     Escape,
     Exp,
     Expr,
+    FormalProblem,
     Function,
     Model,
     Number,
@@ -44,6 +45,7 @@ def unbounded(problem: Posed, layout: Layout, proof: Unbounded[Number], leaf: Le
         terms = [(-ONE if problem.maximizes else ONE, substituted(problem.objective, ray))]
         limits = list(problem.constraints)
     else:
+        assert isinstance(problem, FormalProblem)
         terms, limits = list(_terms(layout, proof, values)), problem.constraints.comparisons
     for left, _, right in limits:
         terms.append(

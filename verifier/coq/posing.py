@@ -49,6 +49,7 @@ def definitions(problem: Posed, prefix: str) -> dict[str, str]:
     """What the statement calls the problem and its samples."""
     if isinstance(problem, Model):
         return {own("problem", prefix): _program(problem)}
+    assert isinstance(problem, FormalProblem)
     table = problem.test or problem.table
     found = {own("sample", prefix): _atoms(table, range(table.size), table.masses)}
     costs = []

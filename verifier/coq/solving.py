@@ -7,6 +7,7 @@ from typing import NamedTuple
 from verifier.kernel import (
     Curvature,
     Escape,
+    FormalProblem,
     Gap,
     Infeasible,
     Model,
@@ -49,6 +50,7 @@ def solved(
         lowered = Lowered(problem, prefix, leaf)
         layout, lowering = lowered.layout, lowered.lowering
     else:
+        assert isinstance(problem, FormalProblem)
         layout = of_table(problem, prefix, program, leaf)
         lowering = partial(lowering_of_table, layout, leaf=leaf)
     if isinstance(proof, Unbounded):

@@ -20,6 +20,7 @@ from verifier.kernel import (
     GuaranteeCertificate,
     Holds,
     Model,
+    MulticlassProblem,
     NearbyCertificate,
     Number,
     Point,
@@ -123,6 +124,8 @@ def _in_formulas(certificate: Certificate) -> Certificate:
         return replace(certificate, problem=_without_matrices(certificate.problem))
     if isinstance(certificate, ClaimCertificate):
         statement = certificate.statement
+        if statement.regret:
+            raise NotCovered("it is a regret bound")
         problem = statement.problem and _without_matrices(statement.problem)
         problems = {name: _without_matrices(x) for name, x in statement.problems.items()}
         return replace(
@@ -136,8 +139,12 @@ def _is_semidefinite(problem: Posed) -> bool:
 
 
 def _without_matrices(problem: Posed) -> Posed:
+    if isinstance(problem, MulticlassProblem):
+        raise NotCovered("its table has several classes")
     if not isinstance(problem, Model):
         return problem
+    if problem.is_nonconvex:
+        raise NotCovered("its loss is not convex")
     if problem.is_conic or problem.auxiliary:
         raise NotCovered("its program is written with cones")
     if problem.forms:

@@ -29,7 +29,7 @@ from verifier.kernel import (
 from .float_matrices import SparseFloatMatrix
 from .floats import present_reading, rationals_of, reading_floats
 from .formulas import Formula, as_rational, as_tree
-from .labels import label_signs
+from .labels import Classes, SeveralClasses, label_signs
 from .tables.cells import read_cell
 from .typed_matrices import meant_matrix
 
@@ -117,8 +117,8 @@ def _cells() -> Callable[[Number], Expr]:
 
 def table_from_arrays(
     X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None, positive: object
-) -> tuple[Table, dict[str, int]]:
-    """The table, and the sign of each label as it is spelt."""
+) -> tuple[Table, dict[str, int] | Classes]:
+    """The table, and the sign of each label as it is spelt. With several classes, all are +1."""
     for name, given in ("X", X), ("y", y), ("sample_weight", sample_weight):
         if isinstance(given, np.ma.MaskedArray) and np.ma.is_masked(given):
             raise InputError(f"{name}{np.argwhere(given.mask)[0].tolist()} is masked")
@@ -236,13 +236,16 @@ def _require_finite(array: NDArray[np.generic], name: str) -> None:
 
 def _signs(
     labels: NDArray[np.generic], positive: object
-) -> tuple[NDArray[np.int_], dict[str, int]]:
+) -> tuple[NDArray[np.int_], dict[str, int] | Classes]:
     _require_finite(labels, "y")
     comparable = labels if labels.dtype.kind in "biuf" else labels.astype(str)
     distinct = np.unique(comparable)
     spellings = distinct.astype(str).tolist()
-    signs = label_signs(spellings, None if positive is None else str(positive))
     which = np.searchsorted(distinct, comparable)
+    try:
+        signs = label_signs(spellings, None if positive is None else str(positive))
+    except SeveralClasses as several:
+        return np.ones_like(which), several.classes(map(spellings.__getitem__, which.tolist()))
     return np.array([signs[spelling] for spelling in spellings])[which], signs
 
 

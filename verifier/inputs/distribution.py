@@ -3,6 +3,7 @@
 import copy
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from functools import cached_property
 from itertools import count, islice
 from os import PathLike
 from typing import TYPE_CHECKING, Self
@@ -27,7 +28,7 @@ from verifier.kernel import (
 from verifier.printing import latex
 
 from .formulas import Value, as_rational, as_tree
-from .labels import is_binary_code, label_key
+from .labels import Classes, is_binary_code, label_key
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -49,14 +50,15 @@ class Distribution:
     _settings: Mapping[str, fmpq] = {}
     _flips: Sequence[Expr] = ()
     _signs: Mapping[str, int] = {}  # of each label, as its source spells it
+    _classes: Classes | None = None  # where it has more than two labels
 
     def __init__(self, atoms: Iterable[Sequence[object]]):
         atoms = list(atoms)
         expect(bool(atoms), "a distribution needs at least one atom")
-        self._table = Table(*zip(*map(_atom, atoms, count(1)), strict=True))
+        self._atoms = Table(*zip(*map(_atom, atoms, count(1)), strict=True))
         if not self.parameters:
             try:
-                self._table.rows(True, {})
+                self._atoms.rows(True, {})
             except (InputError, Rejected) as error:
                 has_floats = any(isinstance(mass, float) for *_, mass in atoms)
                 raise InputError(f"{error}{_FLOAT_ADVICE if has_floats else ''}") from None
@@ -82,7 +84,11 @@ class Distribution:
             table, signs = table_from_arrays(X, y, sample_weight, positive)
             flips = [] if noise_column is None else flip_rates(noise_column, table.size)
         distribution = Distribution._of(table)
-        distribution._titles, distribution._signs = column_titles(X), signs
+        distribution._titles = column_titles(X)
+        if isinstance(signs, Classes):
+            distribution._classes = signs
+        else:
+            distribution._signs = signs
         distribution._names_positive, distribution._flips = positive is not None, flips
         return distribution
 
@@ -115,7 +121,7 @@ class Distribution:
         distribution = Distribution._of(reading.table)
         distribution.description, distribution._titles = reading.description, reading.titles
         distribution._indices, distribution._flips = reading.indices, reading.flips
-        distribution._label_place = reading.label_place
+        distribution._label_place, distribution._classes = reading.label_place, reading.classes
         distribution._signs, distribution._names_positive = reading.signs, positive is not None
         return distribution
 
@@ -123,19 +129,19 @@ class Distribution:
     def parameters(self) -> frozenset[str]:
         """The names that have no value yet."""
         return frozenset(
-            self._table.names().union(*map(Expr.names, set(self._flips))) - set(self._settings)
+            self._atoms.names().union(*map(Expr.names, set(self._flips))) - set(self._settings)
         )
 
     @property
     def dimension(self) -> int:
-        return self._table.dimension
+        return self._atoms.dimension
 
     def at(self, **values: Value) -> Self:
         """The same distribution with some parameters set."""
         return self._with(settings_for(values, self.parameters))
 
     def __len__(self) -> int:
-        return self._table.size
+        return self._atoms.size
 
     def __repr__(self) -> str:
         names = f", parameters {', '.join(sorted(self.parameters))}" if self.parameters else ""
@@ -143,17 +149,38 @@ class Distribution:
         return f"<Distribution of {len(self)} atoms in dimension {self.dimension}{names}{values}>"
 
     def _repr_latex_(self) -> str:
-        rows = [" & ".join(row) for row in islice(latex.atom_rows(self._table), _SHOWN_ATOMS)]
+        cells = list(islice(latex.atom_rows(self._atoms), _SHOWN_ATOMS))
+        for row, k in zip(cells, self._classes.of_atoms if self._classes else (), strict=False):
+            row[-2] = str(k + 1)
+        rows = [" & ".join(row) for row in cells]
         lines = r" \\ ".join(rows + ([r"\vdots"] if len(self) > _SHOWN_ATOMS else []))
         header = " & ".join([f"x_{{{j + 1}}}" for j in range(self.dimension)] + ["y", "p"])
         columns = "r" * (self.dimension + 2)
         values = "".join(rf",\ {latex.name(n)} = {x}" for n, x in self._settings.items())
         return rf"$\begin{{array}}{{{columns}}} {header} \\ \hline {lines} \end{{array}}{values}$"
 
+    @property
+    def _table(self) -> Table:
+        """Of two classes."""
+        if self._classes:
+            raise InputError(self._classes.refusal)
+        return self._atoms
+
+    @cached_property
+    def _by_classes(self) -> tuple[Table, Classes]:
+        """With every label +1. Of two classes, the negative one comes first."""
+        if self._classes:
+            return self._atoms, self._classes
+        table, ones = self._atoms, [1] * self._atoms.size
+        classes = Classes(["-1", "+1"], [int(y > 0) for y in table.labels], "")
+        if isinstance(table, SparseTable):
+            return SparseTable(table.listed, table.dimension, ones, table.masses), classes
+        return Table(table.points, ones, table.masses), classes
+
     @staticmethod
     def _of(table: Table) -> "Distribution":
         distribution = Distribution.__new__(Distribution)
-        distribution._table = table
+        distribution._atoms = table
         return distribution
 
     def _as_test(self, test: "Distribution") -> Table:
@@ -202,15 +229,15 @@ class Distribution:
             if not re.fullmatch(r"x\d+", title) or int(title[1:]) in self._indices:
                 return self
         other, places = copy.copy(self), {title: j for j, title in enumerate(titles)}
-        columns, table = [places[title] for title in self._titles], self._table
+        columns, table = [places[title] for title in self._titles], self._atoms
         atoms = [{columns[j]: x for j, x in atom.items()} for atom in table.nonzeros()]
         other._titles = titles
         if len(titles) > WIDE:
-            other._table = SparseTable(atoms, len(titles), table.labels, table.masses)
+            other._atoms = SparseTable(atoms, len(titles), table.labels, table.masses)
         else:
             zero = parse_cell("0")
             points = [[atom.get(j, zero) for j in range(len(titles))] for atom in atoms]
-            other._table = Table(points, table.labels, table.masses)
+            other._atoms = Table(points, table.labels, table.masses)
         return other
 
     def _with(self, values: Mapping[str, fmpq]) -> Self:

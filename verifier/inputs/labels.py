@@ -2,13 +2,35 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from flint import fmpq
 
-from verifier.kernel import ZERO, excerpt, expect, plain
+from verifier.kernel import LIMITS, ZERO, InputError, excerpt, expect, plain
 
 _CODES = {"1": 1, "true": 1, "0": -1, "-1": -1, "false": -1}
 _SIGNS = {"+": "+1", "-": "-1"}
+
+
+class Classes(NamedTuple):
+    """Of a table with more than two labels. `refusal` says why no binary problem can have it."""
+
+    labels: list[str]
+    of_atoms: list[int]
+    refusal: str
+
+
+class SeveralClasses(InputError):
+    """`numbers` has the class of each spelling, in the order of the labels."""
+
+    def __init__(self, message: str, numbers: dict[str, int]):
+        super().__init__(message)
+        self.numbers = numbers
+
+    def classes(self, labels: Iterable[str], place: str = "") -> Classes:
+        names = {k: label for label, k in reversed(self.numbers.items())}
+        of_atoms = list(map(self.numbers.__getitem__, labels))
+        return Classes([names[k] for k in sorted(names)], of_atoms, f"{place}{self}")
 
 
 def label_signs(labels: Iterable[str], positive: str | None = None) -> dict[str, int]:
@@ -19,11 +41,15 @@ def label_signs(labels: Iterable[str], positive: str | None = None) -> dict[str,
     classes = {label: label_key(label) for label in sorted(set(labels))}
     keys = sorted(set(classes.values()))
     shown = ", ".join(map(excerpt, list(classes)[:6]))
-    expect(
-        len(keys) <= 2 or positive is not None,
-        f"there are {len(keys)} different labels, not two: {shown}. "
-        "Name another column in --label, or set one class against the rest with --positive",
-    )
+    if len(keys) > 2 and positive is None:
+        message = (
+            f"there are {len(keys)} different labels, not two: {shown}. "
+            "Name another column in --label, or set one class against the rest with --positive"
+        )
+        are_alike = keys[0][0] == keys[-1][0] and all(number.q == 1 for _, number, _ in keys)
+        expect(are_alike and len(keys) <= LIMITS["classes"], message)
+        numbers = {label: keys.index(key) for label, key in classes.items()}
+        raise SeveralClasses(f"{message}, or take a loss for several classes", numbers)
     if positive is not None:
         chosen = label_key(positive)
         expect(chosen in keys, f"the positive label {excerpt(positive)} is not among {shown}")

@@ -6,6 +6,7 @@ This is its front door. Other layers import from here, and from no file behind i
 from .answers import Evidence, Ruled, Status
 from .arithmetic.ball_matrices import in_balls
 from .arithmetic.balls import from_ball, to_ball, to_balls, working_precision
+from .arithmetic.exponentials import NeedsExponential
 from .arithmetic.matrices import (
     Coordinates,
     IntegerMatrix,
@@ -37,7 +38,7 @@ from .arithmetic.numbers import (
     signs_of,
     total,
 )
-from .arithmetic.radicals import LogSum, NeedsRoot, NoClosedForm, as_constant
+from .arithmetic.radicals import LogSum, NeedsRoot, as_constant
 from .arithmetic.semidefinite import Indefinite, Symmetric, is_semidefinite, squares_of
 from .arithmetic.signs import ANY_SIGN, Cell, Polynomial, RationalFunction, unused
 from .arithmetic.sparse import RIGHT, Row, SparseSystem, TooLong, equation
@@ -53,10 +54,15 @@ from .certificate import (
     problem_of,
 )
 from .claims.losses import AnyLoss, Test, Unknowns, ends_at_zero, is_interpolable, own_names
+from .claims.monotone import Monotone
+from .claims.nonconvex import Infimum, nearness_for
 from .claims.points import (
     PointProof,
+    ProblemProof,
     Subjects,
     Truth,
+    along,
+    is_nonconvex,
     proof_at,
     require_meaning,
     scores_in,
@@ -64,8 +70,11 @@ from .claims.points import (
     truth_at,
 )
 from .claims.ranges import (
+    Branching,
     Cases,
+    Derived,
     EmptyCellProof,
+    Exponent,
     Holds,
     Leaf,
     Open,
@@ -73,9 +82,21 @@ from .claims.ranges import (
     Outside,
     Root,
     Space,
+    Step,
+    after_step,
+    cell_for,
     split_cell,
-    with_root,
 )
+from .claims.regret import (
+    EVERYWHERE,
+    REGION,
+    at_given_scores,
+    convexity,
+    for_each_prediction,
+    lower_bound,
+)
+from .claims.regret_setting import RegretSetting
+from .claims.smooth_models import FirstOrder, check_first_order, written_out
 from .claims.statement import (
     EVERY,
     RESULTS,
@@ -94,12 +115,14 @@ from .claims.verdicts import (
     Point,
     RangeProof,
     Refutation,
+    RegretProof,
     Samples,
     Settled,
     check_claim,
 )
 from .classification.dual import Bisection, DualProof
 from .classification.guarantee import GuaranteeProof, check_guarantee
+from .classification.multiclass import MulticlassProblem, score_names
 from .classification.problem import PENALTIES, FormalProblem
 from .classification.question import Question, Setting, is_any_loss
 from .classification.table import WIDE, SparseTable, Table, within_table
@@ -111,7 +134,7 @@ from .cones.power import PowerCone
 from .cones.second_order import SECOND_ORDER
 from .cones.semidefinite import SEMIDEFINITE, order_of, place_in_triangle, triangle
 from .cones.table import CONES
-from .formats.proofs import write_point_proof
+from .formats.claims import write_point_proof
 from .formats.strict import Json, load
 from .formats.tables import write_atoms
 from .formats.versions import read_certificate, read_problem, write_certificate, write_problem
@@ -127,6 +150,7 @@ from .functions.convex import (
     Sum,
     convex,
     is_nonnegative,
+    loss_function,
 )
 from .functions.jets import Jet, jet_of
 from .functions.pieces import (
@@ -190,7 +214,19 @@ from .programs.proofs import (
 from .programs.rules import Solved, check_solution
 from .programs.scores import error_at, objective_at, score
 from .programs.stationarity import Support, minimizers_of, supports_of
-from .refusals import InputError, OutOfTime, Rejected, TooLarge, Undefined, excerpt, expect, require
+from .refusals import (
+    InputError,
+    NoClosedForm,
+    OutOfTime,
+    Rejected,
+    TooLarge,
+    Undefined,
+    excerpt,
+    expect,
+    require,
+)
+from .syntax.calculus import NotSmooth, filled, substituted
+from .syntax.calculus import derivative as differentiated
 from .syntax.evaluation import (
     LOSS,
     Function,

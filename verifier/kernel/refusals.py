@@ -17,6 +17,10 @@ class Rejected(Exception):
     """A proof does not establish what it is offered for."""
 
 
+class NoClosedForm(Rejected):
+    """A number has no exact form on this cell."""
+
+
 class OutOfTime(Exception):
     """The time limit has passed."""
 

@@ -27,6 +27,11 @@ LEMMAS = (
     "nearby",
     "slater",
     "tangent-cone",
+    "exponential",
+    "mean-value",
+    "first-order",
+    "regret",
+    "excess-risk",
 )
 
 

@@ -4,7 +4,7 @@ import inspect
 import re
 import traceback
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 
 from verifier.api.statement import Statement
 from verifier.inputs.formulas import Claimed, Value, as_formula_or_proposition
@@ -21,7 +21,7 @@ _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]*(/[A-Za-z0-9][A-Za-z0-9._-]*)*")
 
 @dataclass(frozen=True)
 class Claim:
-    """One result. In its texts, `formulas` between backquotes are typeset.
+    """One result. In its texts, `formulas` between backquotes are typeset, and [@key] is cited.
 
     `formal` is one statement, several that must all hold, or none for an open question. With an
     `argument`, they are the algebra inside that written step. With `samples`, the one statement is
@@ -117,6 +117,7 @@ class Paper:
     """The report's front matter. `order` lists ids, or their first parts, in reading order.
 
     `main` is the id of a result that gets a section of its own, before the others.
+    `references` has the text of each key that is cited.
     """
 
     title: str
@@ -127,4 +128,5 @@ class Paper:
     order: Sequence[str] = ()
     notation: str = ""
     main: str = ""
+    references: Mapping[str, str] = field(default_factory=dict)
     figures: Sequence[Figure] = ()

@@ -41,6 +41,7 @@ _SPECIAL = {c: "\\" + c for c in "#$%&_{}"} | {
     "”": "''",
     "\n": "\n",
 }
+CITATION = re.compile(r"\[@([A-Za-z0-9][A-Za-z0-9:./_-]*)(?:,\s*([^][]+))?\]")
 _RESULTS = ("best_error", "worst_error")
 _WORD = re.compile(r"\\(mathrm|text)\{[^}]{2,}\}$")
 _ABOUT = r"{\approx}\,"
@@ -63,7 +64,17 @@ def prose(text: str) -> str:
     """Plain text in which `formulas and comparisons` between backquotes are typeset."""
     parts = text.split("`")
     expect(len(parts) % 2 == 1, "a backquote is left open in {}", text)
-    return "".join(f"${math(part)}$" if k % 2 else escaped(part) for k, part in enumerate(parts))
+    return "".join(f"${math(part)}$" if k % 2 else cited(part) for k, part in enumerate(parts))
+
+
+def cited(text: str) -> str:
+    """Plain text in which [@key] and [@key, Theorem 2] are citations."""
+    first, *rest = CITATION.split(text)
+    typeset = escaped(first)
+    for key, note, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        where = f"[{{{escaped(note)}}}]" if note else ""
+        typeset += rf"{{\protect\cite{where}{{{key}}}}}{escaped(after)}"
+    return typeset
 
 
 def math(text: str) -> str:

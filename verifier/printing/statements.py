@@ -6,10 +6,10 @@ It goes through the fields of the kernel's own objects, so none can be checked a
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from itertools import chain, islice
 from math import ceil, floor
-from typing import TypeAlias, TypeVar, assert_never
+from typing import assert_never
 
 from flint import fmpq
 
@@ -32,6 +32,7 @@ from verifier.kernel import (
     FormalStatement,
     GuaranteeCertificate,
     Model,
+    MulticlassProblem,
     NearbyCertificate,
     Number,
     Piece,
@@ -41,6 +42,7 @@ from verifier.kernel import (
     Question,
     RangeProof,
     Refutation,
+    RegretProof,
     Samples,
     SolutionCertificate,
     Table,
@@ -55,14 +57,13 @@ from verifier.kernel import (
     write_problem,
 )
 
+from .classes import excess_risks_in_words, regret_in_words
 from .matrices import slacks_of, with_linear_formulas, with_quadratic_formulas
 from .moves import moves_in_words
 from .numbers import decimal, enclosure_text, fraction_ends
+from .sentences import Fragment, Sentence, all_fields, clause, listed
 from .text import counted
 
-Fragment: TypeAlias = str | Expr | All | Table
-Sentence: TypeAlias = Sequence[Fragment]
-Subject = TypeVar("Subject", FormalProblem, Model, Question, FormalStatement)
 _LISTED_CELLS = 48
 _LISTED_ENTRIES = 50
 _CALIBRATED = ", where calibrated means that it has a derivative at 0, which is negative"
@@ -130,17 +131,18 @@ def model_in_words(model: Model) -> Sentence:
         return [f"{sense} the program of {sizes} (digest {hashed})", *fixed, "."]
     model = with_linear_formulas(with_quadratic_formulas(model))
     constraints = model.constraints
-    return _all_fields(
+    return all_fields(
         model,
         maximizes=[f"{sense} "],
         objective=[model.objective],
         affines=[],  # these two are among the formulas now
         forms=[],
         auxiliary=[],  # they are variables like any other
-        is_conic=[],  # it means the same
+        is_conic=[],  # with or without these two, it means the same
+        is_nonconvex=[],
         variables=[
             " over ",
-            *_listed(model.variables),
+            *listed(model.variables),
             *_domain_in_words(model),
         ],
         constraints=[
@@ -171,7 +173,7 @@ def _in_a_cone(part: Constraints, variables: Sequence[str]) -> Iterator[Fragment
     if part.cone == SEMIDEFINITE:
         details = ", as the upper triangle of a matrix, column by column"
     for slacks in slacks_of(part, variables):
-        yield from (", with (", *_listed(slacks), f") in the {part.cone.name} cone{details}")
+        yield from (", with (", *listed(slacks), f") in the {part.cone.name} cone{details}")
 
 
 def _domain_in_words(model: Model) -> Sentence:
@@ -193,22 +195,41 @@ def _domain_in_words(model: Model) -> Sentence:
     return words
 
 
+def _penalties(problem: FormalProblem | MulticlassProblem) -> Iterator[Fragment]:
+    for name, coefficient in problem.penalties.items():
+        yield from (f", plus the {name} penalty ", PENALTIES[name], " for each entry ", parse("z"))
+        yield from (" of ", parse("w"), ", with ", parse("c"), " = ", coefficient)
+
+
+def _ending(problem: FormalProblem | MulticlassProblem) -> Sentence:
+    return [", at the fixed ", assigned(problem.settings), "."] if problem.settings else ["."]
+
+
+def _multiclass_in_words(problem: MulticlassProblem) -> Sentence:
+    classes = ", ".join(str(k + 1) for k in problem.classes)
+    if len(problem.classes) > _LISTED_CELLS:
+        classes = f"digest {hashlib.sha256(classes.encode()).hexdigest()[:32]}"
+    return all_fields(
+        problem,
+        losses=[
+            "Minimize the mean loss, which for the classes in turn is ",
+            *listed(problem.losses),
+        ],
+        table=[", at the linear scores ", *listed(problem.private_names), " of ", problem.table],
+        classes=[f", whose classes are ({classes})"],
+        has_bias=[", with a bias for each class" if problem.has_bias else ", with no bias"],
+        sums_to_zero=[", with scores that sum to 0 at every point"] if problem.sums_to_zero else [],
+        penalties=list(_penalties(problem)),
+        settings=_ending(problem),
+    )
+
+
 def problem_in_words(problem: Posed) -> Sentence:
     if isinstance(problem, Model):
         return model_in_words(problem)
-
-    def penalty(name: str) -> Sentence:
-        term: Sentence = [PENALTIES[name], " for each entry ", parse("z"), " of ", parse("w")]
-        return [
-            f", plus the {name} penalty ",
-            *term,
-            ", with ",
-            parse("c"),
-            " = ",
-            problem.penalties[name],
-        ]
-
-    return _all_fields(
+    if isinstance(problem, MulticlassProblem):
+        return _multiclass_in_words(problem)
+    return all_fields(
         problem,
         loss=["Minimize the mean of ", problem.loss, " at the margins ", parse("z")],
         table=[" of ", problem.table],
@@ -220,21 +241,19 @@ def problem_in_words(problem: Posed) -> Sentence:
         else [],
         bias=[", with a bias" if problem.bias else ", with no bias"],
         noise=[", with labels flipped at the rate ", problem.noise] if problem.noise else [],
-        penalties=[part for name in problem.penalties for part in penalty(name)],
+        penalties=list(_penalties(problem)),
         constraints=[", subject to ", problem.constraints] if problem.constraints.parts else [],
         ball=[", with the Euclidean norm of ", parse("w"), " at most ", problem.ball]
         if problem.ball
         else [],
         test=[", and count errors on ", problem.test] if problem.test else [],
-        settings=[", at the fixed ", assigned(problem.settings), "."]
-        if problem.settings
-        else ["."],
+        settings=_ending(problem),
     )
 
 
 def _rates(flips: Sequence[Expr]) -> Sentence:
     if len(flips) <= _LISTED_CELLS:
-        return _listed(flips)
+        return listed(flips)
     return [f"digest {hashlib.sha256(';'.join(x.text for x in flips).encode()).hexdigest()[:32]}"]
 
 
@@ -242,7 +261,7 @@ def question_in_words(question: Question) -> Sentence:
     def unless_itself(name: str, value: Expr) -> Sentence:
         return [] if value.text == name else [", at ", all_equal({name: value})]
 
-    return _all_fields(
+    return all_fields(
         question,
         loss=["the error guarantee of ", question.loss],
         nu=unless_itself("nu", question.nu),
@@ -256,7 +275,7 @@ def statement_in_words(statement: FormalStatement) -> list[Sentence]:
     covered: list[Sentence] = (
         [["one of the following regions applies."]] if statement.regions else []
     )
-    return _all_fields(
+    return all_fields(
         statement,
         every=[
             [
@@ -275,8 +294,11 @@ def statement_in_words(statement: FormalStatement) -> list[Sentence]:
         guarantees=[
             ["Let ", parse(name), " be ", *question_in_words(q), "."] for name, q in guarantees
         ],
+        regret=regret_in_words(statement.regret) if statement.regret else [],
         premises=[_premise(premise, statement.parameters) for premise in statement.premises],
-        given=[_quantifier(statement)] if statement.parameters or statement.given.parts else [],
+        given=[_quantifier(statement)]
+        if statement.parameters or statement.given.parts or statement.regret
+        else [],
         claim=[[*_every_minimizer(statement), statement.claim]] if statement.claim.parts else [],
         regions=[*covered, *map(_region, statement.regions)],
     )
@@ -301,7 +323,9 @@ def certificate_in_words(certificate: Certificate) -> list[str]:
             ]
         case ClaimCertificate(statement, argument):
             verdict = _LACKS_A_LOSS if lacks_a_loss(certificate) else _verdict(argument)
-            return [*map(as_text, statement_in_words(statement)), verdict]
+            is_convex = isinstance(argument, RegretProof) and argument.convexity
+            further = [as_text(excess_risks_in_words(statement))] if is_convex else []
+            return [*map(as_text, statement_in_words(statement)), verdict, *further]
     assert_never(certificate)
 
 
@@ -325,28 +349,14 @@ def assigned(point: Mapping[str, fmpq]) -> All:
     return all_equal({name: parse(str(x)) for name, x in point.items()})
 
 
-Part = TypeVar("Part")
-
-
-def _all_fields(subject: Subject, **phrases: Sequence[Part]) -> list[Part]:
-    unshown = {entry.name for entry in fields(subject)} - set(phrases)
-    if unshown:
-        raise TypeError(f"no words are given for {', '.join(sorted(unshown))}")
-    return list(chain(*phrases.values()))
-
-
-def _listed(items: Iterable[str | Expr]) -> Sentence:
-    trees = (parse(x) if isinstance(x, str) else x for x in items)
-    fragments: list[Fragment] = []
-    for tree in trees:
-        fragments += [", ", tree]
-    return fragments[1:]
-
-
 def _quantifier(statement: FormalStatement) -> Sentence:
+    if statement.regret:
+        own = [", and all ", *listed(statement.parameters)] if statement.parameters else []
+        every = "For all probabilities, scores and predictions"
+        return [every, *own, *clause(" with ", statement.given), ", wherever it has a value:"]
     if not statement.parameters:
         return ["At these values, which meet ", statement.given, ":"]
-    return ["For all ", *_listed(statement.parameters), *_clause(" with ", statement.given), ":"]
+    return ["For all ", *listed(statement.parameters), *clause(" with ", statement.given), ":"]
 
 
 def _every_minimizer(statement: FormalStatement) -> Sentence:
@@ -356,20 +366,16 @@ def _every_minimizer(statement: FormalStatement) -> Sentence:
     return [] if statement.claim.names().isdisjoint(entries) else ["At every optimal point, "]
 
 
-def _clause(words: str, proposition: All) -> Sentence:
-    return [words, proposition] if proposition.parts else []
-
-
 def _premise(premise: Premise, parameters: Sequence[str]) -> Sentence:
     """Its names are bound by "for all", unless they are parameters of the claim."""
     given, claim = premise
     names = given.names() | claim.names()
-    own, shared = _listed(sorted(names - set(parameters))), _listed(sorted(names & set(parameters)))
+    own, shared = listed(sorted(names - set(parameters))), listed(sorted(names & set(parameters)))
     return [
         "Suppose that ",
         claim,
         *([" for all ", *own] if own else []),
-        *_clause(" with " if own else " if ", given),
+        *clause(" with " if own else " if ", given),
         *([", at the same ", *shared, " as in the claim"] if shared else []),
         ".",
     ]
@@ -377,15 +383,15 @@ def _premise(premise: Premise, parameters: Sequence[str]) -> Sentence:
 
 def _region(region: Piece) -> Sentence:
     where, status, claim, minimizer, unique = region
-    entries = _listed(minimizer or ())
+    entries = listed(minimizer or ())
     which = {True: "the only minimizer", False: "one of many minimizers", None: "a minimizer"}[
         unique
     ]
     return [
-        *(_clause("Where ", where) or ["Everywhere"]),
+        *(clause("Where ", where) or ["Everywhere"]),
         f": {status}",
         *([f", with {which} (", *entries, ")"] if entries else []),
-        *_clause(", and ", claim),
+        *clause(", and ", claim),
         ".",
     ]
 
@@ -432,6 +438,8 @@ def _verdict(argument: Argument) -> str:
         case RangeProof(_, example, _, loss):
             if loss and (where := _place(example or {}, loss.phi)):
                 return f"The claim is proved. Its premises and hypotheses are met by {where}."
+            return "The claim is proved."
+        case RegretProof():
             return "The claim is proved."
         case Refutation(point, _, phi):
             where = _place(point, phi)

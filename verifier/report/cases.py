@@ -17,21 +17,30 @@ from verifier.kernel import (
     RELATIONS,
     All,
     AnyOf,
+    Branching,
     Cases,
     Cell,
     Comparison,
+    Derived,
     Enclosure,
     Expr,
+    FirstOrder,
     FormalStatement,
     Holds,
+    Infimum,
     InputError,
+    Model,
     Number,
     Polynomial,
     RangeProof,
     RationalFunction,
     Rejected,
-    Root,
+    Space,
     Values,
+    after_step,
+    along,
+    cell_for,
+    check_first_order,
     check_solution,
     evaluate,
     holds,
@@ -42,11 +51,10 @@ from verifier.kernel import (
     split_cell,
     subjects,
     truth_at,
-    with_root,
 )
 from verifier.printing.numbers import as_fraction, decimal
+from verifier.search.cells.smt import RELATION_OF, comparison_of
 from verifier.search.ranges.merging import readable
-from verifier.search.ranges.smt import RELATION_OF, comparison_of
 
 _LONGEST_NUMBER = 40  # characters; a longer end of an enclosure is rounded
 
@@ -63,10 +71,22 @@ class Derivation(NamedTuple):
     sign: str
 
 
-class Case(NamedTuple):
-    """The hypotheses and `conditions` put a point in `cell`, and so give `signs`.
+class Argued(NamedTuple):
+    """A sign by the mean value theorem, with the cell on which it was shown."""
 
-    `signs` are those of the factors in the derivations.
+    step: Derived
+    cell: Cell
+
+
+class Obligation(NamedTuple):
+    statement: FormalStatement
+    cases: Sequence["Case"]
+
+
+class Case(NamedTuple):
+    """The hypotheses, `conditions` and `arguments` put a point in `cell`, and so give `signs`.
+
+    `signs` are those of the factors in the derivations. `obligations` are what its rules left.
     """
 
     cell: Cell
@@ -74,46 +94,81 @@ class Case(NamedTuple):
     conditions: All
     signs: All
     derivations: Sequence[Derivation]
+    arguments: Sequence[Argued]
+    obligations: Sequence[Obligation]
+
+
+class Path(NamedTuple):
+    """What tells a cell from the others, and what was shown on the way to it."""
+
+    tests: tuple[Comparison, ...] = ()
+    arguments: tuple[Argued, ...] = ()
 
 
 def cases_of(statement: FormalStatement, proof: RangeProof) -> list[Case]:
     """The general cases come first, and then those that equations confine."""
+    return _cases(statement, proof.cases, proof.space.cell(statement, {}), proof.space, {})
+
+
+def obligations_of(argued: Argued) -> list[Obligation]:
+    (argument, trees), cell = argued
+    return obligations_on(cell, argument.obligations(), trees, {})
+
+
+def obligations_on(
+    cell: Cell, statements: Sequence[FormalStatement], trees: Sequence[Cases], fixed: Values
+) -> list[Obligation]:
+    return [
+        Obligation(x, _cases(x, tree, cell_for(x, cell, fixed), Space(), fixed))
+        for x, tree in zip(statements, trees, strict=True)
+    ]
+
+
+def _cases(
+    statement: FormalStatement, tree: Cases, start: Cell, space: Space, fixed: Values
+) -> list[Case]:
     found = []
-    for cell, leaf, tests in cells_of(statement, proof):
+    for cell, leaf, (tests, arguments) in _cells(tree, start, Path()):
         conditions, factors = _joined(tests, cell), dict[str, Polynomial]()
-        derivations = list(_derivations(statement, proof, cell, leaf, factors))
+        values, derivations, left = {**cell.parameters(), **fixed}, [], []
+        if leaf.box is None:
+            truth = truth_at(statement, values, leaf.proof, unknowns=space.points(values))
+            known = _known(statement, values, space, leaf, truth.known)
+            # An unknown point may be no minimizer, and a part of the claim would not show that.
+            if not space.minimizers or _holds(statement.claim, known):
+                derivations = list(_derivations(statement.claim, known, factors))
+            constants = {**fixed, **statement.settings}
+            left = obligations_on(cell, truth.obligations, leaf.trees, constants)
         stated = {part.text for part in conditions.parts}
         signs = (
             _fact(f, cell.known(f), cell) for f in factors.values() if cell.known(f) != ANY_SIGN
         )
         further = all_of(*(sign for sign in signs if sign.text not in stated))
-        found.append(Case(cell, leaf, conditions, further, derivations))
+        found.append(Case(cell, leaf, conditions, further, derivations, arguments, left))
     return sorted(found, key=lambda case: sum(s == {0} for _, s in case.cell.facts.values()))
 
 
-def cells_of(
-    statement: FormalStatement, proof: RangeProof
-) -> Iterator[tuple[Cell, Holds, tuple[Comparison, ...]]]:
-    """Each cell on which the claim is checked, with the splits that tell it from the others."""
-    return _cells(proof.cases, proof.space.cell(statement, {}), ())
+def leaves_of(statement: FormalStatement, proof: RangeProof) -> list[Holds]:
+    """One for each cell on which the claim is checked."""
+    return [leaf for _, leaf, _ in _cells(proof.cases, proof.space.cell(statement, {}), Path())]
 
 
-def _cells(
-    cases: Cases, cell: Cell, conditions: tuple[Comparison, ...]
-) -> Iterator[tuple[Cell, Holds, tuple[Comparison, ...]]]:
+def _cells(cases: Cases, cell: Cell, path: Path) -> Iterator[tuple[Cell, Holds, Path]]:
     """A split is no condition if its other side is empty, or outside the hypotheses."""
+    tests, arguments = path
     for step in cases.splits:
-        if isinstance(step, Root):
-            cell = with_root(cell, step.radicand)
+        if not isinstance(step, Branching):
+            arguments += (Argued(step, cell),) if isinstance(step, Derived) else ()
+            cell = after_step(cell, step)
             continue
         test, otherwise = step
         cell, rest = split_cell(cell, test)
         opposite = test._replace(relation=RELATION_OF[ANY_SIGN - RELATIONS[test.relation]])
-        if others := list(_cells(otherwise, rest, (*conditions, opposite))):
+        if others := list(_cells(otherwise, rest, Path((*tests, opposite), arguments))):
             yield from others
-            conditions += (test,)
+            tests += (test,)
     if isinstance(cases.leaf, Holds):
-        yield cell, cases.leaf, conditions
+        yield cell, cases.leaf, Path(tests, arguments)
 
 
 def _joined(tests: Sequence[Comparison], cell: Cell) -> All:
@@ -128,24 +183,14 @@ def _joined(tests: Sequence[Comparison], cell: Cell) -> All:
 
 
 def _fact(polynomial: Polynomial, signs: frozenset[int], cell: Cell) -> Comparison:
-    has_root = any(polynomial.degrees()[place] for place in cell.roots)
-    return comparison_of((polynomial, signs), cell) if has_root else readable((polynomial, signs))
+    if any(polynomial.degrees()[len(cell.given) :]):  # it has a root or an exponential
+        return comparison_of((polynomial, signs), cell)
+    return readable((polynomial, signs))
 
 
-def _derivations(
-    statement: FormalStatement,
-    proof: RangeProof,
-    cell: Cell,
-    leaf: Holds,
-    factors: dict[str, Polynomial],
-) -> Iterator[Derivation]:
+def _derivations(claim: All, known: Values, factors: dict[str, Polynomial]) -> Iterator[Derivation]:
     """Adds the factors whose signs they use."""
-    if leaf.box is not None:
-        return
-    known = _known(statement, proof, cell, leaf)
-    if proof.space.minimizers and not _holds(statement.claim, known):
-        return  # the unknown point may be no minimizer, and a part of the claim would not show that
-    for claimed in _true_comparisons(statement.claim, known):
+    for claimed in _true_comparisons(claim, known):
         difference = evaluate(claimed.left, known) - evaluate(claimed.right, known)
         relation = "=="
         if isinstance(difference, Enclosure):
@@ -162,21 +207,26 @@ def _derivations(
         yield Derivation(claimed, relation, value, RELATION_OF[signs_of(difference)])
 
 
-def _known(statement: FormalStatement, proof: RangeProof, cell: Cell, leaf: Holds) -> Values:
+def _known(
+    statement: FormalStatement, values: Values, space: Space, leaf: Holds, results: Values
+) -> Values:
     """The values of the results. A minimizer's entries are there only if they stand for all."""
-    values = cell.parameters()
-    unknowns = proof.space.points(values)
-    known = dict(truth_at(statement, values, leaf.proof, unknowns=unknowns).known)
-    values |= statement.settings
+    unknowns, known, values = space.points(values), dict(results), {**values, **statement.settings}
     programs = subjects(statement, values).programs
     for prefix, solution in proof_at(leaf.proof, values).by_prefix.items():
-        names = [prefix + name for name in statement.posed[prefix].coordinates]
+        problem = statement.posed[prefix]
+        names = [prefix + name for name in problem.coordinates]
         if statement.claim.names().isdisjoint(names):
             continue
-        found = check_solution(programs[prefix], solution).findings
-        if found.minimizer and found.unique is not True and not found.encloses_all:
+        entries, found = unknowns.get(prefix, []), None
+        if isinstance(solution, FirstOrder) and isinstance(problem, Model):
+            found, flat = check_first_order(problem, values, solution, True)
+            entries = along(solution.point, flat, entries) if entries else []
+        elif not isinstance(solution, FirstOrder | Infimum):
+            found = check_solution(programs[prefix], solution).findings
+        if not found or (found.minimizer and found.unique is not True and not found.encloses_all):
             known = {name: x for name, x in known.items() if name not in names}
-            known |= zip(names, unknowns.get(prefix, ()), strict=False)
+            known |= zip(names, entries, strict=False)
     return known
 
 

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from verifier.inputs.formulas import Formula, as_formula_or_proposition
-from verifier.kernel import All, Ruled, Samples
+from verifier.kernel import All, RegretProof, Ruled, Samples, Settled
 from verifier.papers.sampling import Controls
 from verifier.papers.summary import Entry
 from verifier.printing import latex
+from verifier.printing.classes import excess_risks_in_words
+from verifier.printing.sentences import Sentence
 from verifier.printing.statements import statement_in_words
 from verifier.printing.text import counted
 
@@ -20,11 +22,15 @@ from .refutations import refutation_in_words
 
 @dataclass
 class Writer:
-    """Writes claims into one document. `figures` has the files of each claim's figures."""
+    """Writes claims into one document. `figures` has the files of each claim's figures.
+
+    A long document `defers` some proofs, and the formal statements, to its appendix.
+    """
 
     document: Document
     figures: Mapping[str, Sequence[Drawn]]
     defers: bool = False
+    has_colours: bool = False
 
     def verdict(self, entry: Entry) -> str:
         verdict = entry.outcome.verdict
@@ -32,7 +38,24 @@ class Writer:
         if entry.is_in_coq:
             details.append("Coq")
         remark = "; ".join(latex.escaped(text) for text in details if text)
-        return rf"\textbf{{{verdict.verdict.title()}}}" + (f" ({remark})" if remark else "") + "."
+        words = rf"\textbf{{{verdict.verdict.title()}}}" + (f" ({remark})." if remark else ".")
+        return rf"\textcolor{{{verdict.verdict}}}{{{words}}}" if self.has_colours else words
+
+    def in_place(self, entry: Entry) -> list[str]:
+        """The formal statements that stand within its theorem environment."""
+        if entry.claim.argument and not entry.is_refuted:
+            return []  # they are steps of the argument
+        if self.defers and entry.claim.says:
+            return []
+        theorems = [part._theorem for part in entry.outcome.parts]
+        return [
+            words + (f" {typeset(further, self.document)}" if further else "")
+            for words, further in zip_longest(self.formal(entry), map(_for_excess_risks, theorems))
+        ]
+
+    def tombstone(self, entry: Entry) -> str:
+        is_proved = entry.outcome.verdict.verdict == Ruled.PROVED
+        return r"\unskip\nobreak\hfill\hbox{\quad\rule{1ex}{1ex}}" if is_proved else ""
 
     def warnings(self, entry: Entry) -> str:
         outcome = entry.outcome
@@ -105,6 +128,12 @@ class Writer:
             if table:
                 self.document.table(f"The certified values in {figure}.", fitted(table))
         return " ".join([*faults, self.document.flush()]).strip()
+
+
+def _for_excess_risks(theorem: Settled | None) -> Sentence:
+    if theorem and isinstance(theorem.proof, RegretProof) and theorem.proof.convexity:
+        return excess_risks_in_words(theorem.statement)
+    return []
 
 
 def _typeset(value: object) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Hashable, Iterable, Sequence
 
 from verifier.kernel import All, Table
 from verifier.printing import latex
-from verifier.printing.statements import Fragment, Sentence, atoms_text, digest
+from verifier.printing.sentences import Fragment, Sentence
+from verifier.printing.statements import atoms_text, digest
 from verifier.printing.text import in_prose
 
 
@@ -57,6 +58,11 @@ def tabular(header: Sequence[str], rows: Iterable[Sequence[str]], columns: str =
 
 def fitted(content: str) -> str:
     return rf"\resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{{content}}}"
+
+
+def indented(text: str) -> str:
+    """A paragraph within a proof. Unlike LaTeX's lists, these nest to any depth."""
+    return rf"\par{{\advance\leftskip by 1.2em\noindent {text}\par}}\noindent "
 
 
 def inline(*formulas: str) -> str:

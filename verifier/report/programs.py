@@ -1,5 +1,6 @@
 """The proof of any program's solution in words, for those that are no plain table of margins."""
 
+from itertools import starmap
 from math import ceil
 
 from flint import fmpq
@@ -7,24 +8,32 @@ from flint import fmpq
 from verifier.kernel import (
     EQUAL_TO_ZERO,
     NONNEGATIVE,
+    All,
     Constraints,
     Curve,
     Duality,
     Escape,
     Findings,
+    FirstOrder,
     Gap,
     Infeasible,
+    Infimum,
     Minorant,
+    Model,
     Number,
     Posed,
     Program,
     Proof,
     Stationary,
+    Values,
+    check_first_order,
     check_solution,
+    signs_of,
     supports_of,
 )
 from verifier.printing import latex
 from verifier.printing.numbers import decimal, fraction_ends
+from verifier.printing.text import in_prose
 
 from .layout import Document, inline, tabular
 from .sheets import number
@@ -67,6 +76,31 @@ def program_in_words(
         False: "Other points are optimal too.",
     }
     return " ".join(filter(None, [*sentences, uniqueness.get(found.unique)]))
+
+
+def model_proof_in_words(model: Model, values: Values, proof: FirstOrder[Number] | Infimum) -> str:
+    """Of the rules that read a model's own formulas. What `Infimum` leaves to show comes later."""
+    if isinstance(proof, Infimum):
+        value, at = latex.expression(proof.value), latex.name(model.variables[0])
+        at += f" = {latex.expression(proof.point)}"
+        how = (
+            f"is approached at ${at}$, and not attained" if proof.rate else f"is attained at ${at}$"
+        )
+        return f"The optimum is ${value}$, and {how}, as is shown below."
+    optimum = check_first_order(model, values, proof, False)[0].optimum
+    assert optimum is not None
+    entries = zip(map(latex.name, model.variables), map(number, proof.point), strict=True)
+    tight = [
+        f"${number(y)}$ for ${latex.chains(All((constraint,)))[0]}$"
+        for constraint, y in zip(model.constraints, proof.multipliers, strict=True)
+        if signs_of(y) != {0}
+    ]
+    gradient = f"is balanced by the multiplier{'s' if tight[1:] else ''} {in_prose(tight)}"
+    return (
+        f"At {inline(*starmap(latex.equation, entries))}, the gradient "
+        f"{gradient if tight else 'vanishes'}. By the lemma first-order this point is optimal, and "
+        f"the optimum is ${number(optimum)}$."
+    )
 
 
 def gap_in_words(found: Findings) -> str:

@@ -1,23 +1,25 @@
 """A proof over a range in words: what its certificate holds on each part of the range."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from verifier.inputs.losses import LOSSES, loss_name
-from verifier.inputs.trees import joined
 from verifier.kernel import (
-    Comparison,
+    EVERYWHERE,
+    REGION,
     Expr,
+    FirstOrder,
     FormalProblem,
     FormalStatement,
     Holds,
-    Model,
     Posed,
     RangeProof,
+    RegretProof,
     Settled,
     Space,
     Status,
     Values,
-    plain,
+    convexity,
+    for_each_prediction,
     proof_at,
     scores_in,
     subjects,
@@ -28,17 +30,12 @@ from verifier.printing import latex
 from verifier.printing.statements import assigned, digest
 from verifier.printing.text import counted, in_prose
 
-from .cases import Case, Derivation, cases_of, cells_of
+from .cases import Case, cases_of, leaves_of
+from .conclusions import Narrator, only
 from .guarantees import dual_in_words, witness_in_words
 from .layout import Document, inline, tabular
 from .sheets import number, vector
 from .solutions import problem_label, proof_in_words
-
-_MOST_CASES = 40  # past this, a proof is for the kernel to read, and the report says so
-
-
-_LONG = 40  # characters; a longer comparison gets a symbol, so that the cases need not repeat it
-_RATIONAL = ("number", "name", "sum", "product", "negative", "inverse", "power")
 
 
 def proofs_in_words(
@@ -51,34 +48,59 @@ def proofs_in_words(
         paragraphs.append(_solutions_table(at_points, name, document) + document.flush())
     for k, theorem in theorems:
         statement, proof = theorem.statement, theorem.proof
-        if isinstance(proof, RangeProof) and not (len(at_points) > 1 and theorem in at_points):
+        if isinstance(proof, RegretProof):
+            first, *rest = _regret_bound(statement, proof, name, document)
+        elif isinstance(proof, RangeProof) and not (len(at_points) > 1 and theorem in at_points):
             first, *rest = [*_proof(statement, proof, name, document), *_example(statement, proof)]
-            label = rf"\textit{{Statement ({k + 1}).}} " if len(claim.statements) > 1 else ""
-            paragraphs += [label + first, *rest]
+        else:
+            continue
+        label = rf"\textit{{Statement ({k + 1}).}} " if len(claim.statements) > 1 else ""
+        paragraphs += [label + first, *rest]
     return paragraphs
+
+
+def _regret_bound(
+    statement: FormalStatement, proof: RegretProof, name: str, document: Document
+) -> Iterator[str]:
+    everywhere, region = (latex.name(f"{k}.optimum") for k in (EVERYWHERE, REGION))
+    yield (
+        f"Write ${everywhere}$ for the least expected loss over all scores, and ${region}$ for "
+        "the least over those that may give a prediction. By the lemma regret, it is enough to "
+        "compare the two for each prediction, where each probability is positive."
+    )
+    parts = zip(for_each_prediction(statement), proof.predictions, strict=True)
+    for j, (part, own) in enumerate(parts, 1):
+        yield rf"\textit{{Prediction {j}.}} We show that {inline(*latex.chains(part.claim))}."
+        yield from _proof(part, own, name, document)
+    if proof.convexity:
+        part = convexity(statement)
+        given, bends = inline(*latex.chains(part.given)), latex.chains(part.claim)[-1]
+        yield rf"\textit{{Convexity.}} For {given}, we show that ${bends}$."
+        cases = only(part.claim.parts[-1].text, cases_of(part, proof.convexity))
+        yield Narrator().conclusions(part, cases)
+        yield "So the lemma excess-risk carries the bound over to every distribution."
 
 
 def _proof(
     statement: FormalStatement, proof: RangeProof, name: str, document: Document
 ) -> Iterator[str]:
-    leaves = [leaf for _, leaf, _ in cells_of(statement, proof)]
+    leaves = leaves_of(statement, proof)
     if proof.space.losses:
         yield _for_every_loss(statement, len(leaves))
     elif any(leaf.box is not None for leaf in leaves):
         boxes = "one box that covers" if len(leaves) == 1 else f"{len(leaves)} boxes that cover"
         yield f"Interval arithmetic checks the claim on {boxes} the range."
-    elif len(leaves) > _MOST_CASES:
-        yield (
-            f"The certificate cuts the range into {len(leaves)} cases, which are too many to "
-            "print, and the kernel checks the claim on each."
-        )
     else:
         cases = cases_of(statement, proof)
         yield from _unknown_minimizers(statement, proof)
         for prefix in statement.posed:
             yield from _minimizers(statement, prefix, cases, name, document)
         yield from _guarantees(statement, cases, name, document)
-        yield from _conclusions(statement, proof, cases)
+        if proof.space.minimizers:
+            outside = "Then the claim holds, or the point is no minimizer."
+            yield Narrator().conclusions(statement, cases, fallback=outside)
+        else:
+            yield Narrator().conclusions(statement, cases)
 
 
 def _example(statement: FormalStatement, proof: RangeProof) -> Iterator[str]:
@@ -110,7 +132,15 @@ def _for_every_loss(statement: FormalStatement, cases: int) -> str:
 
 
 def _unknown_minimizers(statement: FormalStatement, proof: RangeProof) -> Iterator[str]:
+    leaves = leaves_of(statement, proof)
     for prefix, names in proof.space.minimizers.items():
+        if any(isinstance(leaf.proof.by_prefix.get(prefix), FirstOrder) for leaf in leaves):
+            yield (
+                f"{problem_label(prefix)}By the lemma first-order, each minimizer differs from "
+                "the one below by a step on which the second derivatives vanish. The unknowns "
+                f"{inline(*map(latex.name, names))} are that step's coordinates."
+            )
+            continue
         has_more = len(names) > len(statement.posed[prefix].coordinates)
         yield (
             f"{problem_label(prefix)}Let ${vector(list(map(latex.name, names)))}$ be any minimizer"
@@ -146,10 +176,8 @@ def _minimizers(
     for k, case in enumerate(() if is_one_predictor(problem) else cases, 1):
         values = _values(statement, case)
         if solution := proof_at(case.leaf.proof, values).by_prefix.get(prefix):
-            program, caption = (
-                subjects(statement, values).programs[prefix],
-                f"A solution in {name}.",
-            )
+            program = subjects(statement, values).programs.get(prefix)
+            caption = f"A solution in {name}."
             words = proof_in_words(problem, values, program, solution, caption, document)
             groups.setdefault(words, []).append(k)
             tables[words] = tables.get(words, "") + document.flush()
@@ -159,7 +187,7 @@ def _minimizers(
 
 def is_one_predictor(problem: Posed) -> bool:
     """Then the claim only evaluates a risk, and there is no minimizer to justify."""
-    if isinstance(problem, Model):
+    if not isinstance(problem, FormalProblem):
         return False
     return sum(c.relation == "==" for c in problem.constraints.comparisons) >= len(
         problem.coordinates
@@ -197,65 +225,6 @@ def _guarantees(
 def _bound(title: str, numbers: Sequence[int], count: int, words: str) -> str:
     where = f"In {_numbered(numbers).lower()}, " if len(numbers) < count else ""
     return rf"\textit{{{title}.}} " + (where + words if where else words[0].upper() + words[1:])
-
-
-def _conclusions(statement: FormalStatement, proof: RangeProof, cases: list[Case]) -> Iterator[str]:
-    """Each case's conditions, and how the claim follows there."""
-    claimed = {x.claimed.text: x.claimed for case in cases for x in case.derivations}
-    identities = {text for text, part in claimed.items() if _is_identity(statement, part, cases)}
-    long = [x for k, x in claimed.items() if k not in identities and len(k) > _LONG and cases[1:]]
-    symbols = {part.text: rf"\Delta_{{{k}}}" for k, part in enumerate(long, 1)}
-    sentences = [f"Write ${symbols[x.text]}$ for ${_difference(x)}$." for x in long]
-    for k, case in enumerate(cases, 1):
-        steps = [_derived(x, symbols) for x in case.derivations if x.claimed.text not in identities]
-        words = [rf"\textit{{Case {k}.}}"] if len(cases) > 1 else []
-        if case.conditions.parts:
-            words.append(f"Suppose that {inline(*latex.chains(case.conditions))}.")
-        if case.signs.parts:
-            words.append(
-                "With the hypotheses, this gives "
-                if case.conditions.parts
-                else "The hypotheses give "
-            )
-            words[-1] += f"{inline(*latex.chains(case.signs))}."
-        if steps:
-            words.append(f"{'Then' if words else 'The certificate gives'} {inline(*steps)}.")
-        elif proof.space.minimizers:
-            words.append("Then the claim holds, or the point is outside the polyhedron.")
-        elif not case.derivations:
-            words.append("The kernel checks the claim from this.")
-        sentences.append(" ".join(words))
-    if identities:
-        which = "Each equation" if len(identities) == len(claimed) else "Each further equation"
-        sentences.append(f"{which} of the claim is an identity of rational functions.")
-    yield " ".join(filter(None, sentences))
-
-
-def _is_identity(statement: FormalStatement, part: Comparison, cases: list[Case]) -> bool:
-    """Whether it is in the parameters alone, with sides that are the same rational function."""
-    is_rational = all(node.op in _RATIONAL for node in part.walk())
-    if part.relation != "==" or not is_rational or not part.names().isdisjoint(statement.results):
-        return False
-    values = (x.value for case in cases for x in case.derivations if x.claimed is part)
-    return all(plain(value.text) == 0 for value in values)
-
-
-def _difference(part: Comparison) -> str:
-    is_zero = plain(part.right.text) == 0
-    return latex.expression(part.left if is_zero else joined(part.left, "-", part.right))
-
-
-def _derived(derivation: Derivation, symbols: Mapping[str, str]) -> str:
-    part, relation, value, sign = derivation
-    if relation == "==" and plain(value.text) == 0 and part.text not in symbols:
-        return f"{latex.expression(part.left)} = {latex.expression(part.right)}"
-    difference = symbols.get(part.text) or _difference(part)
-    steps = [difference, latex.relation(relation), latex.expression(value)]
-    if steps[0] == steps[2]:
-        del steps[1:]
-    if plain(value.text) != 0:
-        steps += [latex.relation(sign), "0"]
-    return " ".join(steps)
 
 
 def _solutions_table(theorems: Sequence[Settled], name: str, document: Document) -> str:

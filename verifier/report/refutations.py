@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from functools import partial
-from itertools import repeat
 
 from flint import fmpq
 
@@ -10,6 +9,7 @@ from verifier.kernel import (
     ONE,
     ZERO,
     All,
+    Cell,
     Comparison,
     Expr,
     FormalStatement,
@@ -20,9 +20,9 @@ from verifier.kernel import (
     Rejected,
     Setting,
     Settled,
-    Truth,
     Uncertain,
     Values,
+    at_given_scores,
     between,
     ends,
     evaluate,
@@ -35,10 +35,14 @@ from verifier.kernel import (
     subjects,
 )
 from verifier.printing import latex
+from verifier.printing.classes import broken_bound_in_words, regrets_at
+from verifier.printing.numbers import fraction_ends
 from verifier.printing.text import in_prose
 
+from .cases import obligations_on
+from .conclusions import Narrator
 from .guarantees import dual_in_words, scaled_reference_bound, witness_in_words
-from .layout import Document, inline
+from .layout import Document, inline, typeset
 from .proofs import is_one_predictor
 from .sheets import number, vector
 from .solutions import problem_label, proof_in_words
@@ -48,6 +52,13 @@ def refutation_in_words(theorem: Settled, name: str, document: Document) -> str:
     """`name` is the claim's, for captions."""
     statement, refutation, (truth,) = theorem.statement, theorem.proof, theorem.findings.truths
     assert isinstance(refutation, Refutation)
+    if statement.regret:
+        broken = regrets_at(theorem)
+        ending = typeset(broken_bound_in_words(theorem), document)
+        ending += " " + _contradiction(statement, broken.values) if broken else ""
+        statement = at_given_scores(statement)
+    else:
+        ending = _contradiction(statement, truth.known)
     values = {**refutation.point, **statement.loss_values(refutation.phi), **statement.settings}
     programs, settings = subjects(statement, values)
     choices = [
@@ -55,6 +66,7 @@ def refutation_in_words(theorem: Settled, name: str, document: Document) -> str:
         if len(str(x)) < 26
         else latex.equation(latex.name(n), number(x))
         for n, x in refutation.point.items()
+        if n in theorem.statement.parameters
     ]
     choices += [rf"\phi(z) = {latex.expression(refutation.phi)}"] if refutation.phi else []
     sentences = [f"Take {inline(*choices)}."] if choices else []
@@ -75,7 +87,7 @@ def refutation_in_words(theorem: Settled, name: str, document: Document) -> str:
         words = proof_in_words(
             statement.posed[prefix],
             values,
-            programs[prefix],
+            programs.get(prefix),
             solution,
             caption,
             document,
@@ -84,7 +96,10 @@ def refutation_in_words(theorem: Settled, name: str, document: Document) -> str:
         sentences.append(problem_label(prefix) + words)
     for quantity_name, setting in settings.items():
         sentences.append(_refuting_end(theorem, quantity_name, setting, values, caption, document))
-    return " ".join([*sentences, _contradiction(statement, truth)])
+    known, narrator = {**refutation.point, **statement.settings}, Narrator()
+    left = obligations_on(Cell([]), truth.obligations, refutation.trees, known)
+    sentences += map(narrator.obligation, left)
+    return " ".join([ending, *sentences] if theorem.statement.regret else [*sentences, ending])
 
 
 def _is_pinned(program: Program) -> bool:
@@ -122,31 +137,23 @@ def _refuting_end(
     return " ".join(parts)
 
 
-def _contradiction(statement: FormalStatement, truth: Truth) -> str:
+def _contradiction(statement: FormalStatement, known: Values) -> str:
     """The first comparison that is false, with the value of each side that is not a numeral."""
     for part in statement.claim.parts:
         with suppress(InputError, Rejected):
-            if not holds(All((part,)), truth.known):
+            if not holds(All((part,)), known):
                 if isinstance(part, Comparison):
-                    sides = zip(("left", "right"), (part.left, part.right), strict=True)
+                    values = _sides(part, known)
                 else:
-                    sides = zip(
-                        repeat(""),
-                        map(parse, sorted(part.names() & statement.results)),
-                        strict=False,
-                    )
-                values = [
-                    _side(which, x, evaluate(x, truth.known))
-                    for which, x in sides
-                    if plain(x.text) is None
-                ]
+                    names = map(parse, sorted(part.names() & statement.results))
+                    values = [_side("", x, evaluate(x, known)) for x in names]
                 asked = latex.chains(All((part,)))[0]
                 return (
                     f"The claim asks for ${asked}$"
                     + (f", but {in_prose(values)}" if values else "")
                     + "."
                 )
-    missing = statement.claim.names() & statement.problem_results - truth.known.keys()
+    missing = statement.claim.names() & statement.problem_results - known.keys()
     reasons = {
         "The claim is false of an infinite optimum."
         if name.endswith("optimum")
@@ -154,6 +161,17 @@ def _contradiction(statement: FormalStatement, truth: Truth) -> str:
         for name in missing
     }
     return " ".join(sorted(reasons))
+
+
+def _sides(part: Comparison, known: Values) -> list[str]:
+    """With their difference, where the digits that are shown do not tell them apart."""
+    left, right = evaluate(part.left, known), evaluate(part.right, known)
+    sides = ("left", part.left, left), ("right", part.right, right)
+    words = [_side(which, x, value) for which, x, value in sides if plain(x.text) is None]
+    (low, high), size = fraction_ends(left - right), abs(fraction_ends(left)[0])
+    if 0 < min(abs(low), abs(high)) < size / 1000 and low * high > 0:
+        words.append(f"the left side less the right is ${number(left - right)}$")
+    return words
 
 
 def _side(which: str, side: Expr, value: Number) -> str:

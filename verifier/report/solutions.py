@@ -10,12 +10,16 @@ from verifier.kernel import (
     Duality,
     Escape,
     Feasible,
+    FirstOrder,
     Gap,
     Infeasible,
+    Infimum,
     Minorant,
+    Model,
     Newton,
     Number,
     Posed,
+    ProblemProof,
     Program,
     Proof,
     Stationary,
@@ -33,7 +37,7 @@ from verifier.printing.text import in_prose
 from verifier.search.shapes import shapes_of
 
 from .layout import Document, fits_a_page
-from .programs import gap_in_words, program_in_words
+from .programs import gap_in_words, model_proof_in_words, program_in_words
 from .sheets import Sheet, number
 
 
@@ -82,13 +86,17 @@ def solution_in_words(
 def proof_in_words(
     problem: Posed,
     values: Values,
-    program: Program,
-    proof: Proof[Number],
+    program: Program | None,
+    proof: ProblemProof[Number],
     caption: str,
     document: Document,
     shows_others: bool = False,
 ) -> str:
     """By the atoms' margins where those tell all, and otherwise by the program's rows."""
+    if isinstance(proof, FirstOrder | Infimum):
+        assert isinstance(problem, Model)
+        return model_proof_in_words(problem, values, proof)
+    assert program is not None
     if (
         not is_plain(problem)
         or problem.ball

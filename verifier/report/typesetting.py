@@ -48,6 +48,7 @@ def _environment() -> jinja2.Environment:
     marked: dict[str, Callable[..., str]] = {
         "raw": str,
         "prose": latex.prose,
+        "cited": latex.cited,
     }
     environment.filters.update({name: _raw(function) for name, function in marked.items()})
     environment.filters.update(counted=counted)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from verifier.api.verdict import Verdict
 from verifier.kernel import FormalProblem
-from verifier.papers.claim import Claim
+from verifier.papers.claim import Claim, Paper
 from verifier.papers.comparing import POINT_TOLERANCE, VALUE_TOLERANCE
 from verifier.papers.discovery import Collection
 from verifier.papers.summary import (
@@ -19,6 +19,7 @@ from verifier.papers.summary import (
     tally,
 )
 from verifier.printing.files import write_atomically, write_json
+from verifier.printing.latex import CITATION
 from verifier.sweeps.workers import Workers
 
 from . import comparisons
@@ -34,6 +35,7 @@ _LEMMAS_NEEDED = {
     "zero-margins": "curvature",
     "active-set": "confinement",
     "slater": "weak-duality",
+    "excess-risk": "regret",
     "tangent-cone": "weak-duality",
 }
 _SHORT = 12  # claims up to which a report lists them all, and keeps every proof in its place
@@ -69,7 +71,8 @@ def write_report(
     text = render(
         "report.tex.j2",
         paper=paper,
-        writer=Writer(Document(), figures, defers=len(entries) > _SHORT),
+        references=_references(paper, entries),
+        writer=Writer(Document(), figures, defers=len(entries) > _SHORT, has_colours=True),
         is_long=len(entries) > _SHORT,
         entries=entries,
         heads=heads_and_parts(entries)[0],
@@ -101,6 +104,15 @@ def write_report(
     return Written(files, [x.fault for drawn in figures.values() for x in drawn if x.fault])
 
 
+def _references(paper: Paper, entries: Sequence[Entry]) -> dict[str, str]:
+    """For each key that is cited, in order. One that the paper does not list shows as itself."""
+    texts = [paper.title, paper.source, paper.notation, paper.summary, *paper.not_checked]
+    for claim, _ in entries:
+        texts += [claim.title, claim.place, claim.says, claim.instead, claim.argument, claim.remark]
+    keys = (key for text in texts for key, _ in CITATION.findall(text))
+    return {key: paper.references.get(key, key) for key in keys}
+
+
 def _unrefuted(results: Iterable[Result]) -> list[Result]:
     return [result for result in results if not (result.head and result.head.is_refuted)]
 
@@ -125,6 +137,7 @@ def _uses(entries: Sequence[Entry]) -> set[str]:
     ]
     notions = {
         "problem": bool(tables) or any(s.guarantees for s in statements),
+        "program": bool(problems) or any(s.guarantees or s.regret for s in statements),
         "cones": len(tables) < len(problems) or any(problem.ball for problem in tables),
         "guarantee": any(s.guarantees for s in statements),
         "noise": any(problem.noise or problem.flips for problem in tables),

@@ -17,6 +17,8 @@ from verifier.kernel import (
     Cell,
     Enclosure,
     Findings,
+    FirstOrder,
+    Infimum,
     InputError,
     Model,
     Number,
@@ -38,10 +40,10 @@ from verifier.kernel import (
 )
 from verifier.printing.numbers import as_fraction, decimal, exact, fraction_ends, pinned_decimal
 from verifier.search.budget import OutOfBudget
+from verifier.search.cells.smt import Sample
+from verifier.search.cells.splitting import choose_split
 from verifier.search.plan import Search
 from verifier.search.ranges.proposals import stored, symbolic_solution
-from verifier.search.ranges.smt import Sample
-from verifier.search.ranges.splitting import choose_split
 from verifier.search.shapes import shapes_of
 
 _SYMBOLIC_ENTRIES = 24  # up to this size, one symbolic check serves a whole cell of the grid
@@ -184,6 +186,7 @@ class _GridSolver:
                 values = cell.parameters()
                 solution = proof_at(proof, values).solution
                 assert solution is not None
+                assert not isinstance(solution, FirstOrder | Infimum)
                 found = check_solution(self.problem.lowered(values), solution).findings
             except Unsettled as doubt:
                 if (fact := choose_split(doubt, cell, sample)) is None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from verifier.inputs.labels import label_key, label_signs
+from verifier.inputs.labels import Classes, SeveralClasses, label_key, label_signs
 from verifier.kernel import (
     WIDE,
     ZERO,
@@ -48,6 +48,7 @@ class Reading(NamedTuple):
     flips: list[Expr]
     signs: dict[str, int]  # of each label as it is spelt
     label_place: int | None = None  # how many features stand before a label that no option named
+    classes: Classes | None = None
 
 
 @rarely_collected()
@@ -59,7 +60,12 @@ def read_table(path: str | PathLike[str], choices: Choices) -> Reading:
             return _read_wide(grid, choices)
         layout = find_header(grid, [choices.label] if choices.label else [], choices.header)
         expect(bool(layout.lines), "there are no rows of numbers")
-        return _Reader(layout, choices).read(grid)
+        reader = _Reader(layout, choices)
+        reading = reader.read(grid)
+        own = reader.classes and reader.classes._replace(
+            refusal=f"{path}: {reader.classes.refusal}"
+        )
+        return reading._replace(classes=own)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -110,6 +116,7 @@ def _counts(cells: Sequence[str]) -> bool:
 class _Reader:
     def __init__(self, layout: Layout, choices: Choices):
         self.layout, self.lines, self.choices = layout, layout.lines, choices
+        self.classes: Classes | None = None
         rows = [*filter(None, [layout.header]), *self.lines]
         widest = max(len(x.cells) for x in rows)
         used = [j for j in range(widest) if any(j < len(x.cells) and x.cells[j] for x in rows)]
@@ -221,6 +228,9 @@ class _Reader:
             )
         try:
             return label_signs(spellings, self.choices.positive)
+        except SeveralClasses as several:
+            self.classes = several.classes(labels, f"{place}: ")
+            return dict.fromkeys(several.numbers, 1)
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
 
@@ -284,14 +294,17 @@ class _Reader:
             masses = f"{how}, from {columns.place(columns.weights)}"
         positives = [excerpt(label) for label, sign in signs.items() if sign > 0]
         classes = len(set(map(label_key, signs)))
+        which = f"positive: {', '.join(positives) or 'none'}"
+        which += f", against {classes - 1} other labels" if classes > 2 else ""
+        if self.classes:
+            which = f"classes in order: {', '.join(map(excerpt, self.classes.labels))}"
         parts = [
             form,
             *([f"{self.layout.titles} title row(s) skipped"] if self.layout.titles else []),
             *(["no header"] if self.layout.header is None else []),
             f"{len(self.lines)} rows, {len(columns.features)} feature(s): "
             f"{columns.listing(columns.features)}",
-            f"label in {columns.place(columns.label)}, positive: {', '.join(positives) or 'none'}"
-            + (f", against {classes - 1} other labels" if classes > 2 else ""),
+            f"label in {columns.place(columns.label)}, {which}",
             masses,
             *[f"flip rates from {columns.place(j)}" for j in [columns.noise] if j is not None],
             *([f"left out: {columns.listing(columns.left_out)}"] if columns.left_out else []),

@@ -1,26 +1,24 @@
 """Exact square roots and logarithms of rational functions, on a cell."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import reduce
-from itertools import combinations
+from itertools import combinations, product
 from math import prod
 from typing import cast
 
 from flint import fmpq, fmpz
 
-from ..limits import timed, within
-from ..refusals import Rejected, excerpt
+from ..limits import timed
+from ..refusals import NoClosedForm, TooLarge, excerpt
 from .balls import from_ball, to_ball, working_precision
+from .exponentials import exponential_powers, whole_power
 from .numbers import ONE, ZERO, Enclosure, Number, Operand, Uncertain, rational, signs_of, total
-from .signs import Polynomial, RationalFunction
+from .signs import Cell, Polynomial, RationalFunction
 
 _CONSTANT_PRECISION = 128
 _LONGEST_FACTORED = 4096  # bits
 _SMALL_PRIMES = fmpz(prod(k for k in range(2**10) if fmpz(k).is_prime()))
-
-
-class NoClosedForm(Rejected):
-    """A number has no exact form on this cell."""
 
 
 class NeedsRoot(NoClosedForm):
@@ -88,39 +86,64 @@ class LogSum(Uncertain):
     def reciprocal(self) -> Number:
         raise NoClosedForm("a logarithm in a denominator has no exact form")
 
+    @property
+    def cell(self) -> Cell:
+        return next(f.cell for f, _ in self.terms.values())
+
     def signs(self) -> frozenset[int]:
-        return signs_of(self.algebraic())
+        possible = signs_of(self.algebraic())
+        for (known, signs), side in product(self.cell.sums, (1, -1)):
+            if not isinstance(rest := self - side * known, LogSum) and signs_of(rest) == {0}:
+                possible &= {side * sign for sign in signs}
+        return possible or signs_of(self.algebraic())  # on an empty cell, they may disagree
 
     def algebraic(self) -> Number:
         """A number without logarithms that has this one's sign, or that encloses it."""
-        (_, unit), *_ = self.terms.values()
-        if signs_of(self.rest) == {0} and 0 not in signs_of(unit):
-            ratios = [as_constant(c / unit) for _, c in self.terms.values()]
-            if all(isinstance(ratio, fmpq) for ratio in ratios):
-                scale = reduce(fmpz.lcm, (rational(ratio).q for ratio in ratios))
-                powers = (
-                    _power(f, int(rational(n) * scale))
-                    for (f, _), n in zip(self.terms.values(), ratios, strict=True)
-                )
-                return unit * (prod(powers) - 1)
+        with suppress(NoClosedForm, TooLarge):
+            return self.without_logarithms()
         return total([self.rest, *(_enclosed_logarithm(f) * c for f, c in self.terms.values())])
 
+    def without_logarithms(self) -> Number:
+        """Of the same sign, since c log(y) has that of c (y - 1)."""
+        (_, unit), *_ = self.terms.values()
+        is_signed = 0 not in signs_of(unit)
+        ratios = [as_constant(c / unit) for _, c in self.terms.values()] if is_signed else []
+        if not ratios or not all(isinstance(ratio, fmpq) for ratio in ratios):
+            raise NoClosedForm("its logarithms have different coefficients")
+        scale = reduce(fmpz.lcm, (rational(ratio).q for ratio in ratios))
+        pairs = zip(self.terms.values(), ratios, strict=True)
+        powers = [whole_power(f, int(rational(n) * scale)) for (f, _), n in pairs]
+        return unit * (prod(powers) * self._exponential_of(self.rest * fmpq(scale) / unit) - 1)
+
     def exponential(self) -> Number:
-        doubled = [as_constant(2 * c) for _, c in self.terms.values()]
-        if signs_of(self.rest) != {0} or not all(isinstance(n, fmpq) and n.q == 1 for n in doubled):
+        powers = [(f, as_constant(c)) for f, c in self.terms.values()]
+        if not all(isinstance(n, fmpq) and (2 * n).q == 1 for _, n in powers):
             raise NoClosedForm(f"exp({excerpt(self)}) is no square root of a rational function")
-        pairs = [
-            (f, int(rational(n))) for (f, _), n in zip(self.terms.values(), doubled, strict=True)
-        ]
-        odd = prod((f for f, n in pairs if n % 2), start=cast(Number, ONE))
-        root = square_root(odd) if isinstance(odd, RationalFunction) else ONE
-        return prod((_power(f, n // 2) for f, n in pairs), start=root)
+        return self._exponential_of(self.rest) * _product((f, rational(n)) for f, n in powers)
+
+    def _exponential_of(self, x: Number) -> Number:
+        own = self.cell.number(self.cell.ring.constant(1)) * x
+        assert isinstance(own, RationalFunction)
+        return ONE if signs_of(x) == {0} else exp_of(own)
+
+
+def exp_of(x: RationalFunction) -> Number:
+    return _product(exponential_powers(x))
+
+
+def _product(powers: Iterable[tuple[RationalFunction, fmpq]]) -> Number:
+    """Of positive numbers, to whole or half powers."""
+    pairs = [(f, int(2 * n)) for f, n in powers]
+    odd = prod((f for f, n in pairs if n % 2), start=cast(Number, ONE))
+    root = square_root(odd) if isinstance(odd, RationalFunction) else ONE
+    return prod((whole_power(f, n // 2) for f, n in pairs), start=root)
 
 
 def log_of(x: RationalFunction) -> Number:
     """Of a positive number, as a sum over its factors. Equal sums then have equal terms."""
     cell, found = x.cell, cast(Number, ZERO)
     radicands = {cell.names[place]: radicand for place, radicand in cell.roots.items()}
+    exponents = {cell.names[place]: pair for place, pair in cell.exponents.items()}
     for polynomial, side in (x.numerator, 1), (x.denominator, -1):
         constant, factors = polynomial.factor()
         for integer, sign in (abs(constant.p), 1), (constant.q, -1):
@@ -128,6 +151,8 @@ def log_of(x: RationalFunction) -> Number:
         for factor, power in factors:
             if str(factor) in radicands:
                 term = log_of(cell.number(radicands[str(factor)])) / 2
+            elif str(factor) in exponents:
+                term = RationalFunction(*exponents[str(factor)], cell)
             else:
                 size = cell.number(factor if cell.number(factor) > 0 else -factor)
                 term = LogSum(ZERO, {str(factor): (size, ONE)})
@@ -165,11 +190,6 @@ def as_constant(x: Number) -> Number:
 def _simplified(rest: Number, terms: Mapping[str, tuple[RationalFunction, Number]]) -> Number:
     kept = {key: (f, c) for key, (f, c) in terms.items() if signs_of(c) != {0}}
     return LogSum(rest, kept) if kept else rest
-
-
-def _power(x: Number, exponent: int) -> Number:
-    within("degree", abs(exponent))
-    return prod([x if exponent > 0 else ONE / x] * abs(exponent), start=cast(Number, ONE))
 
 
 def _enclosed_logarithm(f: Number) -> Number:

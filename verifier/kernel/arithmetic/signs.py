@@ -25,18 +25,44 @@ CELL_ONE = "1"  # the key of the constant 1 among a cell's values; no parameter 
 class Cell:
     """The parameter points at which each polynomial in `facts` has one of its listed signs.
 
-    After the parameters come `spare` variables. `roots` gives some of them, by their places, a
-    radicand, of which they are then the square root.
+    After the parameters come `spare` variables. By their places, `roots` gives some of them a
+    radicand, of which they are then the square root. `exponents` gives others a numerator and a
+    denominator, of whose quotient they are the exponential. `sums` has the signs that have been
+    shown of some sums of logarithms.
     """
 
-    def __init__(self, names: Sequence[str], spare: int = 0):
+    def __init__(self, names: Sequence[str], spare: int = 0, takes_exponentials: bool = False):
         within("unknowns", len(names) + spare)
-        within("roots", spare)
-        self.given = tuple(names)
+        self.given, self.takes_exponentials = tuple(names), takes_exponentials
         self.names = (*names, *(unused(f"root{k + 1}", names) for k in range(spare)))
         self.ring = fmpq_mpoly_ctx.get(self.names, "degrevlex")
         self.facts: dict[str, tuple[Polynomial, frozenset[int]]] = {}
         self.roots: dict[int, Polynomial] = {}
+        self.exponents: dict[int, tuple[Polynomial, Polynomial]] = {}
+        self.sums: Sequence[tuple[Number, frozenset[int]]] = ()
+
+    @property
+    def next_place(self) -> int:
+        """Of the first spare variable that has no meaning yet, and that no fact mentions."""
+        return len(self.given) + len(self.roots) + len(self.exponents)
+
+    def extended(self, names: Sequence[str], spare: int) -> "Cell":
+        """With further parameters, of which nothing is known, and this many unused variables."""
+        require(set(names).isdisjoint(self.given), "an unknown needs a name of its own")
+        count, more, used = len(self.given), len(names), self.next_place
+        other = Cell([*self.given, *names], used - count + spare, takes_exponentials=True)
+
+        def carried(polynomial: Polynomial) -> Polynomial:
+            terms = (((*n[:count], *[0] * more, *n[count:used]), c) for n, c in polynomial.terms())
+            return other.ring.from_dict({(*n, *[0] * spare): c for n, c in terms})
+
+        other.roots = {k + more: carried(x) for k, x in self.roots.items()}
+        other.exponents = {
+            k + more: (carried(a), carried(b)) for k, (a, b) in self.exponents.items()
+        }
+        for polynomial, signs in self.facts.values():
+            other = other.where(carried(polynomial), signs)
+        return other
 
     def parameters(self) -> dict[str, Number]:
         variables = zip(self.given, self.ring.gens(), strict=False)
@@ -64,15 +90,20 @@ class Cell:
         return polynomial
 
     def text(self, polynomial: Polynomial) -> str:
-        """In the formula language, with each root written as one."""
+        """In the formula language, with each root and each exponential written as one."""
         text = str(polynomial)
-        for place, radicand in reversed(self.roots.items()):
-            text = re.sub(rf"\b{self.names[place]}\b", f"sqrt({radicand})", text)
+        for place in reversed(range(len(self.given), self.next_place)):
+            if place in self.roots:
+                formula = f"sqrt({self.roots[place]})"
+            else:
+                top, bottom = self.exponents[place]
+                formula = f"exp({top})" if bottom == 1 else f"exp(({top})/({bottom}))"
+            text = re.sub(rf"\b{self.names[place]}\b", formula, text)
         return text
 
     def with_root(self, radicand: Polynomial) -> "Cell":
         """The next spare variable, which no fact mentions yet, becomes its square root."""
-        signs, place = self.signs(radicand), len(self.given) + len(self.roots)
+        signs, place = self.signs(radicand), self.next_place
         require(-1 not in signs and not radicand.is_zero(), "a radicand may be negative, or is 0")
         require(place < len(self.names), "no variable is left for a further square root")
         part = self.where(self.ring.gens()[place], signs)

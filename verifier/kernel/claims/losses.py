@@ -22,14 +22,14 @@ from ..arithmetic.numbers import (
     satisfies,
     total,
 )
-from ..arithmetic.radicals import NoClosedForm, as_constant
+from ..arithmetic.radicals import as_constant
 from ..arithmetic.signs import CELL_ONE, unused
 from ..classification.problem import FormalProblem
 from ..classification.question import is_any_loss
 from ..functions.convex import Convex, is_nonnegative, loss_function
 from ..functions.smooth import is_calibrated
 from ..functions.tails import is_bounded_below
-from ..refusals import Undefined, expect, require
+from ..refusals import NoClosedForm, Undefined, expect, require
 from ..syntax.evaluation import LOSS, Values, any_is, evaluate, exact_value, holds
 from ..syntax.parser import SCORES
 from ..syntax.trees import AnyOf, Comparison, Expr

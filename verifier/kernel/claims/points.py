@@ -1,10 +1,10 @@
 """Whether a statement has a meaning, and whether it is true, at one point or on one cell."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 from verifier.kernel.answers import Status
 from verifier.kernel.arithmetic.numbers import Number
@@ -19,19 +19,24 @@ from verifier.kernel.refusals import require
 from verifier.kernel.syntax.evaluation import LOSS, Values, evaluate, exact_value, holds
 from verifier.kernel.syntax.trees import All, Expr
 
+from ..arithmetic.matrices import moved
 from ..arithmetic.numbers import Vector
-from ..arithmetic.radicals import NoClosedForm
+from ..models.model import Model
 from ..programs.proofs import Stationary
 from ..programs.rules import Solved
 from ..programs.scores import error_at, objective_at
 from ..programs.stationarity import minimizers_of
-from ..refusals import Undefined, expect
+from ..refusals import NoClosedForm, Rejected, Undefined, expect
 from ..syntax.evaluation import Function, any_is
 from ..syntax.parser import SCORES
 from .facts import Facts
+from .nonconvex import Infimum, at_every_minimizer, check_infimum, objective_of
+from .smooth_models import FirstOrder, check_first_order
 from .statement import EVERY, FormalStatement, Kind, Piece, Posed
 
 Subject = TypeVar("Subject", FormalProblem, Question)
+# The last two are about a model's own formulas, and stand only in claims.
+ProblemProof: TypeAlias = Proof[N] | FirstOrder[N] | Infimum
 
 
 @dataclass(frozen=True)
@@ -41,25 +46,25 @@ class PointProof(HoldsNumbers[N]):
     A problem needs none if the claim only scores given predictors on it.
     """
 
-    solution: Proof[N] | None = None
+    solution: ProblemProof[N] | None = None
     guarantees: Mapping[str, GuaranteeProof[N]] = field(default_factory=dict)
-    solutions: Mapping[str, Proof[N]] = field(default_factory=dict)
+    solutions: Mapping[str, ProblemProof[N]] = field(default_factory=dict)
 
     @property
-    def by_prefix(self) -> dict[str, Proof[N]]:
+    def by_prefix(self) -> dict[str, ProblemProof[N]]:
         named = {f"{name}.": proof for name, proof in self.solutions.items()}
         return ({"": self.solution} if self.solution else {}) | named
 
     @staticmethod
     def of(
-        proofs: Mapping[str, Proof[N]], guarantees: Mapping[str, GuaranteeProof[N]]
+        proofs: Mapping[str, ProblemProof[N]], guarantees: Mapping[str, GuaranteeProof[N]]
     ) -> "PointProof[N]":
         named = {prefix[:-1]: proof for prefix, proof in proofs.items() if prefix}
         return PointProof(proofs.get(""), guarantees, named)
 
 
 class Subjects(NamedTuple):
-    """The programs are under the prefixes of their results."""
+    """The programs are under the prefixes of their results. A nonconvex model has none."""
 
     programs: dict[str, Program]
     settings: dict[str, Setting]
@@ -70,12 +75,16 @@ class Subjects(NamedTuple):
 
 
 class Truth(NamedTuple):
-    """`known` has the value of each parameter and of each result that exists."""
+    """`known` has the value of each parameter and of each result that exists.
+
+    All of this is provided that the `obligations` hold, for all values of their further names.
+    """
 
     holds: bool
     lemmas: frozenset[str]
     known: Values
     findings: Findings | None
+    obligations: Sequence[FormalStatement] = ()
 
 
 def subjects(statement: FormalStatement, values: Values, boxed: bool = False) -> Subjects:
@@ -95,7 +104,12 @@ def subjects(statement: FormalStatement, values: Values, boxed: bool = False) ->
     bounded = EVERY.get(statement.every or "", Kind()).is_bounded_below
     settings = {name: named(q).at(values, bounded) for name, q in statement.guarantees.items()}
     posed = {k: named(p) if isinstance(p, FormalProblem) else p for k, p in statement.posed.items()}
-    return Subjects({k: problem.lowered(values, boxed) for k, problem in posed.items()}, settings)
+    programs = {k: x.lowered(values, boxed) for k, x in posed.items() if not is_nonconvex(x)}
+    return Subjects(programs, settings)
+
+
+def is_nonconvex(problem: Posed) -> bool:
+    return isinstance(problem, Model) and problem.is_nonconvex
 
 
 def scores_in(part: Expr | All) -> list[Expr]:
@@ -132,24 +146,26 @@ def truth_at(
         Facts(statement.results, dict(at)),
     )
     require(set(proof.guarantees) == set(settings), "the proof is about other guarantees")
-    needed = set() if scores_in(statement.claim) and not statement.regions else programs.keys()
-    require(
-        needed <= proof.by_prefix.keys() <= programs.keys(), "the proof is about another problem"
-    )
+    posed = statement.posed.keys()
+    needed = set() if scores_in(statement.claim) and not statement.regions else posed
+    require(needed <= proof.by_prefix.keys() <= posed, "the proof is about another problem")
     for name, setting in settings.items():
         bounded = check_guarantee(setting, proof.guarantees[name], at)
         facts.values[name], lemmas = bounded.findings, lemmas | bounded.lemmas
-    solved = {prefix: check_solution(programs[prefix], p) for prefix, p in proof.by_prefix.items()}
     for prefix, program in programs.items():
         facts.values |= scorers(prefix, program)
-    for prefix, theorem in solved.items():
-        require_meaning(statement.posed[prefix], theorem.findings)
-        facts.add(prefix, statement.posed[prefix], theorem.findings)
-        lemmas |= theorem.lemmas
-    found = solved[""].findings if "" in solved else None
-    true = facts.hold(statement.claim) and _holds_for_all(statement, facts, solved, unknowns or {})
-    true = true and (found is None or _regions_hold(statement, found, at, facts))
-    return Truth(true, lemmas, facts.values, found)
+    for prefix, model in statement.posed.items():
+        if isinstance(model, Model) and model.is_nonconvex:
+            facts.values[f"{prefix}risk()"] = partial(objective_of, model, at)
+    minimizers, found = _Minimizers(statement, unknowns or {}), dict[str, Findings]()
+    for prefix, own in proof.by_prefix.items():
+        found[prefix] = minimizers.add(prefix, programs.get(prefix), at, own)
+        require_meaning(statement.posed[prefix], found[prefix])
+        facts.add(prefix, statement.posed[prefix], found[prefix])
+        lemmas |= found[prefix].lemmas
+    true = facts.hold(statement.claim) and minimizers.all_meet_the_claim(facts, found)
+    true = true and ("" not in found or _regions_hold(statement, found[""], at, facts))
+    return Truth(true, lemmas, facts.values, found.get(""), minimizers.obligations)
 
 
 def require_meaning(problem: Posed, found: Findings) -> None:
@@ -158,30 +174,68 @@ def require_meaning(problem: Posed, found: Findings) -> None:
         raise Undefined("no predictor meets the constraints")
 
 
-def _holds_for_all(
-    statement: FormalStatement,
-    facts: Facts,
-    solved: Mapping[str, Solved],
-    unknowns: Mapping[str, Vector],
-) -> bool:
-    """Of a claim that holds at one minimizer of each problem."""
-    several, excuses = list[str](), list[Callable[[], bool]]()
-    values: dict[str, Number] = {}
-    for prefix, theorem in solved.items():
-        names = [prefix + name for name in statement.posed[prefix].coordinates]
-        found, program, proof = theorem.findings, theorem.statement, theorem.proof
-        if found.unique is True or found.encloses_all or statement.claim.names().isdisjoint(names):
-            continue
-        several += names
-        if prefix in unknowns and isinstance(proof, Stationary):
-            program.require_point(point := unknowns[prefix])
-            values |= zip(names, point, strict=False)
-            rows = zip(
-                program.rows.times(point), minimizers_of(program, proof)[0].bounds, strict=True
-            )
-            excuses += (partial(_is_outside, level, *interval) for level, interval in rows)
-    at_any = partial(facts.given(values, without=several).hold, statement.claim)
-    return not several or any_is(True, [at_any, *excuses])
+class _Minimizers:
+    """Checks each problem's proof, and keeps what it says of all the minimizers."""
+
+    def __init__(self, statement: FormalStatement, unknowns: Mapping[str, Vector]):
+        self.statement, self.unknowns = statement, unknowns
+        self.obligations, self.solved = list[FormalStatement](), dict[str, Solved]()
+        self.flat, self.infima = dict[str, list[Vector]](), dict[str, Infimum]()
+
+    def add(
+        self, prefix: str, program: Program | None, values: Values, proof: ProblemProof[Number]
+    ) -> Findings:
+        problem = self.statement.posed[prefix]
+        if isinstance(proof, Infimum) and isinstance(problem, Model) and problem.is_nonconvex:
+            found, obligations = check_infimum(problem, values, proof)
+            self.obligations += obligations
+            self.infima[prefix] = proof
+        elif isinstance(proof, FirstOrder) and isinstance(problem, Model) and program:
+            is_named = bool(self._names(prefix))
+            found, self.flat[prefix] = check_first_order(problem, values, proof, is_named)
+        elif program and not isinstance(proof, Infimum | FirstOrder):
+            self.solved[prefix] = check_solution(program, proof)
+            found = self.solved[prefix].findings
+        else:
+            raise Rejected("this rule is for another kind of problem")
+        return found
+
+    def all_meet_the_claim(self, facts: Facts, findings: Mapping[str, Findings]) -> bool:
+        """Of a claim that holds at one minimizer of each problem."""
+        several, excuses = list[str](), list[Callable[[], bool]]()
+        values: dict[str, Number] = {}
+        for prefix, found in findings.items():
+            if found.unique is True or found.encloses_all or not (names := self._names(prefix)):
+                continue
+            problem, point = self.statement.posed[prefix], self.unknowns.get(prefix)
+            if prefix in self.infima and findings.keys() == {""} and found.minimizer:
+                assert isinstance(problem, Model)
+                claim = self.statement.claim
+                self.obligations.append(at_every_minimizer(problem, self.infima[""], claim))
+                continue
+            several += names
+            if point and prefix in self.flat and found.minimizer:
+                values |= zip(names, along(found.minimizer, self.flat[prefix], point), strict=True)
+            elif point and (own := self.solved.get(prefix)) and isinstance(own.proof, Stationary):
+                own.statement.require_point(point)
+                values |= zip(names, point, strict=False)
+                bounds = minimizers_of(own.statement, own.proof)[0].bounds
+                rows = zip(own.statement.rows.times(point), bounds, strict=True)
+                excuses += (partial(_is_outside, level, *ends) for level, ends in rows)
+        at_any = partial(facts.given(values, without=several).hold, self.statement.claim)
+        return not several or any_is(True, [at_any, *excuses])
+
+    def _names(self, prefix: str) -> list[str]:
+        """Those of a minimizer's entries, if the claim has any of them."""
+        names = [prefix + name for name in self.statement.posed[prefix].coordinates]
+        return [] if self.statement.claim.names().isdisjoint(names) else names
+
+
+def along(point: Vector, directions: Sequence[Vector], steps: Vector) -> Vector:
+    require(len(steps) >= len(directions), "each flat direction needs an unknown")
+    for direction, step in zip(directions, steps, strict=False):
+        point = moved(point, direction, step)
+    return point
 
 
 def _is_outside(level: Number, low: Number | None, high: Number | None) -> bool:

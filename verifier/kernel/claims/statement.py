@@ -17,9 +17,11 @@ from verifier.kernel.syntax.evaluation import LOSS, Values, holds
 from verifier.kernel.syntax.parser import NAME
 from verifier.kernel.syntax.trees import All, AnyOf, Comparison, Expr
 
+from ..classification.multiclass import MulticlassProblem
 from ..functions.smooth import is_calibrated
 from ..limits import within
 from ..models.model import Model
+from .regret_setting import REGRETS, RegretSetting
 
 
 class Kind(NamedTuple):
@@ -41,7 +43,7 @@ RESERVED = ("attained", "error", "or", "risk")  # words of the claim language
 
 # Each kind has `lowered`, `coordinates`, `names`, `settings`, `results`, `private_names`, `bias`,
 # `maximizes`, `may_be_infeasible` and `objective_name`. Solving and checking need nothing else.
-Posed: TypeAlias = FormalProblem | Model
+Posed: TypeAlias = FormalProblem | MulticlassProblem | Model
 
 
 class ReservedName(InputError):
@@ -83,7 +85,8 @@ class FormalStatement:
     """For all parameters that meet `given`, and losses phi that meet `premises`, `claim` holds.
 
     Some region also contains each such point, if there are any, and describes its solution.
-    The results of `problems` are named as in H.optimum. The claim is about every minimizer.
+    The results of `problems` are named as in H.optimum. The claim is about every minimizer. With
+    `regret`, it is about all class probabilities, scores and predictions of that setting.
     """
 
     given: All
@@ -94,8 +97,15 @@ class FormalStatement:
     premises: Sequence[Premise] = ()
     regions: Sequence[Piece] = ()
     problems: Mapping[str, Posed] = field(default_factory=dict)
+    regret: RegretSetting | None = None
 
     def __post_init__(self) -> None:
+        if self.regret:
+            others = self.posed or self.guarantees or self.every or self.premises or self.regions
+            expect(not others, "a claim on regrets can be about nothing else")
+            own = {*self.regret.scores, *self.regret.probabilities}
+            for name in sorted(own.intersection(self.parameters)):
+                raise InputError(f"a regret bound holds for all {name}, and cannot mention it")
         expect(self.every in (None, *EVERY), f"'every' is not one of {', '.join(EVERY)}")
         is_bound = self.every is not None or not any(map(is_any_loss, self._losses))
         expect(is_bound, "phi needs 'every' to say which losses it ranges over")
@@ -140,7 +150,7 @@ class FormalStatement:
 
     @cached_property
     def results(self) -> set[str]:
-        return self.problem_results | set(self.guarantees)
+        return self.problem_results | set(self.guarantees) | set(REGRETS if self.regret else ())
 
     @cached_property
     def parameters(self) -> list[str]:
@@ -148,13 +158,13 @@ class FormalStatement:
 
     @cached_property
     def _inputs(self) -> set[str]:
-        subjects = (*self.posed.values(), *self.guarantees.values())
+        subjects = (*self.posed.values(), *self.guarantees.values(), self.regret or All())
         return self.given.names().union(*(subject.names() for subject in subjects))
 
     @property
     def _losses(self) -> list[Expr]:
         subjects = (*self.posed.values(), *self.guarantees.values())
-        return [subject.loss for subject in subjects if not isinstance(subject, Model)]
+        return [x.loss for x in subjects if isinstance(x, FormalProblem | Question)]
 
     @property
     def mentions_phi(self) -> bool:

@@ -8,13 +8,15 @@ from typing import NamedTuple, TypeAlias, assert_never
 from flint import fmpq
 
 from verifier.kernel.answers import Ruled
-from verifier.kernel.refusals import require
+from verifier.kernel.arithmetic.signs import Cell
+from verifier.kernel.refusals import Rejected, require
 from verifier.kernel.syntax.evaluation import Values, softplus_argument
 from verifier.kernel.syntax.trees import Expr
 from verifier.kernel.theorem import SEAL, Theorem
 
 from .points import PointProof, Truth, truth_at
-from .ranges import Cases, Oracle, Space, check_cases
+from .ranges import Cases, Oracle, Space, check_cases, check_obligations
+from .regret import at_given_scores, convexity, for_each_prediction
 from .statement import FormalStatement
 
 Point: TypeAlias = Mapping[str, fmpq]
@@ -45,12 +47,25 @@ class RangeProof:
 
 @dataclass(frozen=True)
 class Refutation:
-    """The claim is false at this point for the loss `phi`, which meets each premise."""
+    """The claim is false at this point for the loss `phi`, which meets each premise.
+
+    `trees` are those of the obligations that the proof leaves. For a regret bound, the point also
+    has the probabilities and the scores.
+    """
 
     point: Point
     proof: PointProof[Expr]
     phi: Expr | None = None
     premises: Sequence[Cases] = ()
+    trees: Sequence[Cases] = ()
+
+
+@dataclass(frozen=True)
+class RegretProof:
+    """A proof for each prediction, and perhaps one that the bound is convex."""
+
+    predictions: Sequence[RangeProof]
+    convexity: RangeProof | None = None
 
 
 @dataclass(frozen=True)
@@ -70,15 +85,19 @@ class Ruling(NamedTuple):
     truths: Sequence[Truth] = ()
 
 
-Argument: TypeAlias = RangeProof | Refutation | Samples
+Argument: TypeAlias = RangeProof | Refutation | Samples | RegretProof
 Settled: TypeAlias = Theorem[FormalStatement, Argument, Ruling]
 
 
 def check_claim(
     statement: FormalStatement, argument: Argument, oracle: Oracle | None = None
 ) -> Settled:
+    if statement.regret:
+        return _check_regret(statement, argument, oracle)
     lemmas = frozenset[str]()
     match argument:
+        case RegretProof():
+            raise Rejected("the claim is no regret bound")
         case RangeProof():
             ruling = Ruling(_check_example(statement, argument, oracle))
             lemmas = check_cases(statement, argument.cases, {}, oracle, argument.space)
@@ -88,6 +107,7 @@ def check_claim(
             require(len(points) == len(proofs) > 0, "each point needs a proof")
             truths = list(map(partial(_truth_inside, statement, {}), points, proofs))
             require(all(truth.holds for truth in truths), "the claim fails at a point")
+            require(not any(x.obligations for x in truths), "a sample can leave no obligation")
             ruling = Ruling(Ruled.UNDECIDED, truths)
         case _:
             assert_never(argument)
@@ -96,6 +116,23 @@ def check_claim(
         lemmas |= {"softplus"}
     oracles = frozenset([oracle.name] if oracle and _needs_an_oracle(argument) else [])
     return Theorem(SEAL, statement, argument, ruling, lemmas, oracles)
+
+
+def _check_regret(statement: FormalStatement, argument: Argument, oracle: Oracle | None) -> Settled:
+    if isinstance(argument, Refutation):
+        false = check_claim(at_given_scores(statement), argument, oracle)
+        return Theorem(SEAL, statement, argument, false.findings, false.lemmas, false.oracles)
+    if not isinstance(argument, RegretProof):
+        raise Rejected("a regret bound needs a proof for each prediction")
+    parts, proofs, lemmas = [*for_each_prediction(statement)], [*argument.predictions], {"regret"}
+    require(len(proofs) == len(parts), "a regret bound needs a proof for each prediction")
+    if argument.convexity:
+        parts, proofs = [*parts, convexity(statement)], [*proofs, argument.convexity]
+        lemmas.add("excess-risk")
+    theorems = [check_claim(*pair, oracle) for pair in zip(parts, proofs, strict=True)]
+    used = frozenset(lemmas).union(*(theorem.lemmas for theorem in theorems))
+    oracles = frozenset[str]().union(*(theorem.oracles for theorem in theorems))
+    return Theorem(SEAL, statement, argument, Ruling(Ruled.PROVED), used, oracles)
 
 
 def _check_example(statement: FormalStatement, proof: RangeProof, oracle: Oracle | None) -> Ruled:
@@ -127,7 +164,8 @@ def _needs_an_oracle(argument: Argument) -> bool:
     if isinstance(argument, RangeProof):
         trees = [argument.cases, *(argument.loss.premises if argument.loss else ())]
         return argument.example is None or any(tree.has_open_cell for tree in trees)
-    return isinstance(argument, Refutation) and any(t.has_open_cell for t in argument.premises)
+    trees = [*argument.premises, *argument.trees] if isinstance(argument, Refutation) else []
+    return any(tree.has_open_cell for tree in trees)
 
 
 def _require_inside(statement: FormalStatement, point: Point, loss: Values) -> None:
@@ -150,14 +188,16 @@ def _check_refutation(
     _require_admitted(statement, point, ExampleLoss(phi, refutation.premises), oracle)
     truth = truth_at(statement, {**point, **statement.loss_values(phi)}, refutation.proof)
     require(not truth.holds, "the claim holds at this point")
-    return truth
+    known = {**point, **statement.settings}
+    lemmas = check_obligations(truth.obligations, refutation.trees, Cell([]), known, oracle)
+    return truth._replace(lemmas=truth.lemmas | lemmas)
 
 
 def _uses_softplus(statement: FormalStatement, argument: Argument) -> bool:
     """Whether log(1 + exp(x)) may have been enclosed for a symbolic x."""
     nodes: list[Expr] = []
     loss = argument if isinstance(argument, Refutation) else None
-    if isinstance(argument, RangeProof):
+    if isinstance(argument, RangeProof) and not argument.space.exponentials:
         nodes = [*statement.given.walk(), *statement.claim.walk()]
     named = argument.loss if isinstance(argument, RangeProof) else loss
     if named and statement.premises:

@@ -3,11 +3,7 @@
 from functools import partial
 from typing import TypeAlias, assert_never
 
-from flint import fmpq
-
 from verifier.kernel.arithmetic.numbers import Number
-from verifier.kernel.claims.points import PointProof
-from verifier.kernel.claims.ranges import Cases, EmptyCellProof, Holds, Leaf, Open, Outside
 from verifier.kernel.classification.dual import Bisection, DualProof
 from verifier.kernel.classification.guarantee import GuaranteeProof
 from verifier.kernel.classification.witness import Jensen, WitnessProof
@@ -24,22 +20,17 @@ from verifier.kernel.programs.proofs import (
 from verifier.kernel.refusals import Rejected, excerpt, require
 from verifier.kernel.syntax.trees import Expr
 
-from ..claims.ranges import Root, Space
 from ..programs.proofs import Curve, Duality, Feasible, Gap, Infeasible, Minorant, Newton, converted
 from ..syntax.evaluation import exact_value
-from ..syntax.parser import parse
-from ..syntax.trees import Comparison
 from .strict import (
     Json,
     keyed,
     listed,
-    named,
     optional,
     pairs_of,
     present,
     read_formula,
     read_list,
-    read_proposition,
     read_rational,
     sparse,
     text_of,
@@ -277,100 +268,3 @@ def _write_dual(dual: DualProof[Written]) -> Json:
     if dual.bisection:
         numbers |= {"reach": str(dual.bisection.cutoff), "precision": dual.bisection.precision}
     return numbers
-
-
-def read_point_proof(value: object) -> PointProof[Expr]:
-    proof = keyed(value, "", "solution guarantees solutions")
-    guarantees = named(proof.get("guarantees", {}), read_guarantee_proof)
-    return PointProof(
-        optional(proof, "solution", read_proof),
-        guarantees,
-        named(proof.get("solutions", {}), read_proof),
-    )
-
-
-def write_point_proof(proof: PointProof[Written]) -> Json:
-    guarantees = {name: write_guarantee_proof(part) for name, part in proof.guarantees.items()}
-    solutions = {name: write_proof(part) for name, part in proof.solutions.items()}
-    return present(
-        solution=proof.solution and write_proof(proof.solution),
-        guarantees=guarantees,
-        solutions=solutions,
-    )
-
-
-def read_cases(value: object) -> Cases:
-    tree = keyed(value, "splits then")
-    return Cases(listed(tree["splits"], _read_step), _read_leaf(tree["then"]))
-
-
-def _read_step(value: object) -> tuple[Comparison, Cases] | Root:
-    if "root" in typed(value, dict):
-        return Root(parse(typed(keyed(value, "root")["root"], str)))
-    split = keyed(value, "if else")
-    condition = read_proposition(split["if"]).comparisons
-    require(len(condition) == 1, "a split has exactly one comparison")
-    return condition[0], read_cases(split["else"])
-
-
-def write_cases(cases: Cases) -> Json:
-    splits = [
-        {"root": step.radicand.text}
-        if isinstance(step, Root)
-        else {"if": step[0].text, "else": write_cases(step[1])}
-        for step in cases.splits
-    ]
-    return {"splits": splits, "then": _write_leaf(cases.leaf)}
-
-
-def read_space(value: object) -> Space:
-    space, names = (
-        keyed(value, "", "minimizers losses roots"),
-        partial(listed, read=partial(typed, kind=str)),
-    )
-    points = {
-        (f"{name}." if name else ""): x
-        for name, x in named(space.get("minimizers", {}), names).items()
-    }
-    return Space(points, typed(space.get("losses", False), bool), typed(space.get("roots", 0), int))
-
-
-def write_space(space: Space) -> Json:
-    points = {prefix[:-1]: list(names) for prefix, names in space.minimizers.items()}
-    return present(minimizers=points, losses=space.losses or None, roots=space.roots or None)
-
-
-def _read_leaf(value: object) -> Leaf:
-    match rule := typed(value, dict).get("rule"):
-        case "outside" | "open":
-            keyed(value, "rule")
-            return Outside() if rule == "outside" else Open()
-        case "absurd":
-            return EmptyCellProof(read_list(keyed(value, "rule terms")["terms"]))
-        case "claim" | "box":
-            leaf = keyed(value, "rule proof" + (" box" if rule == "box" else ""))
-            box = optional(leaf, "box", partial(named, read=_read_ends))
-            return Holds(read_point_proof(leaf["proof"]), box)
-    raise Rejected(f"{excerpt(rule)} is no rule for a cell")
-
-
-def _read_ends(value: object) -> tuple[fmpq, fmpq]:
-    numbers = listed(value, read_rational)
-    require(len(numbers) == 2, f"expected 2 numbers, found {len(numbers)}")
-    return numbers[0], numbers[1]
-
-
-def _write_leaf(leaf: Leaf) -> Json:
-    match leaf:
-        case Outside():
-            return {"rule": "outside"}
-        case Open():
-            return {"rule": "open"}
-        case EmptyCellProof(terms):
-            return {"rule": "absurd", "terms": texts_of(terms)}
-        case Holds(proof, box):
-            if box is None:
-                return {"rule": "claim", "proof": write_point_proof(proof)}
-            bounds = {name: texts_of(interval) for name, interval in box.items()}
-            return {"rule": "box", "box": bounds, "proof": write_point_proof(proof)}
-    assert_never(leaf)

@@ -12,7 +12,7 @@ from verifier.kernel.arithmetic.numbers import Number, rational
 from verifier.kernel.limits import timed, within
 from verifier.kernel.refusals import InputError, Rejected, excerpt, require
 from verifier.kernel.syntax.evaluation import exact_value
-from verifier.kernel.syntax.parser import parse_cell, parse_proposition, plain
+from verifier.kernel.syntax.parser import parse, parse_cell, parse_proposition, plain
 from verifier.kernel.syntax.trees import All, Expr
 
 T = TypeVar("T")
@@ -73,6 +73,10 @@ def sparse(value: object, read: Callable[[object], T]) -> dict[int, T]:
 
 def read_formula(value: object) -> Expr:
     return parse_cell(typed(value, str))
+
+
+def read_tree(value: object) -> Expr:
+    return parse(typed(value, str))
 
 
 def read_rational(value: object) -> fmpq:

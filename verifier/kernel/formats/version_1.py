@@ -24,20 +24,19 @@ from verifier.kernel.syntax.evaluation import exact_value
 from verifier.kernel.syntax.parser import parse
 
 from ..certificate import BoundCertificate, NearbyCertificate
+from ..claims.regret_setting import RegretSetting
 from ..claims.statement import Posed
+from ..claims.verdicts import RegretProof
 from ..classification.problem import PENALTIES
-from .proofs import (
+from .claims import (
     read_cases,
-    read_guarantee_proof,
     read_point_proof,
-    read_proof,
     read_space,
     write_cases,
-    write_guarantee_proof,
     write_point_proof,
-    write_proof,
     write_space,
 )
+from .proofs import read_guarantee_proof, read_proof, write_guarantee_proof, write_proof
 from .strict import (
     Json,
     keyed,
@@ -56,6 +55,7 @@ from .tables import read_atoms, write_table
 
 _QUANTITIES = ("optimum", "gap", "best_error", "worst_error")
 _VERDICTS = {"range": Ruled.PROVED, "counterexample": Ruled.REFUTED, "samples": Ruled.UNDECIDED}
+_VERDICTS["regret"] = Ruled.PROVED
 
 
 class Format1:
@@ -75,7 +75,7 @@ class Format1:
                 return GuaranteeCertificate(
                     question, stated, cast(GuaranteeProof[Number], ends_proof)
                 )
-            case "range" | "counterexample" | "samples":
+            case "range" | "counterexample" | "samples" | "regret":
                 return self._read_claim(cast(str, kind), statement, proof)
         raise Rejected(f"{excerpt(kind)} is no kind of certificate")
 
@@ -124,7 +124,9 @@ class Format1:
     def read_statement(self, value: object) -> FormalStatement:
         return self.statement_with(value, {})
 
-    def statement_with(self, value: object, problems: Mapping[str, Posed]) -> FormalStatement:
+    def statement_with(
+        self, value: object, problems: Mapping[str, Posed], regret: RegretSetting | None = None
+    ) -> FormalStatement:
         statement = keyed(value, "given claim", "problem guarantees every premises regions")
         return FormalStatement(
             read_proposition(statement["given"]),
@@ -135,6 +137,7 @@ class Format1:
             listed(statement.get("premises", []), _read_premise),
             listed(statement.get("regions", []), partial(_read_region, statuses=self.statuses)),
             problems,
+            regret,
         )
 
     def read_range_proof(self, value: object) -> RangeProof:
@@ -169,17 +172,22 @@ class Format1:
         argument: Argument
         if kind == "range":
             keys, argument = ["verdict"], self.read_range_proof(proof)
+        elif kind == "regret":
+            keys, parts = ["verdict"], keyed(proof, "predictions", "convexity")
+            predictions = listed(parts["predictions"], self.read_range_proof)
+            argument = RegretProof(predictions, optional(parts, "convexity", self.read_range_proof))
         elif kind == "samples":
             keys, points = ["verdict", "points"], listed(statement.get("points"), read_point)
             argument = Samples(points, listed(proof, read_point_proof))
         else:
             keys = ["verdict", "counterexample", *(["phi"] if "every" in statement else [])]
-            parts = keyed(proof, "point premises")
+            parts = keyed(proof, "point premises", "trees")
             argument = Refutation(
                 read_point(statement.get("counterexample")),
                 read_point_proof(parts["point"]),
                 parse(typed(statement.get("phi"), str)) if "phi" in keys else None,
                 listed(parts["premises"], read_cases),
+                listed(parts.get("trees", []), read_cases),
             )
         claim, verdict = self.read_statement(_without(statement, *keys)), _VERDICTS[kind]
         require(statement["verdict"] == verdict, f"this kind has the verdict {verdict}")
@@ -244,10 +252,20 @@ def _write_argument(argument: Argument) -> tuple[str, Json, object]:
                 trees = list(map(write_cases, loss.premises))
                 parts["loss"] = {**present(phi=loss.phi and loss.phi.text), "premises": trees}
             return "range", {}, parts | present(over=write_space(space))
-        case Refutation(point, proof, phi, premises):
+        case Refutation(point, proof, phi, premises, further):
             stated = {"counterexample": write_point(point), **present(phi=phi and phi.text)}
-            trees = list(map(write_cases, premises))
-            return "counterexample", stated, {"point": write_point_proof(proof), "premises": trees}
+            parts = {
+                "point": write_point_proof(proof),
+                "premises": list(map(write_cases, premises)),
+            }
+            return "counterexample", stated, parts | present(trees=list(map(write_cases, further)))
+        case RegretProof(predictions, convexity):
+            parts = {"predictions": [_write_argument(x)[2] for x in predictions]}
+            return (
+                "regret",
+                {},
+                parts | present(convexity=convexity and _write_argument(convexity)[2]),
+            )
         case Samples(points, proofs):
             listing: Json = {"points": list(map(write_point, points))}
             return "samples", listing, list(map(write_point_proof, proofs))

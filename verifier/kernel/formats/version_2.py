@@ -8,6 +8,7 @@ from itertools import accumulate
 from verifier.kernel.answers import Status
 
 from ..claims.statement import FormalStatement, Posed
+from ..classification.problem import FormalProblem
 from ..functions.convex import convex, needs_expanding
 from ..limits import timed
 from ..models.model import Model
@@ -24,6 +25,7 @@ from .strict import (
     read_formula,
     read_list,
     read_proposition,
+    read_tree,
     texts_of,
     typed,
 )
@@ -61,7 +63,7 @@ class Format2(Format1):
             base,
             penalties={**base.penalties, **({"l1": l1} if l1 else {})},
             ball=optional(problem, "ball", read_formula),
-            negative_loss=optional(problem, "negative_loss", _read_tree),
+            negative_loss=optional(problem, "negative_loss", read_tree),
             flips=read_list(problem.get("flips", [])),
             test=optional(problem, "test", read_atoms),
         )
@@ -69,6 +71,7 @@ class Format2(Format1):
     def write_problem(self, problem: Posed) -> Json:
         if isinstance(problem, Model):
             return _write_model(problem)
+        assert isinstance(problem, FormalProblem)
         return write_table_problem(problem) | present(
             ball=problem.ball and problem.ball.text,
             negative_loss=problem.negative_loss and problem.negative_loss.text,
@@ -122,10 +125,6 @@ def _is_new(proposition: All) -> bool:
     return is_grouped or "attained" in proposition.names() or AnyOf in map(type, proposition.parts)
 
 
-def _read_tree(value: object) -> Expr:
-    return parse(typed(value, str))
-
-
 def _read_model(value: object) -> Model:
     sense = "maximize" if "maximize" in typed(value, dict) else "minimize"
     model = keyed(value, f"variables {sense}", "subject_to let set")
@@ -136,7 +135,7 @@ def _read_model(value: object) -> Model:
     require(len(definitions) == len(pairs), "a name is defined twice")
     return Model(
         listed(model["variables"], partial(typed, kind=str)),
-        _read_tree(model[sense]),
+        read_tree(model[sense]),
         sense == "maximize",
         [comparison for proposition in constraints for comparison in proposition.comparisons],
         definitions,

@@ -5,8 +5,9 @@ from functools import partial
 
 from ..answers import Status
 from ..certificate import BoundCertificate, Certificate, NearbyCertificate, lacks_a_loss
-from ..claims.statement import Posed
+from ..claims.statement import FormalStatement, Posed
 from ..claims.verdicts import ExampleLoss, RangeProof
+from ..classification.multiclass import MulticlassProblem
 from ..models.model import Model
 from ..models.nearby import Moves
 from ..programs.duality import Bound
@@ -14,8 +15,10 @@ from ..programs.proofs import Duality, converted
 from ..refusals import Rejected, require
 from ..syntax.evaluation import exact_value
 from ..syntax.parser import parse
+from .claims import read_cases
+from .classes import read_multiclass, read_regret, write_multiclass, write_regret
 from .matrices import read_affine, read_form, read_matrix, write_form, write_matrix
-from .proofs import read_cases, read_proof, write_proof
+from .proofs import read_proof, write_proof
 from .strict import (
     Json,
     keyed,
@@ -30,7 +33,7 @@ from .strict import (
 )
 from .version_2 import Format2
 
-_SPARSE = ("matrices", "affines", "forms", "auxiliary", "conic")
+_SPARSE = ("matrices", "affines", "forms", "auxiliary", "conic", "nonconvex")
 
 
 class Format3(Format2):
@@ -87,8 +90,21 @@ class Format3(Format2):
         solution = self._read_solution(statement, envelope["proof"])
         return NearbyCertificate(solution, moves, perturbation)
 
+    def read_statement(self, value: object) -> FormalStatement:
+        keys = dict(typed(value, dict))
+        if "regret" not in keys:
+            return super().read_statement(keys)
+        regret = read_regret(keys.pop("regret"))
+        return self.statement_with(keys, {}, regret)
+
+    def write_statement(self, statement: FormalStatement) -> Json:
+        regret = statement.regret and write_regret(statement.regret)
+        return super().write_statement(statement) | present(regret=regret)
+
     def read_problem(self, value: object) -> Posed:
         keys = dict(typed(value, dict))
+        if "classes" in keys:
+            return read_multiclass(keys)
         parts = {k: keys.pop(k) for k in _SPARSE if k in keys and "variables" in keys}
         problem = super().read_problem(keys)
         if not isinstance(problem, Model) or not parts:
@@ -101,9 +117,12 @@ class Format3(Format2):
             forms=named(parts.get("forms", {}), partial(read_form, width=width)),
             auxiliary=typed(parts.get("auxiliary", 0), int),
             is_conic=typed(parts.get("conic", False), bool),
+            is_nonconvex=typed(parts.get("nonconvex", False), bool),
         )
 
     def write_problem(self, problem: Posed) -> Json:
+        if isinstance(problem, MulticlassProblem):
+            return write_multiclass(problem)
         if not isinstance(problem, Model):
             return super().write_problem(problem)
         return super().write_problem(problem) | present(
@@ -112,6 +131,7 @@ class Format3(Format2):
             forms={name: write_form(form) for name, form in problem.forms.items()},
             auxiliary=problem.auxiliary or None,
             conic=problem.is_conic or None,
+            nonconvex=problem.is_nonconvex or None,
         )
 
     def read_range_proof(self, value: object) -> RangeProof:

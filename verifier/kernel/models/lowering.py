@@ -6,7 +6,7 @@ from typing import NamedTuple, NoReturn
 
 from flint import fmpq
 
-from ..arithmetic.numbers import ONE, ZERO, Number
+from ..arithmetic.numbers import ONE, ZERO, Number, Operand
 from ..cones.linear import EQUAL_TO_ZERO, NONNEGATIVE
 from ..functions.convex import (
     IDENTITY,
@@ -66,9 +66,13 @@ class Lowering:
     def varies(self, expr: Expr) -> bool:
         return expr.token in self.varying if expr.op == "name" else any(map(self.varies, expr.args))
 
-    def add_objective(self, objective: Expr, sign: int) -> None:
+    def rename(self, affines: Mapping[str, Linear]) -> None:
+        """The same names stand for other forms from now on."""
+        self.affines, self.bounds, self.signs = affines, {}, {}
+
+    def add_objective(self, objective: Expr, factor: Operand) -> None:
         """Functions of one form become blocks, and so need no cone."""
-        linear, terms = self._split(objective, sign * ONE)
+        linear, terms = self._split(objective, factor * ONE)
         self.builder.linear.append((1, linear))
         for weight, term in terms:
             if term.op == "form" and weight * self.forms[term.token].sign > 0:

@@ -26,7 +26,8 @@ class Model:
     affine and quadratic forms, which formulas may use. All three know a variable by its number.
 
     No finding is about the last `auxiliary` variables. With `is_conic`, the objective is lowered to
-    a linear one, which changes the rows that a proof is about, but not the meaning.
+    a linear one, which changes the rows that a proof is about, but not the meaning. With
+    `is_nonconvex` it is never lowered, and has one variable and formulas alone.
     """
 
     variables: Sequence[str]
@@ -40,6 +41,7 @@ class Model:
     forms: Mapping[str, QuadraticForm] = field(default_factory=dict)
     auxiliary: int = 0
     is_conic: bool = False
+    is_nonconvex: bool = False
 
     results = ("optimum",)
     objective_name, bias, may_be_infeasible = "objective", False, True
@@ -47,6 +49,8 @@ class Model:
     def __post_init__(self) -> None:
         expect(0 <= self.auxiliary < len(self.variables), "a program needs a variable")
         within("variables", len(self.variables))
+        is_plain = not (self.private_names or self.matrices or self.variables[1:])
+        expect(is_plain or not self.is_nonconvex, "a program that is not convex has one variable")
         taken = set(self.results)
         for name in (*self.coordinates, *self.private_names, *self.settings):
             expect(bool(NAME.fullmatch(name)), "{} is not a name in ASCII letters", name)
@@ -86,6 +90,7 @@ class Model:
         return self.lowering(values).builder.program(visible, self.maximizes)
 
     def lowering(self, values: Values) -> Lowering:
+        expect(not self.is_nonconvex, "the program is not convex")
         named = self.definitions, self.affines, self.forms
         lowering = Lowering(self.variables, *named, {**values, **self.settings})
         try:

@@ -11,7 +11,7 @@ from flint import arb, arb_mat
 
 from verifier.kernel.answers import Status
 from verifier.kernel.arithmetic.balls import from_ball, to_ball, working_precision
-from verifier.kernel.arithmetic.numbers import ZERO, Number, Vector, between, dot, ends, total
+from verifier.kernel.arithmetic.numbers import ZERO, Number, Vector, between, dot, ends
 from verifier.kernel.functions.jets import Jet
 from verifier.kernel.limits import timed, within
 from verifier.kernel.refusals import Rejected, require
@@ -21,6 +21,7 @@ from .ball_blocks import BallBlock
 from .findings import Findings, Uniqueness
 from .program import Block, Program
 from .proofs import Curvature
+from .scores import error_between
 from .symmetry import zero_subspace
 
 
@@ -143,8 +144,7 @@ class _LowerModel:
 
 
 def error_within(program: Program, levels: list[arb], zero: set[int]) -> Number:
-    naught, weights = arb(0), program.weights
+    naught = arb(0)
     possible = [i for i in program.events if i in zero or not levels[i] > naught]
     certain = [i for i in possible if i in zero or levels[i] <= naught]
-    least, most = (total(map(weights.__getitem__, rows)) for rows in (certain, possible))
-    return between(ends(least)[0], ends(most)[1])
+    return error_between(program, certain, possible)

@@ -14,6 +14,7 @@ from ..limits import timed
 from ..refusals import require
 from .active import ActiveSet
 from .confinement import Confinement
+from .scores import error_between
 from .slacks import Term
 
 
@@ -24,13 +25,13 @@ class Errors:
         self.confinement, self.terms = confinement, confinement.slacks.terms
         self.program, self.proof = confinement.program, confinement.proof
         self.variables, self.last = active.exact_variables(), self.program.width - 1
-        self.certain: list[Number] = []
+        self.certain: list[int] = []
         self.open: list[tuple[Term, int]] = []
         for term in (term for term in self.terms if term.block.counts_errors):
-            for k, mass in enumerate(timed(term.block.weights)):
+            for k in timed(range(term.block.rows.height)):
                 signs = self._signs(term, k, active.levels.get(term.start + k))
                 if 1 not in signs:
-                    self.certain.append(mass)
+                    self.certain.append(term.start + k)
                 if 1 in signs and signs != {1}:
                     self.open.append((term, k))
 
@@ -81,10 +82,10 @@ class Errors:
             )
             ball = level if move is None else level + rate * move
             if ball <= 0:
-                certain.append(term.block.weights[k])
+                certain.append(term.start + k)
             if not ball > 0:
-                possible.append(term.block.weights[k])
-        return between(total(ends(x)[0] for x in certain), total(ends(x)[1] for x in possible))
+                possible.append(term.start + k)
+        return error_between(self.program, certain, possible)
 
     def _is_optimal(self, move: arb) -> bool:
         """Whether any minimizer stays one when its last variable is put there.

@@ -9,7 +9,7 @@ from typing import cast
 from flint import fmpq
 
 from verifier.kernel.arithmetic.matrices import Coordinates, SparseMatrix, Stack, moved, null_space
-from verifier.kernel.arithmetic.numbers import ZERO, Number, Vector, between, dot, total
+from verifier.kernel.arithmetic.numbers import ZERO, Number, Vector, between, dot
 from verifier.kernel.arithmetic.sparse import Row, SparseSystem
 from verifier.kernel.functions.pieces import Interval
 from verifier.kernel.limits import timed, within
@@ -66,13 +66,18 @@ class Polyhedron:
         return self.program.rows.times(self.point)
 
     def open_events(self) -> set[int]:
-        """Events that neither the bounds nor the equalities keep on one side of zero."""
-        straddling = (i for i in self.program.events if _straddles_zero(*self.bounds[i]))
-        return {i for i in straddling if any(rate != 0 for rate in self.rates[i])}
+        """Rows that are free to cross zero, unless another row of their event always errs."""
+        program = self.program
+        straddling = (i for i in program.events if _straddles_zero(*self.bounds[i]))
+        free = {i for i in straddling if any(rate != 0 for rate in self.rates[i])}
+        lost = set(program.events_of(self._erring(self.scaled_levels, free)))
+        return {i for i in free if lost.isdisjoint(program.events_of([i]))}
 
     def error(self, levels: Vector, excused: Collection[int] = ()) -> Number:
-        counted = (i for i in self.program.events if i not in excused and levels[i] <= 0)
-        return total(map(self.program.weights.__getitem__, counted))
+        return self.program.error_of(self._erring(levels, excused))
+
+    def _erring(self, levels: Vector, excused: Collection[int]) -> Iterator[int]:
+        return (i for i in self.program.events if i not in excused and levels[i] <= 0)
 
     def contains(self, levels: Vector) -> bool:
         return all(
@@ -201,6 +206,5 @@ def _leaves(
         strict = any(errs.get(j) is False and weight > 0 for j, weight in tree.empty.items())
         require(slack <= 0 if strict else slack < 0, "the multipliers do not show the branch empty")
     else:
-        masses = polyhedron.program.weights
-        least = total(masses[i] for i in undecided if errs.get(i))
-        yield least, total(masses[i] for i in undecided if errs.get(i, True))
+        least = polyhedron.program.error_of(i for i in undecided if errs.get(i))
+        yield least, polyhedron.program.error_of(i for i in undecided if errs.get(i, True))

@@ -11,7 +11,7 @@ from verifier.kernel.functions.convex import Convex
 from verifier.kernel.refusals import require
 
 from ..arithmetic.matrices import SparseMatrix, moved
-from ..arithmetic.numbers import signs_of
+from ..arithmetic.numbers import signs_of, total
 from ..cones.cone import Cone
 from ..cones.linear import EQUAL_TO_ZERO
 from ..cones.table import CONES
@@ -23,13 +23,15 @@ from ..refusals import Rejected
 class Block:
     """The sum of weights[i] * function(rows[i] . v). The weights are positive.
 
-    With `counts_errors`, v errs on the weight of each row whose level rows[i] . v is at most 0.
+    With `counts_errors`, each run of `group` rows is one event, and they all have its weight. It is
+    an error if the level rows[i] . v of any of them is at most 0.
     """
 
     function: Convex
     rows: Matrix
     weights: Vector
     counts_errors: bool = False
+    group: int = 1
 
     @property
     def costs_nothing(self) -> bool:
@@ -148,6 +150,21 @@ class Program:
         counted = ((start, block) for start, block in self.blocks if block.counts_errors)
         return [i for start, block in counted for i in range(start, start + block.rows.height)]
 
+    def events_of(self, rows: Iterable[int]) -> Collection[int]:
+        """The first row of each event that has one of these rows."""
+        if not self._first_rows:
+            return list(rows)
+        return dict.fromkeys(self._first_rows.get(i, i) for i in rows)
+
+    def error_of(self, rows: Iterable[int]) -> Number:
+        """If these rows, and no others, have a level of 0 or below."""
+        return total(map(self.weights.__getitem__, self.events_of(rows)))
+
+    @cached_property
+    def _first_rows(self) -> dict[int, int]:
+        grouped = ((start, block) for start, block in self.blocks if block.group > 1)
+        return {k + i: k + i - i % x.group for k, x in grouped for i in range(x.rows.height)}
+
     @cached_property
     def null_spaces(self) -> dict[tuple[int, ...], list[Vector]]:
         """Those that have been computed, of some of its rows."""
@@ -198,4 +215,5 @@ class Program:
 
 def _rest(block: Block, start: int, leaving: Collection[int]) -> Block:
     kept = [i for i in range(block.rows.height) if start + i not in leaving]
-    return replace(block, rows=block.rows.select(kept), weights=[block.weights[i] for i in kept])
+    weights = [block.weights[i] for i in kept]
+    return replace(block, rows=block.rows.select(kept), weights=weights, group=1)

@@ -1,5 +1,6 @@
 """What one given point costs, and how much it errs."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from flint import fmpq
@@ -46,15 +47,19 @@ def quadratic_value(hessian: SparseMatrix, point: Vector) -> Number:
 
 def error_at(program: Program, point: Vector) -> Number:
     program.require_point(point)
-    certain, possible = list[Number](), list[Number]()
-    for block in (block for _, block in program.blocks if block.counts_errors):
-        for mass, level in timed(zip(block.weights, block.rows.times(point), strict=True)):
-            low, high = ends(level)
+    certain, possible = list[int](), list[int]()
+    for start, block in (pair for pair in program.blocks if pair[1].counts_errors):
+        for i, (low, high) in enumerate(timed(map(ends, block.rows.times(point))), start):
             if high <= 0:
-                certain.append(ends(mass)[0])
+                certain.append(i)
             if low <= 0:
-                possible.append(ends(mass)[1])
-    return between(total(certain), total(possible))
+                possible.append(i)
+    return error_between(program, certain, possible)
+
+
+def error_between(program: Program, certain: Iterable[int], possible: Iterable[int]) -> Number:
+    """Given the rows that are sure to err, and those that may."""
+    return between(ends(program.error_of(certain))[0], ends(program.error_of(possible))[1])
 
 
 def _value(block: Block, levels: Vector, precision: int) -> Number:

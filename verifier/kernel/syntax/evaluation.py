@@ -20,11 +20,12 @@ from verifier.kernel.arithmetic.numbers import (
 from verifier.kernel.limits import within_digits
 from verifier.kernel.refusals import InputError, Rejected, Undefined, excerpt, require
 
+from ..arithmetic.exponentials import NeedsExponential
 from ..arithmetic.numbers import Uncertain, Vector, total
-from ..arithmetic.radicals import LogSum, NeedsRoot, NoClosedForm, as_constant, log_of, square_root
+from ..arithmetic.radicals import LogSum, NeedsRoot, as_constant, exp_of, log_of, square_root
 from ..arithmetic.signs import CELL_ONE, RationalFunction
 from ..limits import LIMITS
-from ..refusals import expect
+from ..refusals import NoClosedForm, expect
 from .trees import All, AnyOf, Comparison, Expr
 
 Function: TypeAlias = Callable[[Vector], Number]
@@ -78,22 +79,25 @@ def evaluate(expr: Expr, values: Values) -> Number:
                 raise InputError("phi(...) has no value until a loss is named")
             return evaluate(loss, {"z": args[0]})
         case "exp":
-            return exponential(args[0])
+            return exponential(on_the_cell(args[0], values))
         case "log":
             return logarithm(on_the_cell(args[0], values))
         case "sqrt":
             return root(on_the_cell(args[0], values))
         case "norm2":
             return root(total(_product([_greatest([x, -x])] * 2) for x in args))
+        case "logsumexp" if _takes_exponentials(values):
+            growths = (exponential(on_the_cell(x, values)) for x in args)
+            return logarithm(on_the_cell(total(growths), values))
         case "logsumexp":
             top = _greatest(args)
             return top + logarithm(total(_transcendental("exp", x - top) for x in args))
         case "sum_largest":
             return total(sorted(args[1:], reverse=True)[: count_of_largest(expr)])
         case "entr":
-            return -_relative_entropy(args[0], ONE)
+            return -_relative_entropy(on_the_cell(args[0], values), ONE)
         case "rel_entr":
-            return _relative_entropy(*args)
+            return _relative_entropy(on_the_cell(args[0], values), args[1])
         case "quad_over_lin":
             if args[1] < 0 or (args[1] == 0 and args[0] != 0):
                 raise Undefined(f"the denominator {excerpt(expr.args[1].text)} is not positive")
@@ -136,8 +140,9 @@ def any_is(wanted: bool, tests: Iterable[Callable[[], bool]]) -> bool:
 
 
 def _may_pass(doubt: Exception) -> bool:
-    """Whether a smaller cell, or one with a root more, might be free of it."""
-    return isinstance(doubt, NeedsRoot) or (isinstance(doubt, Unsettled) and bool(doubt.signs))
+    """Whether a smaller cell, or one with a root or an exponential more, might be free of it."""
+    is_open = isinstance(doubt, Unsettled) and bool(doubt.signs)
+    return is_open or isinstance(doubt, NeedsRoot | NeedsExponential)
 
 
 def softplus_argument(expr: Expr) -> Expr | None:
@@ -164,7 +169,15 @@ def on_the_cell(x: Number, values: Values) -> Number:
     return unit * x if isinstance(unit, RationalFunction) and isinstance(x, fmpq) else x
 
 
+def _takes_exponentials(values: Values) -> bool:
+    return (
+        isinstance(unit := values.get(CELL_ONE), RationalFunction) and unit.cell.takes_exponentials
+    )
+
+
 def exponential(x: Number) -> Number:
+    if isinstance(x, RationalFunction) and x.cell.takes_exponentials:
+        return exp_of(x)
     return x.exponential() if isinstance(x, LogSum) else _transcendental("exp", as_constant(x))
 
 
@@ -228,7 +241,9 @@ def _transcendental(function: str, x: Number, bits: int = _CONSTANT_PRECISION) -
 
 
 def _softplus(x: Number, values: Values) -> Number:
-    """log(1 + exp(x)). For a rational function x, the lemma `softplus` encloses it."""
+    """log(1 + exp(x)). On a cell without exponentials, the lemma `softplus` encloses it."""
+    if _takes_exponentials(values):
+        return logarithm(on_the_cell(1 + exponential(on_the_cell(x, values)), values))
     if _is_constant(x) or isinstance(x, LogSum):
         return logarithm(on_the_cell(1 + exponential(x), values))
     return _greatest([ZERO, x]) + Enclosure(ZERO, _ABOVE_LOG_2)

@@ -1,7 +1,10 @@
 """Minimizers with square roots and logarithms, whose numbers are formulas in the parameters."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import reduce
+from itertools import combinations, islice
 
 import sympy
 from flint import fmpq
@@ -9,19 +12,24 @@ from flint import fmpq
 from verifier.inputs.algebra import from_sympy, to_sympy
 from verifier.inputs.trees import tree_of
 from verifier.kernel import (
+    NONNEGATIVE,
     ONE,
     SECOND_ORDER,
     ZERO,
     Affine,
+    Constraints,
     Convex,
     Escape,
     Exp,
+    ListedMatrix,
+    LogSum,
     Number,
     Program,
     Proof,
     Softplus,
     Stationary,
     Sum,
+    Unsettled,
     Values,
     Vector,
     as_constant,
@@ -33,12 +41,16 @@ from verifier.kernel import (
     rank,
     rational,
     root,
+    supports_of,
 )
 
 from ..budget import OutOfBudget
-from ..linear import rationals, solve_any
+from ..linear import rationals, solve_any, transposed
 from ..shapes import for_each_row, shape_of
 from .rays import escape_direction
+from .stationary import exact_proof
+
+_MOST_VERTICES = 100
 
 
 def gradient_in_a_ball(program: Program) -> Vector:
@@ -70,10 +82,61 @@ def sphere_proof(program: Program, gradient: Vector) -> Stationary[Number]:
     return Stationary([*w, *[ZERO] * (program.width - len(w))], {}, [length, *gradient])
 
 
+def interval_proof(program: Program) -> Proof[Number]:
+    """A ball in one dimension is two linear constraints, t + u >= 0 and t - u >= 0."""
+
+    def linear(part: Constraints) -> Constraints:
+        (t, u), (a, b) = part.rows.rows(), part.bounds
+        rows = ListedMatrix([moved(t, u, 1), moved(t, u, -1)], program.width)
+        return Constraints(NONNEGATIVE, rows, [a + b, a - b])
+
+    balls = {k: x for k, x in program.constraints if x.cone == SECOND_ORDER}
+    parts = [linear(balls[k]) if k in balls else part for k, part in program.numbered]
+    proof = exact_proof(replace(program, parts=parts))
+    if not isinstance(proof, Stationary):
+        return proof
+    duals = dict(zip(program.bounds, proof.multipliers, strict=True))
+    for k in balls:
+        duals[k], duals[k + 1] = duals[k] + duals[k + 1], duals[k] - duals[k + 1]
+    return replace(proof, multipliers=list(duals.values()))
+
+
+def _constrained(program: Program, values: Values) -> Proof[Number]:
+    """The minimizer without the constraints, or else a vertex of them."""
+    rows = [program.rows.row(i) for i in program.bounds]
+    bounds, width = list(program.bounds.values()), program.width
+    free = replace(program, parts=[block for _, block in program.blocks])
+    with suppress(OutOfBudget):
+        proof = logarithmic_proof(free, values)
+        if isinstance(proof, Stationary) and _is_feasible(program, proof.point):
+            return replace(proof, multipliers=[ZERO] * len(rows))
+    for held in islice(combinations(range(len(rows)), width), _MOST_VERTICES):
+        normals = [rows[k] for k in held]
+        point = solve_any(normals, [bounds[k] for k in held], width)
+        if program.is_polyhedral and point and _is_feasible(program, point):
+            point = [on_the_cell(x, values) for x in point]
+            pulls = (x.pull for x in supports_of(free, Stationary(point, {}))[0])
+            gradient = free.rows.combine([-p * a for p, a in zip(free.weights, pulls, strict=True)])
+            found = solve_any(transposed(normals, width), gradient, width)
+            if found and all(y >= 0 for y in found):
+                own = dict(zip(held, found, strict=True))
+                return Stationary(point, {}, [own.get(k, ZERO) for k in range(len(rows))])
+    raise OutOfBudget("with these constraints, a smooth loss has no closed form here")
+
+
+def _is_feasible(program: Program, point: Vector) -> bool:
+    try:
+        return program.broken_row(point) is None
+    except Unsettled as doubt:
+        if isinstance(doubt.number, LogSum):
+            doubt.number.without_logarithms()  # it says which exponential is missing
+        raise
+
+
 def logarithmic_proof(program: Program, values: Values) -> Proof[Number]:
     """For exp and softplus, where the rows lie along independent lines: one equation for each."""
     if program.constraints:
-        raise OutOfBudget("with constraints, a smooth loss has no closed form here")
+        return _constrained(program, values)
     lines: dict[str, tuple[Vector, list[tuple[Number, Number, Convex]]]] = {}
     for _, block in program.blocks:
         for row, weight in zip(block.rows.rows(), block.weights, strict=True):

@@ -155,12 +155,12 @@ class _Branching:
         """The tree below a branch, of which t is a point."""
         masses = self._masses
         against = [i for i in self.twins if self._errs_at(i, t) != self.wanted]
-        lost = total(masses[i] for i in against)
+        lost = self._lost(against)
         if self.record is None or lost < self.record:
             self.record, self.witness = lost, t
         splits = []
         for atom in sorted((i for i in against if i not in errs), key=lambda i: -masses[i]):
-            conceded = total(masses[i] for i, side in errs.items() if side != self.wanted)
+            conceded = self._lost([i for i, side in errs.items() if side != self.wanted])
             if conceded >= self.record or self.budget <= 0 or depth >= _DEEPEST:
                 break
             other = self._branch({**errs, atom: self.wanted}, depth + 1)
@@ -170,6 +170,12 @@ class _Branching:
             splits += self._following(atom, not self.wanted)
             errs = {**errs, atom: not self.wanted}
         return Branches(splits)
+
+    def _lost(self, against: list[int]) -> Number:
+        """The error, or minus it for the worst, if just these rows are not as wanted."""
+        erring = self.twins.keys() - set(against) if self.wanted else against
+        error = self.polyhedron.program.error_of(j for i in erring for j in self.twins[i])
+        return -error if self.wanted else error
 
     @cached_property
     def _masses(self) -> dict[int, Number]:

@@ -25,7 +25,6 @@ from verifier.kernel import (
     ends,
     rational,
     time_left,
-    total,
 )
 
 from .runs import SolverRun
@@ -113,7 +112,7 @@ class FloatProgram:
         """A solver's record, with its point, that point's exact error, and the objective's sign."""
         program, point = self.program, self.scaled.exact(u)
         levels = program.rows.times(point) if program.events else []
-        error = total(program.weights[i] for i in program.events if ends(levels[i])[0] <= 0)
+        error = program.error_of(i for i in program.events if ends(levels[i])[0] <= 0)
         return replace(
             run,
             value=-run.value if run.value and program.is_negated else run.value,

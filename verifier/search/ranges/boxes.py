@@ -30,8 +30,8 @@ from verifier.kernel import (
 )
 from verifier.search.linear import simplest_between
 
+from ..cells.smt import Fact
 from ..shapes import may_have_kinks
-from .smt import Fact
 
 Box: TypeAlias = dict[str, tuple[fmpq | None, fmpq | None]]
 _INFLATIONS = 7

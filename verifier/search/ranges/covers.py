@@ -9,9 +9,13 @@ from itertools import chain, count
 from verifier.kernel import (
     SEMIDEFINITE,
     Comparison,
+    Expr,
     FormalProblem,
     FormalStatement,
+    Model,
+    MulticlassProblem,
     Point,
+    Posed,
     Program,
     Space,
     Unknowns,
@@ -22,13 +26,15 @@ from verifier.kernel import (
     unused,
 )
 
+from ..analysis.cover import SPACE, AnalyticCover
+from ..cells.cover import Cover, SymbolicCover
+from ..cells.smt import Decider
 from ..shapes import shapes_of
 from .boxes import bounded, bounding_box
-from .cover import Cover, SymbolicCover
 from .goals import Goal
 from .losses import LossCover
-from .proposals import propose, solved_directly, solved_problems
-from .smt import Decider
+from .proposals import is_smooth_model, propose, solved_directly, solved_problems
+from .refuting import refute
 from .subdividing import Subdivision
 
 ROOTS = 4
@@ -62,7 +68,69 @@ def roots_in(statement: FormalStatement) -> int:
     return ROOTS * (any(is_exact) or any(table.names() and table.roots for table in tables))
 
 
+def space_of_the_range(statement: FormalStatement) -> Space:
+    """In which its hypotheses and its problems have exact values."""
+    return SPACE if _poses_exponentials(statement) else Space(roots=roots_in(statement))
+
+
+def _poses_exponentials(statement: FormalStatement) -> bool:
+    """Whether exp or log of a parameter stands in a hypothesis, or exp in a problem's data."""
+    names = set(statement.parameters)
+    formulas = [x for problem in statement.posed.values() for x in _formulas_of(problem)]
+    data = (node for x in formulas for node in x.walk() if node.op == "exp")
+    given = (node for node in statement.range.walk() if node.op in ("exp", "log"))
+    return any(node.names() and node.names() <= names for node in chain(data, given))
+
+
+def _formulas_of(problem: Posed) -> list[Expr]:
+    if isinstance(problem, Model):
+        return problem.formulas
+    formulas = [
+        *(problem.table.cells if problem.table.names() else ()),
+        *problem.penalties.values(),
+    ]
+    if isinstance(problem, MulticlassProblem):
+        return [*formulas, *problem.losses]
+    options = filter(None, [problem.loss, problem.negative_loss, problem.noise, problem.ball])
+    return [*formulas, *options, *problem.flips, *problem.constraints.walk()]
+
+
 def methods_for(goal: Goal, example: Point, decider: Decider, fixed: Values) -> Iterator[Method]:
+    """The analytic method comes first where no other one can be exact, and otherwise second."""
+    statement = goal.statement
+    if statement.every and _needs_a_loss(statement):
+        yield from _algebraic_methods(goal, example, decider, fixed)
+        return
+    programs = subjects(statement, {**example, **fixed}).programs
+    models = [(x, programs.get(k)) for k, x in statement.posed.items() if isinstance(x, Model)]
+    is_nonconvex = any(program is None for _, program in models)
+    is_smooth = any(program and is_smooth_model(model, program) for model, program in models)
+    is_smooth = is_smooth and bool(statement.parameters)
+    analytic = deque[Cover]()
+    unknowns = _minimizer_names(statement, programs) if is_smooth else {}
+    for names in [{}, unknowns] if unknowns else [{}]:
+        space = SPACE._replace(minimizers=names)
+        analytic.append(
+            cover := AnalyticCover(statement, decider, partial(propose, goal), space=space)
+        )
+        cover.suspect = partial(refute, goal, decider)
+    others = [] if is_nonconvex else list(_algebraic_methods(goal, example, decider, fixed))
+    if is_nonconvex or is_smooth or _poses_exponentials(statement):
+        others = [x for x in others if isinstance(x.covers[0], Subdivision)]
+        yield from (Method(analytic, 1 / 2), *others)
+        return
+    has_functions = any(
+        x.op in ("exp", "log", "entr", "rel_entr", "logsumexp") for x in statement.claim.walk()
+    )
+    is_curved = any(shapes_of(program) is None for program in programs.values())
+    has_exponential = any("exp" in x.loss.text for x in statement.guarantees.values())
+    is_needed = statement.parameters and (has_functions or is_curved or has_exponential)
+    yield from (*others[:1], *([Method(analytic)] if is_needed else []), *others[1:])
+
+
+def _algebraic_methods(
+    goal: Goal, example: Point, decider: Decider, fixed: Values
+) -> Iterator[Method]:
     statement, roots = goal.statement, roots_in(goal.statement)
     if statement.every and _needs_a_loss(statement):
         if is_interpolable(statement):
@@ -98,7 +166,8 @@ def methods_for(goal: Goal, example: Point, decider: Decider, fixed: Values) -> 
         x.op in ("exp", "log", "sqrt") for x in statement.claim.walk()
     )
     boxes = None
-    if has_enclosures and not is_fixed and all(x.op != "sqrt" for x in statement.given.walk()):
+    is_polynomial = all(x.op != "sqrt" for x in statement.given.walk())
+    if has_enclosures and not is_fixed and is_polynomial and not _poses_exponentials(statement):
         is_closed = _is_closed(statement, decider)
         boxes = Method(deque([Subdivision(statement, decider)]), _SHORT_TURN, is_closed)
     if boxes and boxes.may_prove:
@@ -137,6 +206,6 @@ def _is_closed(statement: FormalStatement, decider: Decider) -> bool:
     is_weak = all(isinstance(c, Comparison) and "=" in c.relation for c in statement.given.parts)
     if not is_weak:
         return False
-    (cover := Cover(statement, decider, space=Space(roots=roots_in(statement)))).build()
+    (cover := Cover(statement, decider, space=space_of_the_range(statement))).build()
     boxes = map(bounding_box, cover.inside)
     return all(bounded({name: box[name] for name in statement.parameters}) for box in boxes)

@@ -23,12 +23,12 @@ from verifier.kernel import (
 from verifier.printing.statements import assigned
 from verifier.search.budget import OutOfBudget
 
-from .cover import FailsOn
+from ..cells.cover import FailsOn
+from ..cells.smt import Decider
 from .covers import roots_in
 from .goals import Goal
 from .losses import FAMILIAR, LossCover
 from .refuting import proofs_of_premises
-from .smt import Decider
 
 _MOST_POINTS = 8  # at which a loss is fitted to the premises
 _SECONDS_FOR_EACH = 5  # a premise on exp and log over all reals would be subdivided for ever

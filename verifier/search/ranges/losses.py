@@ -29,9 +29,9 @@ from verifier.kernel import (
     require,
 )
 
+from ..cells.cover import Branch, Cover, FailsOn
+from ..cells.smt import Decider
 from ..floats.scaling import near_rationals
-from .cover import Branch, Cover, FailsOn
-from .smt import Decider
 
 # Where the unknowns describe a counterexample, one of these often is one too, and reads better.
 _NAMED = ("hinge", "squared", "logistic", "exponential", "perceptron", "absolute", "unhinged")

@@ -9,7 +9,7 @@ from verifier.inputs.algebra import from_sympy, to_sympy
 from verifier.inputs.trees import tree_of
 from verifier.kernel import ANY_SIGN, Comparison
 
-from .smt import RELATION_OF, Decider, Fact, negated
+from ..cells.smt import RELATION_OF, Decider, Fact, negated
 
 _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 

@@ -16,9 +16,11 @@ from verifier.kernel import (
     Infeasible,
     InputError,
     Jensen,
+    Model,
     Number,
     OptimalSetProof,
     PointProof,
+    ProblemProof,
     Program,
     Proof,
     RationalFunction,
@@ -42,10 +44,10 @@ from verifier.search.plan import Search
 from verifier.search.shapes import Start
 
 from ..budget import OutOfBudget
+from ..cells.smt import Sample
 from ..interior.parametric import parametric_proof
 from ..shapes import shapes_of
 from .goals import DualHint, Goal, WitnessHint
-from .smt import Sample
 
 _SYMBOLIC_BUDGET = 200
 
@@ -63,15 +65,21 @@ def propose(
 ) -> PointProof[Expr]:
     """With `solve`, the values are rational, and what no hint gives is searched for."""
     statement = goal.statement
-    (programs, settings), solutions = subjects(statement, values), {}
-    for prefix in solved_problems(statement):
+    programs, settings = subjects(statement, values)
+    solutions: dict[str, ProblemProof[Number]] = {}
+    known = {**values, **statement.settings}
+    for prefix in filter(programs.__contains__, solved_problems(statement)):
         about = statement.claim.names() & statement.results_of(prefix)
         is_on_minimizers = bool(about - {f"{prefix}optimum", f"{prefix}attained"})
-        program = programs[prefix]
-        solutions[prefix] = (
-            solve(program).proof if solve else symbolic_solution(program, values, is_on_minimizers)
-        )
-    known = {**values, **statement.settings}
+        problem, program = statement.posed[prefix], programs[prefix]
+        if solve:
+            solutions[prefix] = solve(program).proof
+        elif isinstance(problem, Model) and is_smooth_model(problem, program):
+            from ..analysis.stationary_points import first_order_proof  # sympy is slow to load
+
+            solutions[prefix] = first_order_proof(problem, known)
+        else:
+            solutions[prefix] = symbolic_solution(program, values, is_on_minimizers)
     guarantees = {
         name: _guarantee(goal, name, setting, known, may_search=solve is not None)
         for name, setting in settings.items()
@@ -84,6 +92,12 @@ def solved_problems(statement: FormalStatement) -> list[str]:
     if statement.regions or not scores_in(statement.claim):
         return list(statement.posed)
     return [k for k in statement.posed if statement.claim.names() & statement.results_of(k)]
+
+
+def is_smooth_model(model: Model, program: Program) -> bool:
+    """Whether its closed form must come from the derivatives of its formulas."""
+    is_typed = not (model.matrices or model.affines or model.forms or model.auxiliary)
+    return is_typed and (shapes_of(program) is None or not program.is_polyhedral)
 
 
 def solved_directly(program: Program) -> Solved:
@@ -120,8 +134,10 @@ def _semidefinite_solution(program: Program, values: Values) -> Proof[Number]:
 
 
 def _on_the_sphere(program: Program, values: Values) -> Proof[Number]:
-    from verifier.search.exact.closed_forms import gradient_in_a_ball, sphere_proof
+    from verifier.search.exact.closed_forms import gradient_in_a_ball, interval_proof, sphere_proof
 
+    if all(part.size <= 2 for _, part in program.constraints):
+        return interval_proof(program)
     gradient = [on_the_cell(x, values) for x in gradient_in_a_ball(program)]
     for x in gradient:
         if isinstance(x, RationalFunction) and isinstance(x.cell, Sample):

@@ -22,14 +22,15 @@ from verifier.kernel import (
 )
 from verifier.search.budget import Progress
 
-from .cover import Cover, FailsOn
-from .covers import Method, methods_for, roots_in
+from ..analysis.cover import AnalyticCover, points_of
+from ..cells.cover import Cover, FailsOn
+from ..cells.smt import Decider, Sample, evidence
+from .covers import Method, methods_for, space_of_the_range
 from .examples import example_for
 from .goals import Attempt, Goal
 from .losses import LossCover
-from .refuting import refutation_at, trial_loss
+from .refuting import Refuted, refutation_at, refute, trial_loss
 from .settled import settled_parts
-from .smt import Decider, Sample, evidence
 from .subdividing import Subdivision
 
 _GAPS_TRIED = 6
@@ -58,6 +59,7 @@ def settle(goal: Goal, seconds: float, progress: Progress) -> Attempt:
     statement, decider = goal.statement, Decider()
     require_ranges(statement)
     best, waiting = Attempt(reason=_NO_RULE), deque[Method]()
+    decided: Attempt | None = None
     try:
         with time_limited(seconds):
             progress("checking the hypotheses")
@@ -76,16 +78,25 @@ def settle(goal: Goal, seconds: float, progress: Progress) -> Attempt:
                     method.end_turn()
                     waiting.rotate(-1)
                     continue
-                if attempt.theorem or attempt.irrational_failure or attempt is _NO_EXAMPLE:
+                is_weak = attempt.theorem and attempt.theorem.oracles
+                if is_weak and any(
+                    isinstance(x.covers[0], AnalyticCover) for x in list(waiting)[1:]
+                ):
+                    decided = attempt  # derivatives may do without z3
+                elif attempt.theorem or attempt.irrational_failure or attempt is _NO_EXAMPLE:
                     return attempt
-                if best.reason == _NO_RULE or not isinstance(cover, LossCover):
+                elif decided and isinstance(cover, AnalyticCover):
+                    return decided
+                elif best.reason == _NO_RULE or not isinstance(cover, LossCover):
                     best = attempt
                 method.covers.popleft()
                 if not method.covers:
                     waiting.popleft()
-            return best
+            return decided or best
+    except Refuted as found:
+        return found.attempt
     except OutOfTime:
-        return _at_the_limit([method.covers[0] for method in waiting])
+        return decided or _at_the_limit([method.covers[0] for method in waiting])
 
 
 def _at_the_limit(unfinished: list[Cover]) -> Attempt:
@@ -137,10 +148,18 @@ def require_ranges(statement: FormalStatement) -> None:
 
 def validated(statement: FormalStatement, decider: Decider, fixed: Values | None = None) -> Sample:
     """A point of the range, once the statement is known to be meaningful at all of them."""
-    cover = Cover(statement, decider, fixed, Space(roots=roots_in(statement)))
+    cover = Cover(statement, decider, fixed, space_of_the_range(statement))
     cover.build()
+    for gap in cover.gaps:
+        raise InputError(f"the range cannot be split: {gap.reason}")
     expect(bool(cover.inside), "the hypotheses contradict each other: no point meets them all")
-    for cell in cover.inside:
+    for cell in (x for x in cover.inside if x.exponents):
+        for place in points_of(cell, decider).places[:1]:
+            return Sample(cell.given, list(place.values()))
+    expect(
+        not all(x.exponents for x in cover.inside), "no point was found that meets the hypotheses"
+    )
+    for cell in (x for x in cover.inside if not x.exponents):
         sample = decider.sample(cell)
         point = sample if sample and sample.is_rational else decider.simple_point(cell)
         if point.is_rational:
@@ -194,6 +213,9 @@ def _refuted_on(goal: Goal, cover: Cover, cell: Cell) -> Attempt:
                 ):
                     return refuted
         return _FEW_POINTS
+    if cell.exponents:
+        for place in points_of(cell, cover.decider).places[:_GAPS_TRIED]:
+            refute(goal, cover.decider, place)
     refuted, sample = _refutation_on(goal, cover, cell)
     if refuted:
         return refuted
@@ -202,6 +224,7 @@ def _refuted_on(goal: Goal, cover: Cover, cell: Cell) -> Attempt:
         or goal.statement.every
         or goal.statement.premises
         or cover.space.minimizers
+        or cover.space.exponentials
     ):
         where = f" at {sample}" if sample.given else ""
         return Attempt(reason=f"the claim seems to fail{where}, but that could not be certified")

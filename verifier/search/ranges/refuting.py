@@ -5,20 +5,26 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
+from flint import fmpq
+
 from verifier.inputs.losses import LOSSES
 from verifier.inputs.trees import tree_of
 from verifier.kernel import (
     Cases,
+    Cell,
     Expr,
     FormalStatement,
+    InputError,
+    Model,
     OptimalSetProof,
     Point,
     PointProof,
     Premise,
-    Proof,
+    ProblemProof,
     Refutation,
     Rejected,
     Stationary,
+    Truth,
     Values,
     Vector,
     check_claim,
@@ -27,10 +33,13 @@ from verifier.kernel import (
 )
 from verifier.search.budget import OutOfBudget
 
-from .cover import Cover, FailsOn, SymbolicCover
+from ..analysis.cover import shown
+from ..analysis.infima import infimum_proofs
+from ..cells.cover import Cover, FailsOn, SymbolicCover
+from ..cells.smt import Decider
+from ..linear import simplest_between
 from .goals import Attempt, Goal
 from .proposals import propose, solved_directly
-from .smt import Decider
 from .subdividing import Subdivision
 
 _HINGE = parse(LOSSES["hinge"])
@@ -53,12 +62,47 @@ def refutation_at(
         values = {**point, **statement.loss_values(phi)}
         if not statement.applies(values):
             return None
-        for proof in _with_each_minimizer(propose(goal, values, solved_directly), minimizers or {}):
-            if _refutes(statement, values, proof):
+        for proof in _proofs_at(goal, values, minimizers or {}):
+            if truth := _refuting(statement, values, proof):
                 trees, smtlib = proofs_of_premises(statement, values, decider)
-                argument = Refutation(point, proof, phi, trees)
-                return Attempt(check_claim(statement, argument, decider.oracle), smtlib)
+                known = {**point, **statement.settings}
+                further, trusted = shown(truth.obligations, Cell([]), known, decider)
+                argument = Refutation(point, proof, phi, trees, further)
+                return Attempt(check_claim(statement, argument, decider.oracle), smtlib + trusted)
     return None
+
+
+class Refuted(Exception):
+    def __init__(self, attempt: Attempt):
+        self.attempt = attempt
+
+
+def refute(goal: Goal, decider: Decider, place: Point) -> None:
+    """Raises Refuted if the claim is false there, at as simple a point nearby as will do."""
+    point = {name: place[name] for name in goal.statement.parameters}
+    if not (found := refutation_at(goal, point, decider)):
+        return
+    for digits in 1, 2, 3, 5, 8, 12, 20:
+        near = {
+            k: simplest_between(x - fmpq(1, 10**digits), x + fmpq(1, 10**digits))
+            for k, x in point.items()
+        }
+        with suppress(InputError):
+            if near != point and (simpler := refutation_at(goal, near, decider)):
+                raise Refuted(simpler)
+    raise Refuted(found)
+
+
+def _proofs_at(
+    goal: Goal, values: Values, minimizers: Mapping[str, Vector]
+) -> Iterator[PointProof[Expr]]:
+    statement = goal.statement
+    models = {k: x for k, x in statement.posed.items() if isinstance(x, Model) and x.is_nonconvex}
+    infima = [infimum_proofs(model, {**values, **statement.settings}) for model in models.values()]
+    for proof in _with_each_minimizer(propose(goal, values, solved_directly), minimizers):
+        for chosen in product(*infima):
+            proofs = proof.by_prefix | dict(zip(models, chosen, strict=True))
+            yield PointProof.of(proofs, proof.guarantees)
 
 
 def proofs_of_premises(
@@ -73,11 +117,11 @@ def proofs_of_premises(
     return [cover.root.cases() for cover in covers], smtlib
 
 
-def _refutes(statement: FormalStatement, values: Values, proof: PointProof[Expr]) -> bool:
-    try:
-        return not truth_at(statement, values, proof).holds
-    except Rejected:
-        return False
+def _refuting(statement: FormalStatement, values: Values, proof: PointProof[Expr]) -> Truth | None:
+    with suppress(Rejected):
+        truth = truth_at(statement, values, proof)
+        return None if truth.holds else truth
+    return None
 
 
 def _with_each_minimizer(
@@ -86,7 +130,7 @@ def _with_each_minimizer(
     """A claim on w may hold for the first minimizer, and fail for another."""
     options = []
     for prefix, first in proof.by_prefix.items():
-        others: list[Proof[Expr]] = []
+        others: list[ProblemProof[Expr]] = []
         if isinstance(first, Stationary) and first.optimal_set:
             points = [*first.optimal_set.others, list(map(tree_of, suggested.get(prefix, ())))]
             others = [

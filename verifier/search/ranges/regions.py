@@ -20,6 +20,7 @@ from verifier.kernel import (
     PointProof,
     Posed,
     Space,
+    Truth,
     Values,
     evaluate,
     expect,
@@ -34,14 +35,14 @@ from verifier.kernel import (
 from verifier.search.budget import Progress
 from verifier.search.shapes import shapes_of
 
+from ..cells.cover import Cover, FailsOn, SymbolicCover
+from ..cells.smt import Decider, Fact, comparison_of
 from ..exact.stationary import completed
-from .cover import Cover, FailsOn, SymbolicCover
 from .covers import ROOTS, roots_in
 from .goals import Attempt, Goal
 from .merging import Merger, readable
 from .proposals import stored, symbolic_solution
 from .proving import proved, require_ranges, validated
-from .smt import Decider, Fact, comparison_of
 
 
 class _Discovery(SymbolicCover):
@@ -52,8 +53,9 @@ class _Discovery(SymbolicCover):
         self.rooted: list[Piece] = []  # cells that only a comparison with a root describes
         self.cells: dict[str, tuple[Findings, list[list[Fact]]]] = {}
 
-    def concludes(self, cell: Cell, proof: PointProof[Expr]) -> bool:
-        found = truth_at(self.statement, self.values(cell), proof).findings
+    def concludes(self, cell: Cell, proof: PointProof[Expr]) -> Truth:
+        truth = truth_at(self.statement, self.values(cell), proof)
+        found = truth.findings
         assert found is not None
         numbers = [*(getattr(found, name) for name in RESULTS), *(found.minimizer or ())]
         is_exact = not any(isinstance(x, Enclosure) for x in numbers)
@@ -64,7 +66,7 @@ class _Discovery(SymbolicCover):
             self.rooted.append(_piece([], found)._replace(where=where))
         else:
             self.cells.setdefault(answer, (found, []))[1].append(facts)
-        return True
+        return truth
 
 
 def find_regions(

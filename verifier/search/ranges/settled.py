@@ -5,8 +5,8 @@ from flint import fmpq
 from verifier.inputs.trees import all_of, tree_of, within_ends
 from verifier.kernel import All, parse
 
+from ..cells.cover import Cover
 from .boxes import bounded, bounding_box
-from .cover import Cover
 from .merging import readable
 from .subdividing import Subdivision
 

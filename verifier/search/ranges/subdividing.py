@@ -7,7 +7,9 @@ from flint import fmpq
 from verifier.kernel import (
     Cell,
     Expr,
+    FirstOrder,
     Holds,
+    Infimum,
     PointProof,
     Rejected,
     TooLarge,
@@ -18,10 +20,10 @@ from verifier.kernel import (
 from verifier.search.budget import OutOfBudget
 from verifier.search.plan import Search
 
+from ..cells.cover import Branch, Cover, FailsOn
+from ..cells.smt import Sample
 from .boxes import Box, bounded, bounding_box, corners, halving, middle, on_a_box
-from .cover import Branch, Cover, FailsOn
 from .proposals import solved_problems, stored
-from .smt import Sample
 
 
 class Subdivision(Cover):
@@ -82,6 +84,7 @@ class Subdivision(Cover):
             with suppress(Rejected, TooLarge):
                 boxed, proofs = subjects(self.statement, values, boxed=True).programs, {}
                 for prefix, solution in proof.by_prefix.items():
+                    assert not isinstance(solution, FirstOrder | Infimum)
                     is_on_optimum = self.statement.claim.names() & self.statement.results_of(
                         prefix
                     ) <= {f"{prefix}optimum"}

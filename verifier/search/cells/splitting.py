@@ -2,7 +2,18 @@
 
 from collections.abc import Iterator
 
-from verifier.kernel import Cell, Enclosure, LogSum, Number, Polynomial, RationalFunction, Unsettled
+from verifier.kernel import (
+    Cell,
+    Enclosure,
+    LogSum,
+    NeedsExponential,
+    NoClosedForm,
+    Number,
+    Polynomial,
+    RationalFunction,
+    TooLarge,
+    Unsettled,
+)
 
 from .smt import Fact, Sample, negated
 
@@ -27,6 +38,16 @@ def choose_split(doubt: Unsettled, cell: Cell, sample: Sample | None) -> Fact | 
             return factor, signs
     strict = [signs for signs in options if 0 not in signs]
     return factor, (strict or options)[0]
+
+
+def require_exact_sign(number: LogSum) -> None:
+    """Raises NeedsExponential where that would give it the sign of a rational function."""
+    try:
+        number.without_logarithms()
+    except NeedsExponential:
+        raise
+    except (NoClosedForm, TooLarge):
+        return
 
 
 def sides(cell: Cell, fact: Fact) -> tuple[Cell, Cell]:

@@ -7,21 +7,26 @@ of those splits are covered in turn, so boundaries are cells like any other.
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn, TypeVar
 
+from verifier.inputs.trees import tree_of
 from verifier.kernel import (
     LIMITS,
+    Branching,
     Cases,
     Cell,
     Comparison,
     EmptyCellProof,
+    Exponent,
     Expr,
     FormalStatement,
     Holds,
     InputError,
     Leaf,
+    LogSum,
+    NeedsExponential,
     NeedsRoot,
     NoClosedForm,
     Open,
@@ -32,9 +37,12 @@ from verifier.kernel import (
     Rejected,
     Root,
     Space,
+    Step,
+    Truth,
     Undefined,
     Unsettled,
     Values,
+    after_step,
     parse,
     subjects,
     time_left,
@@ -45,8 +53,9 @@ from verifier.search.budget import OutOfBudget, in_users_terms
 
 from .absurdity import sign_certificate
 from .smt import Decider, Fact, Sample, comparison_of, evidence
-from .splitting import choose_split, sides
+from .splitting import choose_split, require_exact_sign, sides
 
+T = TypeVar("T")
 _NONZERO = frozenset({-1, 1})
 
 
@@ -57,6 +66,10 @@ class FailsOn(Exception):
         self.cell = cell
 
 
+class Revisit(Exception):
+    """The cell has changed in a way that its sample may not meet."""
+
+
 @dataclass
 class Branch:
     """A node of the tree under construction, and the cell that its splits have left so far."""
@@ -64,12 +77,24 @@ class Branch:
     cell: Cell
     depth: int = 0
     sample: Sample | None = None
-    splits: list[tuple[Comparison, "Branch"] | Root] = field(default_factory=list)
+    splits: list["_Split | Step"] = field(default_factory=list)
     leaf: Leaf = field(default_factory=Open)
 
     def cases(self) -> Cases:
-        steps = [s if isinstance(s, Root) else (s[0], s[1].cases()) for s in self.splits]
-        return Cases(steps, self.leaf)
+        steps = (
+            Branching(x.condition, x.other.cases()) if isinstance(x, _Split) else x
+            for x in self.splits
+        )
+        return Cases(list(steps), self.leaf)
+
+    def take(self, step: Step) -> None:
+        self.cell, self.sample = after_step(self.cell, step), None
+        self.splits.append(step)
+
+
+class _Split(NamedTuple):
+    condition: Comparison
+    other: Branch
 
 
 class Unproved(NamedTuple):
@@ -97,22 +122,25 @@ class Cover:
         self.inside: list[Cell] = []  # cells that meet the hypotheses and are settled
         self.empty: list[Branch] = []
         self.gaps: list[Unproved] = []
+        self.trusted: list[str] = []  # z3's formulas for the open cells of its further trees
 
     def values(self, cell: Cell) -> Values:
         return {**cell.parameters(), **self.fixed}
 
-    def build(self) -> None:
+    def build(self, until_a_gap: bool = False) -> None:
         """After a time limit, it can be called again to go on."""
-        while self.pending:
+        while self.pending and not (until_a_gap and self.gaps):
             time_left()
             branch = self.pending[0]
             try:
-                self._visit(branch)
-            except NeedsRoot as need:
-                if len(branch.cell.roots) < self.space.roots:
-                    self._adjoin(branch, need.radicand)
-                    continue
-                self.gaps.append(Unproved(branch.cell, str(need)))
+                try:
+                    self._visit(branch)
+                except (NeedsRoot, NeedsExponential) as need:
+                    self.adjoin(branch, need)
+            except Revisit:
+                continue
+            except (Rejected, OutOfBudget) as failure:
+                self.gaps.append(Unproved(branch.cell, str(failure)))
             self.pending.popleft()
 
     def _visit(self, branch: Branch) -> None:
@@ -124,36 +152,41 @@ class Cover:
         elif branch.depth >= LIMITS["branch depth"]:
             self.gaps.append(Unproved(branch.cell, "the tree of cases grew too deep"))
         else:
-            try:
-                self.settle(branch)
-            except NeedsRoot:
-                raise
-            except (Rejected, OutOfBudget) as failure:
-                self.gaps.append(Unproved(branch.cell, str(failure)))
+            self.settle(branch)
 
-    def _adjoin(self, branch: Branch, radicand: Polynomial) -> None:
-        self.forced(branch, lambda cell: cell.number(radicand) >= 0, branch.sample)
-        if -1 in branch.cell.signs(radicand):  # only the factors that were left out of it vanish
-            self.gaps.append(
-                Unproved(self.pending.popleft().cell, "a square root has no exact form")
+    def adjoin(self, branch: Branch, need: NeedsRoot | NeedsExponential) -> NoReturn:
+        """Gives the cell that root or exponential, if there is room for it."""
+        if branch.cell.next_place == len(branch.cell.names):
+            raise OutOfBudget(str(need))
+        if isinstance(need, NeedsExponential):
+            exponent = tree_of(need.exponent)
+            self.forced(
+                branch, lambda cell: bool(after_step(cell, Exponent(exponent))), branch.sample
             )
-            return
-        branch.splits.append(Root(parse(branch.cell.text(radicand))))
-        branch.cell, branch.sample = branch.cell.with_root(radicand), None
+            branch.take(Exponent(exponent))
+            raise Revisit
+        self.forced(branch, lambda cell: cell.number(need.radicand) >= 0, branch.sample)
+        if -1 in branch.cell.signs(need.radicand):  # only the factors left out of it vanish
+            raise OutOfBudget("a square root has no exact form")
+        branch.take(Root(parse(branch.cell.text(need.radicand))))
+        raise Revisit
 
-    def forced(self, branch: Branch, test: Callable[[Cell], bool], sample: Sample | None) -> bool:
+    def forced(self, branch: Branch, test: Callable[[Cell], T], sample: Sample | None) -> T:
         """The test's outcome, once the cell is narrowed around the sample until that is settled."""
         while True:
             time_left()
             try:
                 return test(branch.cell)
             except Unsettled as doubt:
-                fact = choose_split(doubt, branch.cell, sample)
-                if fact is None:
-                    raise
-                self.split(branch, fact)
+                self.resolve(branch, doubt, sample)
             except Undefined as mistake:
                 raise self.located(mistake, branch.cell) from None
+
+    def resolve(self, branch: Branch, doubt: Unsettled, sample: Sample | None) -> None:
+        fact = choose_split(doubt, branch.cell, sample)
+        if fact is None:
+            raise doubt
+        self.split(branch, fact)
 
     def settle(self, branch: Branch) -> None:
         self.inside.append(branch.cell)
@@ -162,13 +195,13 @@ class Cover:
         """Keep the side on which the fact holds, and queue the other."""
         branch.cell, rest = sides(branch.cell, fact)
         other = Branch(rest, branch.depth + 1)
-        branch.splits.append((comparison_of(fact, rest), other))
+        branch.splits.append(_Split(comparison_of(fact, rest), other))
         self.pending.append(other)
         return other
 
     def certify_empty_cells(self) -> list[str]:
         """Close what sign certificates can. Returns z3's formulas for the cells that stay open."""
-        formulas = []
+        formulas = list(self.trusted)
         for branch in self.empty:
             try:
                 with time_limited(min(time_left(), self.patience)):
@@ -187,6 +220,8 @@ class Cover:
             try:
                 return self.statement.is_in_range(values) and bool(subjects(self.statement, values))
             except Unsettled as doubt:
+                if isinstance(doubt.number, LogSum) and branch.cell.takes_exponentials:
+                    require_exact_sign(doubt.number)
                 fact = choose_split(doubt, branch.cell, None)
                 if fact is None:
                     raise InputError(f"the range cannot be split: {doubt}") from None
@@ -196,12 +231,15 @@ class Cover:
                     fact = fact[0], branch.cell.known(fact[0]) - fact[1]
                 self.split(branch, fact)
             except (InputError, Rejected) as mistake:
-                if isinstance(mistake, NeedsRoot) and len(branch.cell.roots) < self.space.roots:
+                has_room = branch.cell.next_place < len(branch.cell.names)
+                if isinstance(mistake, NeedsRoot | NeedsExponential) and has_room:
                     raise
                 raise self.located(mistake, branch.cell) from None
 
     def located(self, mistake: Exception, cell: Cell) -> InputError:
         point = self.decider.simple_point(cell)
+        if cell.exponents:  # z3 takes them for free variables, so its point may be no real one
+            return InputError(f"{mistake}, perhaps at {point}. Exclude that in the hypotheses")
         return InputError(
             f"{mistake} at {point}, which the hypotheses allow" if cell.given else str(mistake)
         )
@@ -220,25 +258,31 @@ class SymbolicCover(Cover):
     ):
         """`propose` gives a proof at one sample, from values that compare as they do there."""
         super().__init__(statement, decider, fixed, space)
-        self.propose = propose
+        self.propose, self.truths = propose, list[Truth]()  # on the cells that are inside
 
-    def concludes(self, cell: Cell, proof: PointProof[Expr]) -> bool:
+    def concludes(self, cell: Cell, proof: PointProof[Expr]) -> Truth:
         values = self.values(cell)
         try:
-            return truth_at(self.statement, values, proof, unknowns=self.space.points(values)).holds
+            return truth_at(self.statement, values, proof, unknowns=self.space.points(values))
         except (Unsettled, NoClosedForm):
             raise
         except Rejected as fault:
             raise OutOfBudget(in_users_terms(fault)) from None
 
     def settle(self, branch: Branch) -> None:
-        sample, proof = self._generic_proposal(branch)
-        if not self.forced(branch, lambda cell: self.concludes(cell, proof), sample):
+        sample, proof = self.proposal(branch)
+        truth = self.forced(branch, lambda cell: self.concludes(cell, proof), sample)
+        if not truth.holds:
             raise FailsOn(branch.cell)
-        branch.leaf = Holds(proof)
+        branch.leaf = Holds(proof, None, self.trees_for(truth.obligations, branch.cell))
         self.inside.append(branch.cell)
+        self.truths.append(truth)
 
-    def _generic_proposal(self, branch: Branch) -> tuple[Sample, PointProof[Expr]]:
+    def trees_for(self, obligations: Sequence[FormalStatement], cell: Cell) -> list[Cases]:
+        assert not obligations
+        return []
+
+    def proposal(self, branch: Branch) -> tuple[Sample, PointProof[Expr]]:
         """At a point where nothing vanishes by accident, since a tie would give a thin cell."""
         sample, avoided, seen = branch.sample, list[Fact](), set[str]()
         assert sample is not None

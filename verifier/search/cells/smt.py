@@ -142,7 +142,8 @@ class Decider:
     def sample(self, cell: Cell, also: Sequence[Fact] = ()) -> Sample | None:
         sample = self.point(cell.names, [*cell.facts.values(), *root_equations(cell), *also])
         if sample:
-            sample.given, sample.roots = cell.given, cell.roots
+            sample.given, sample.roots, sample.exponents = cell.given, cell.roots, cell.exponents
+            sample.takes_exponentials = cell.takes_exponentials
         return sample
 
     @property

@@ -1,0 +1,1 @@
+"""Cutting parameter space into cells, and showing that one is empty."""

@@ -1,0 +1,1 @@
+"""Regret bounds: proving one, and finding the best one."""

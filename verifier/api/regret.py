@@ -80,7 +80,6 @@ class Regret:
             link is not None or len(costs) == classes,
             "with these predictions, give a link for each",
         )
-        self._is_symmetric = target is None and link is None and not callable(loss)
         self._setting = RegretSetting(
             probabilities,
             scores,
@@ -127,4 +126,4 @@ class Regret:
 
         missing = ", ".join(sorted(self._setting.names()))
         expect(not missing, f"psi needs a number in place of {missing}")
-        return Transform(self._setting, 1 if self._is_symmetric else len(self._setting.links))
+        return Transform(self._setting)

@@ -98,13 +98,12 @@ class TransformRegions:
 
 
 class Transform:
-    def __init__(self, setting: RegretSetting, predictions: int):
-        """Only this many `predictions` are searched. All of them are proved."""
-        self.setting, self.predictions = setting, predictions
+    def __init__(self, setting: RegretSetting):
+        self.setting = setting
 
     @cached_property
     def paths(self) -> list[Path]:
-        return paths_of(self.setting, self.predictions)
+        return paths_of(self.setting)
 
     def at(self, t: fmpq, seconds: float) -> Quantity:
         with _undecided_past(seconds):

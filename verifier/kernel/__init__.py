@@ -93,6 +93,7 @@ from .claims.regret import (
     at_given_scores,
     convexity,
     for_each_prediction,
+    has_symmetry,
     lower_bound,
 )
 from .claims.regret_setting import RegretSetting

@@ -20,6 +20,7 @@ from verifier.kernel import (
     Values,
     convexity,
     for_each_prediction,
+    has_symmetry,
     proof_at,
     scores_in,
     subjects,
@@ -68,6 +69,11 @@ def _regret_bound(
         "the least over those that may give a prediction. By the lemma regret, it is enough to "
         "compare the two for each prediction, where each probability is positive."
     )
+    if has_symmetry(statement):
+        yield (
+            "Renaming the classes changes nothing. So we may take the first prediction, and put "
+            "the other classes in order of probability."
+        )
     parts = zip(for_each_prediction(statement), proof.predictions, strict=True)
     for j, (part, own) in enumerate(parts, 1):
         yield rf"\textit{{Prediction {j}.}} We show that {inline(*latex.chains(part.claim))}."

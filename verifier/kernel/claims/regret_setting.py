@@ -9,6 +9,7 @@ from ..syntax.parser import NAME
 from ..syntax.trees import All, Expr
 
 REGRETS = ("surrogate", "target")
+_COMMUTATIVE = ("sum", "product", "max", "min", "logsumexp", "norm2")
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,32 @@ class RegretSetting:
         )
         costs = (x.names() for row in self.costs for x in row)
         return (scored - set(self.scores)).union(*costs)
+
+    @property
+    def is_symmetric(self) -> bool:
+        """Whether renaming the classes, with their scores and predictions, changes nothing."""
+        count = len(self.losses)
+        if len(self.scores) != count or len(self.links) != count:
+            return False
+        unchanged = self._renamed(range(count))
+        swaps = ([*range(k), k + 1, k, *range(k + 2, count)] for k in range(count - 1))
+        return all(self._renamed(order) == unchanged for order in swaps)
+
+    def _renamed(self, order: Sequence[int]) -> object:
+        """All that it says, with the class order[k] in the place of k."""
+        names = {self.scores[old]: self.scores[new] for new, old in enumerate(order)}
+
+        def spelt(x: Expr) -> str:
+            args = map(spelt, x.args)
+            listed = ",".join(sorted(args) if x.op in _COMMUTATIVE else args)
+            return f"{x.op} {names.get(x.token, x.token)} {x.value}({listed})"
+
+        def conditions(part: All) -> set[tuple[str, str, str]]:
+            return {(spelt(a), relation, spelt(b)) for a, relation, b in part.comparisons}
+
+        costs = [[spelt(self.costs[j][k]) for k in order] for j in order]
+        links = [conditions(self.links[j]) for j in order]
+        return [spelt(self.losses[k]) for k in order], conditions(self.allowed), links, costs
 
     @property
     def masses(self) -> list[str]:

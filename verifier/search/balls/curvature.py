@@ -86,7 +86,9 @@ def corrected_once(floats: FloatProgram, u: Floats, digits: int) -> Solved | Non
 
 def _most_curved(floats: FloatProgram, u: Floats) -> list[int]:
     """A few of the rows that count errors, drawn by their curvature."""
-    curvatures = np.concatenate([p * float_jet(f, rows @ u)[2] for f, rows, p in floats.blocks])
+    curvatures = np.zeros(floats.program.rows.height)
+    for (start, _), (f, rows, p) in zip(floats.program.blocks, floats.blocks, strict=True):
+        curvatures[start : start + len(p)] = p * float_jet(f, rows @ u)[2]
     events = np.array(floats.program.events, dtype=int)
     shuffled = np.random.default_rng(0).random(len(events)) * curvatures[events]
     penalized = (b.rows.height for _, b in floats.program.blocks if isinstance(b.rows, Coordinates))

@@ -7,7 +7,7 @@ looked for along the segments between the vertices of each. Nothing here is prov
 import copy
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import combinations, islice, pairwise
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import sympy
@@ -90,11 +90,10 @@ class Part(NamedTuple):
     formula: Expr
 
 
-def paths_of(regret: RegretSetting, predictions: int) -> list[Path]:
-    """For the first few predictions, since the others may only repeat them."""
+def paths_of(regret: RegretSetting) -> list[Path]:
     trivial = FormalStatement(All(), parse_proposition("0*target == 0"), regret=regret)
     paths, decider = list[Path](), Decider()
-    for j, part in enumerate(islice(for_each_prediction(trivial), predictions)):
+    for j, part in enumerate(for_each_prediction(trivial)):
         cover = _Discovery(part, decider, partial(propose, Goal(part)))
         cover.build(until_a_gap=True)
         for gap in cover.gaps:
@@ -172,7 +171,7 @@ def lowest(paths: Sequence[Path], t: fmpq) -> Path:
     if not heights:
         raise OutOfBudget("no prediction that can be made has so large a regret")
     least = min(height for height, _ in heights)
-    return next(paths[k] for height, k in heights if height < least + arb(10) ** -30)
+    return next(paths[k] for height, k in heights if height - least < arb(10) ** -30)
 
 
 def envelope(paths: Sequence[Path]) -> list[Part]:

@@ -35,7 +35,7 @@ def forgeries(random, corpus):
     for name, certificate in corpus.items():
         by_kind.setdefault(certificate["kind"], []).append(name)
     while True:
-        kind = random.choices(sorted(by_kind), [2, 3, 3, 1, 6])[0]
+        kind = random.choices(sorted(by_kind), [2, 3, 3, 2, 1, 6])[0]
         name = random.choice(by_kind[kind])
         true, donors = corpus[name], [corpus[other]["proof"] for other in by_kind[kind]]
         how = random.choices(["real", "foreign", "edited", "duplicate key"], [2, 1, 10, 0.3])[0]

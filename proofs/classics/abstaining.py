@@ -13,7 +13,7 @@ abstain = Claim(
     Statement(
         CASES, "0 < d < 1/2, 0 < eta < 1, eta != d, eta != 1 - d", problem=on_one_point(LOSS)
     ),
-    place="Bartlett and Wegkamp 2008",
+    place="Bartlett and Wegkamp [@bartlett2008]",
     says=f"""For `0 < d < 1/2` and `0 < eta < 1`, the minimizer of `{LOSS}` is -1 for `eta < d`, 0
     for `d < eta < 1 - d`, and 1 for `eta > 1 - d`.""",
 )

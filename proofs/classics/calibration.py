@@ -1,11 +1,10 @@
-"""Bartlett, Jordan and McAuliffe (2006): calibration, and the psi-transform."""
+"""Calibration, for every convex loss at once."""
 
-from verifier import Claim, Distribution, Problem, Statement
+from verifier import Claim, Statement
 
 from .setting import on_one_point
 
-PLACE = "Bartlett, Jordan and McAuliffe 2006"
-TILTED = Distribution([(1, +1, "(1 + t)/2"), (1, -1, "(1 - t)/2")])
+PLACE = "Bartlett, Jordan and McAuliffe [@bartlett2006]"
 
 calibration = Claim(
     "calibration",
@@ -35,32 +34,3 @@ no_descent = Claim(
     says="""If `phi(-x) <= phi(x)` for all `x >= 0`, then for `1/2 <= eta <= 1` no positive
     predictor beats its negative.""",
 )
-
-kink = Claim(
-    "calibration-kink",
-    "A loss with a kink at 0",
-    Statement("w == 0", "1/2 < eta < 2/3", problem=on_one_point("max(0, 1 - z, 1 - 2*z)")),
-    place=PLACE,
-    says="For `1/2 < eta < 2/3`, the loss `max(0, 1 - z, 1 - 2*z)` has its only minimizer at 0.",
-)
-
-
-def transform(loss, psi):
-    return Claim(
-        f"transform-{loss}",
-        f"The transform of the {loss} loss",
-        Statement(
-            f"risk(0) - optimum == {psi}", "0 <= t < 1", problem=Problem(TILTED, loss, bias=False)
-        ),
-        place=PLACE,
-        says=f"""With the masses `(1 + t)/2` and `(1 - t)/2`, for `0 <= t < 1`, the least
-        {loss} risk is below `phi(0)` by `{psi}`.""",
-    )
-
-
-transforms = [
-    transform("hinge", "t"),
-    transform("squared", "t^2"),
-    transform("exponential", "1 - sqrt(1 - t^2)"),
-    transform("logistic", "(1 + t)*log(1 + t)/2 + (1 - t)*log(1 - t)/2"),
-]

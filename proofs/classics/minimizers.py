@@ -10,7 +10,7 @@ def minimizer(loss, claim):
         f"minimizer-{loss}",
         f"The minimizer of the {loss.replace('-', ' ')} loss",
         Statement(claim, "0 < eta < 1", problem=on_one_point(loss)),
-        place="Zhang 2004",
+        place="Zhang [@zhang2004]",
         says=f"For `0 < eta < 1`, every minimizer has `{claim}`.",
     )
 

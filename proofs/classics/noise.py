@@ -20,7 +20,7 @@ def with_21_features(loss, optimum):
             f"abs(optimum - {optimum}) < 1e-18, best_error == 1/2",
             problem=Problem(BY_SYMMETRY, loss, bias=False, noise="1/10"),
         ),
-        place="Long and Servedio 2008",
+        place="Long and Servedio [@long2008]",
         says=f"""Symmetry leaves two weights. With a tenth of the labels flipped, the least {loss}
         risk is `{optimum}`, and the minimizer errs on half the mass.""",
     )
@@ -43,7 +43,7 @@ robust = Claim(
         "0 < g < 1/6, 0 <= eta < 1/2",
         problems={"C": unhinged(THREE_POINTS), "N": unhinged(THREE_POINTS, "eta")},
     ),
-    place="van Rooyen, Menon and Williamson 2015",
+    place="van Rooyen, Menon and Williamson [@rooyen2015]",
     says="""On Long and Servedio's three points, for `0 < g < 1/6` and in the unit ball, flipping
     labels at any rate `eta < 1/2` leaves the minimizer of `1 - z` where it is.""",
 )
@@ -56,7 +56,7 @@ inaccurate = Claim(
         "0 < g < 1/4",
         problem=unhinged(ON_A_CIRCLE),
     ),
-    place="Long and Servedio 2022",
+    place="Long and Servedio [@long2022]",
     says=f"""On three points that are separable with a margin `0 < g < 1/4`, it errs on half the
     mass just when `g <= {LARGEST_MARGIN}`.""",
 )

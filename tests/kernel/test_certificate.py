@@ -30,7 +30,7 @@ def test_each_format_stays_readable(name):
 
 def test_the_samples_cover_every_kind_and_lemma():
     certificates = list(map(stored, STORED))
-    kinds = {"solution", "guarantee", "range", "counterexample", "samples"}
+    kinds = {"solution", "guarantee", "range", "counterexample", "samples", "regret"}
     assert {certificate["kind"] for certificate in certificates} == kinds
     softplus = prove(Statement("log(1 + exp(x)) < x + 1", "x > 0")).certificate
     nearby = json.loads((FIXTURES.parent / "format-3/nearby/loosened.json").read_text())

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from verifier.cli.main import main
 from verifier.report import typesetting
 
 PAPER = r"""
@@ -107,3 +108,30 @@ def test_each_case_of_a_proof_has_all_its_conditions(run):
     text = Path("out/cases/claims/c.tex").read_text().replace(" ", "")
     assert all(rf"Supposethat$\eta{sign}\frac{{1}}{{2}}$." in text for sign in "<=>")
     assert r"\textit{Cases1and2.}Take" in text
+
+
+def test_a_paper_of_theorems_with_citations(tmp_path):
+    (paper := tmp_path / "paper").mkdir()
+    (paper / "claims.py").write_text(
+        """from verifier import Claim, Paper, Regret, Statement
+PAPER = Paper("Mine", references={"known": "A title with 100% & more"})
+a = Claim("a", "On `psi` [@known, Theorem 1] [@un_listed] [@bad}key]",
+          Statement("surrogate >= target", regret=Regret("ramp")))
+b = Claim("b", "B", Statement("log(1 + x) >= 2*x/(2 + x)", "x >= 0"))
+c = Claim("c", "C", Statement("surrogate >= (1 + 1e-9)*target", regret=Regret("hinge")),
+          expected="refuted")
+"""
+    )
+    assert main(["verify", str(paper), "--out", str(tmp_path / "out")]) == 0
+    folder = tmp_path / "out" / "paper"
+    text = (folder / "report.tex").read_text()
+    assert text.count(r"\begin{verifiedclaim}") == 3
+    assert r"\cite[{Theorem 1}]{known}" in text
+    assert r"\bibitem{known} A title with 100\% \& more" in text
+    assert r"\bibitem{un_listed}" in text
+    assert r"@bad\}key" in text
+    assert "By the mean value theorem" in text
+    assert "the left side less the right is" in text
+    assert (
+        r"x \ge 0" in (folder / "claims" / "b.tex").read_text().partition(r"\end{verifiedclaim}")[0]
+    )

@@ -75,6 +75,25 @@ _CLAIMS = {
         {"claim": "H.optimum < A.optimum"},
         {"claim": "A.risk(a) <= H.risk(a) or a < 1"},
     ],
+    "range-mean-value": [
+        {"claim": "log(1 + x) >= (2 + 1e-40)*x/(2 + x)"},
+        {"claim": "log(1 + x) > 2*x/(2 + x)"},
+        {"given": "x > -1"},  # it is the other way round below 0
+    ],
+    "range-exponential": [
+        {"claim": "1/(1 + exp(a)) + 1/(1 + exp(-a)) > 1"},
+        {"claim": "1/(1 + exp(a)) + 1/(1 + exp(-2*a)) == 1"},
+    ],
+    "range-first-order": [{"claim": "q > eta"}, {"given": "0 < eta <= 1"}],  # 1 is not attained
+    **{
+        name: [
+            {"claim": "surrogate >= (1 + 1e-40)*target"},
+            {"claim": "target <= 2^-1*surrogate"},
+            {"claim": "surrogate >= sqrt(target)"},
+        ]
+        for name in ("regret-hinge", "regret-ramp")
+    },
+    "counterexample-regret": [{"claim": "surrogate >= target/2"}, {"given": "eta > 1/2"}],
     "samples": [
         {"claim": "optimum == 1/5"},
         {"given": "", "points": [{"M": "1/2", "nu": "1/10", "beta": b} for b in ("1/10", "1/5")]},
@@ -92,7 +111,7 @@ def falsehood(random, name, certificate):
         return other
     paths = [(key,) for key in ("optimum", "dual", "best_error", "worst_error") if statement[key]]
     if statement["unique"] is True and statement["minimizer"]:
-        paths.append(("minimizer", "w", 0))
+        paths += [("minimizer", "w", 0)] if "w" in statement["minimizer"] else []
     if paths and random.random() < 0.7:
         return _moved(random, statement, random.choice(paths))
     if isinstance(statement["unique"], bool) and random.random() < 0.5:

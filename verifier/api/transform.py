@@ -110,6 +110,7 @@ class Transform:
             top = max((path.high for path in self.paths), default=ZERO)
             expect(0 <= t <= top, f"t must lie between 0 and {top}, the target's greatest regret")
             if t == 0:
+                self._require_some_prediction()
                 return quantity(ZERO)
             path = lowest(self.paths, t)
             formula = path.formula()
@@ -125,7 +126,8 @@ class Transform:
     def is_calibrated(self, seconds: float) -> bool:
         with _undecided_past(seconds):
             if not self.paths:
-                return True  # no prediction that can be made has a regret
+                _require(self._without_regret())
+                return True
             (_, high, _, _), *_ = envelope(self.paths)
             if self.at(t := high / 100, time_left()).upper == 0:
                 return False
@@ -148,6 +150,7 @@ class Transform:
                     TransformRegion(as_fraction(a), as_fraction(b), Formula(f)) for a, b, f in spans
                 ]
                 verdicts += (_require(self._from_below(*span)) for span in spans)
+                verdicts += [] if spans else [_require(self._without_regret())]
                 for low, high, path, formula in parts:
                     given = (
                         f"{low} < {T} {'<' if any(high == b for _, b, _ in spans) else '<='} {high}"
@@ -160,6 +163,18 @@ class Transform:
         lemmas = tuple(sorted({lemma for verdict in verdicts for lemma in verdict.assumes}))
         evidence = Evidence.DECIDED if is_decided else Evidence.CERTIFIED
         return TransformRegions(tuple(regions), Verdict(Ruled.PROVED, evidence, lemmas))
+
+    def _require_some_prediction(self) -> None:
+        """Only if all allowed scores give one do the best scores count towards psi(0)."""
+        regions = (f"({link.text or '0 == 0'})" for link in self.setting.links)
+        covered = FormalStatement(self.setting.allowed, parse_proposition(" or ".join(regions)))
+        if verdict_for(Goal(covered), time_left()).verdict != Ruled.PROVED:
+            raise UndecidedError("Some scores may give no prediction, so psi(0) need not be 0.")
+
+    def _without_regret(self) -> Verdict:
+        """That no prediction which can be made has a regret."""
+        claim = parse_proposition("target <= 0")
+        return verdict_for(Goal(FormalStatement(All(), claim, regret=self.setting)), time_left())
 
     def _from_below(self, low: fmpq, high: fmpq, formula: Expr) -> Verdict:
         claim = parse_proposition(f"target <= {T} or surrogate >= {formula.text}")

@@ -82,7 +82,7 @@ def to_json(papers: Papers) -> Json:
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.replace("`", "").replace("==", "=").split())
+    return " ".join(text.replace("`", "").replace("[@", "[").replace("==", "=").split())
 
 
 def _print_findings(collection: Collection, entries: Sequence[Entry]) -> None:

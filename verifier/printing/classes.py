@@ -82,11 +82,9 @@ def excess_risks_in_words(statement: FormalStatement) -> Sentence:
     return [
         "The bound ",
         bound,
-        " is convex. So for every distribution and every measurable function, the claim holds "
-        "with the excess surrogate risk for ",
-        parse("surrogate"),
-        " and the excess target risk for ",
-        parse("target"),
+        " is convex. So it also holds between the two excess risks, for every distribution and "
+        "every measurable function",
+        *clause(" with ", statement.regret.allowed if statement.regret else All()),
         ".",
     ]
 

@@ -112,16 +112,25 @@ def cases_of(statement: FormalStatement, proof: RangeProof) -> list[Case]:
 
 def obligations_of(argued: Argued) -> list[Obligation]:
     (argument, trees), cell = argued
-    return obligations_on(cell, argument.obligations(), trees, {})
+    return [
+        _obligation(cell, *pair, {}) for pair in zip(argument.obligations(), trees, strict=True)
+    ]
 
 
 def obligations_on(
     cell: Cell, statements: Sequence[FormalStatement], trees: Sequence[Cases], fixed: Values
 ) -> list[Obligation]:
+    """One without an unknown of its own only evaluates a formula, and is left out."""
     return [
-        Obligation(x, _cases(x, tree, cell_for(x, cell, fixed), Space(), fixed))
-        for x, tree in zip(statements, trees, strict=True)
+        _obligation(cell, statement, tree, fixed)
+        for statement, tree in zip(statements, trees, strict=True)
+        if not set(statement.parameters) <= {*cell.given, *fixed}
     ]
+
+
+def _obligation(cell: Cell, statement: FormalStatement, tree: Cases, fixed: Values) -> Obligation:
+    start = cell_for(statement, cell, fixed)
+    return Obligation(statement, _cases(statement, tree, start, Space(), fixed))
 
 
 def _cases(

@@ -1,17 +1,17 @@
 """One claim as LaTeX: its words, its derivation, its proof and its formal statements."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
 from verifier.inputs.formulas import Formula, as_formula_or_proposition
-from verifier.kernel import All, RegretProof, Ruled, Samples, Settled
+from verifier.kernel import All, RegretProof, Ruled, Samples
 from verifier.papers.sampling import Controls
 from verifier.papers.summary import Entry
 from verifier.printing import latex
 from verifier.printing.classes import excess_risks_in_words
 from verifier.printing.sentences import Sentence
-from verifier.printing.statements import statement_in_words
+from verifier.printing.statements import as_text, statement_in_words
 from verifier.printing.text import counted
 
 from .figures import Drawn
@@ -47,11 +47,10 @@ class Writer:
             return []  # they are steps of the argument
         if self.defers and entry.claim.says:
             return []
-        theorems = [part._theorem for part in entry.outcome.parts]
-        return [
-            words + (f" {typeset(further, self.document)}" if further else "")
-            for words, further in zip_longest(self.formal(entry), map(_for_excess_risks, theorems))
-        ]
+        return self.formal(entry)
+
+    def corollaries(self, entry: Entry) -> list[str]:
+        return [typeset(sentence, self.document) for sentence in _for_excess_risks(entry)]
 
     def tombstone(self, entry: Entry) -> str:
         is_proved = entry.outcome.verdict.verdict == Ruled.PROVED
@@ -66,7 +65,8 @@ class Writer:
         bold = [rf"\textbf{{{latex.escaped(text)}}}" for text in surprises]
         # A counterexample is written out below, so its notes would only repeat it.
         notes = () if entry.is_refuted and outcome.verdict._theorem else outcome.verdict.notes
-        return " ".join([*bold, *map(latex.escaped, notes)])
+        shown = set(map(as_text, _for_excess_risks(entry)))
+        return " ".join([*bold, *(latex.escaped(note) for note in notes if note not in shown)])
 
     def derivation(self, entry: Entry) -> list[tuple[str, str, str]]:
         """Each step's words, whether it was checked, and its formula. A false one is left out."""
@@ -130,10 +130,10 @@ class Writer:
         return " ".join([*faults, self.document.flush()]).strip()
 
 
-def _for_excess_risks(theorem: Settled | None) -> Sentence:
-    if theorem and isinstance(theorem.proof, RegretProof) and theorem.proof.convexity:
-        return excess_risks_in_words(theorem.statement)
-    return []
+def _for_excess_risks(entry: Entry) -> Iterator[Sentence]:
+    for theorem in (part._theorem for part in entry.outcome.parts):
+        if theorem and isinstance(theorem.proof, RegretProof) and theorem.proof.convexity:
+            yield excess_risks_in_words(theorem.statement)
 
 
 def _typeset(value: object) -> str:

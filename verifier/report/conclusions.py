@@ -9,6 +9,7 @@ from verifier.printing import latex
 
 from .cases import Argued, Case, Derivation, Obligation, obligations_of
 from .layout import indented, inline
+from .plainer import plainer, plainer_claim, plainer_comparison
 
 _LONG = 40  # characters; a longer comparison gets a symbol, so that the cases need not repeat it
 _RATIONAL = ("number", "name", "sum", "product", "negative", "inverse", "power")
@@ -16,9 +17,10 @@ _RATIONAL = ("number", "name", "sum", "product", "negative", "inverse", "power")
 
 @dataclass
 class Narrator:
-    """It numbers the functions of the arguments by the mean value theorem, within one proof."""
+    """Within one proof, it numbers the functions and the differences that get a symbol."""
 
     functions: list[Derived] = field(default_factory=list)
+    differences: list[str] = field(default_factory=list)
 
     def conclusions(
         self,
@@ -35,12 +37,19 @@ class Narrator:
         silent = {k for k, part in claimed.items() if _is_identity(statement, part, cases)}
         named = dict(symbols or {})
         long = [x for k, x in claimed.items() if k not in silent | named.keys() and len(k) > _LONG]
-        own = {x.text: rf"\Delta_{{{k}}}" for k, x in enumerate(long, 1) if cases[1:]}
-        sentences = [f"Write ${own[x.text]}$ for ${_difference(x)}$." for x in long if own]
+        sentences = []
+        for part in long if cases[1:] else ():
+            difference = _difference(part)
+            if difference not in self.differences:
+                self.differences.append(difference)
+                sentences.append(rf"Write $\Delta_{{{len(self.differences)}}}$ for ${difference}$.")
+            named[part.text] = rf"\Delta_{{{self.differences.index(difference) + 1}}}"
+        is_spread = any(case.arguments or case.obligations for case in cases)
         for k, case in enumerate(cases, 1):
             derived = [x for x in case.derivations if x.claimed.text not in silent]
-            words = [rf"\textit{{Case {k}.}}"] if len(cases) > 1 else []
-            words += self._case(case, [_derived(x, named | own) for x in derived], bool(words))
+            start = r"\par\noindent" if is_spread else ""
+            words = [rf"{start}\textit{{Case {k}.}}"] if len(cases) > 1 else []
+            words += self._case(case, [_derived(x, named) for x in derived], bool(words))
             sentences += words if case.derivations or case.obligations else [*words, fallback]
         if silent:
             which = "Each equation" if len(silent) == len(claimed) else "Each further equation"
@@ -63,15 +72,23 @@ class Narrator:
     def obligation(self, obligation: Obligation) -> str:
         """A claim that a rule left to be shown, with its proof."""
         statement, cases = obligation
-        where = f"Where {inline(*latex.chains(statement.given))}, " if statement.given.parts else ""
-        claim = (
-            f"{where}{'we' if where else 'We'} show that {inline(*latex.chains(statement.claim))}."
+        where = (
+            f"Where {inline(*latex.chains(statement.given))}, we" if statement.given.parts else "We"
         )
-        return indented(f"{claim} {self.conclusions(statement, cases)}")
+        claim = f"{where} show that {inline(*latex.chains(plainer_claim(statement.claim)))}."
+        plain_cases = [
+            case._replace(
+                derivations=[
+                    x._replace(claimed=plainer_comparison(x.claimed)) for x in case.derivations
+                ]
+            )
+            for case in cases
+        ]
+        return indented(f"{claim} {self.conclusions(statement, plain_cases)}")
 
     def _mean_value(self, argued: Argued) -> str:
         argument = argued.step.argument
-        (conclusion,) = latex.chains(All((argument.conclusion,)))
+        (conclusion,) = latex.chains(plainer_claim(All((argument.conclusion,))))
         for k, step in enumerate(self.functions, 1):
             if step is argued.step:
                 return f"The argument on $F_{{{k}}}$ gives ${conclusion}$."
@@ -87,7 +104,7 @@ class Narrator:
         }
         factor = latex.expression(argument.factor)
         steps = [
-            f"Let ${name}({x}) = {latex.expression(argument.function)}$.",
+            f"Let ${name}({x}) = {latex.expression(plainer(argument.function))}$.",
             rf"\textit{{At ${x} = {a}$.}}",
             self.conclusions(ends.statement, only(start.text, ends.cases), symbols),
             rf"\textit{{For ${x}$ between ${a}$ and ${b}$.}}",

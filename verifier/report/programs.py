@@ -36,6 +36,7 @@ from verifier.printing.numbers import decimal, fraction_ends
 from verifier.printing.text import in_prose
 
 from .layout import Document, inline, tabular
+from .plainer import plainer
 from .sheets import number
 
 _MOST_ROWS, _MOST_VARIABLES = 24, 8
@@ -81,12 +82,10 @@ def program_in_words(
 def model_proof_in_words(model: Model, values: Values, proof: FirstOrder[Number] | Infimum) -> str:
     """Of the rules that read a model's own formulas. What `Infimum` leaves to show comes later."""
     if isinstance(proof, Infimum):
-        value, at = latex.expression(proof.value), latex.name(model.variables[0])
-        at += f" = {latex.expression(proof.point)}"
-        how = (
-            f"is approached at ${at}$, and not attained" if proof.rate else f"is attained at ${at}$"
-        )
-        return f"The optimum is ${value}$, and {how}, as is shown below."
+        value, point = (latex.expression(plainer(x)) for x in (proof.value, proof.point))
+        at = f"{latex.name(model.variables[0])} = {point}"
+        how = "approaches" if proof.rate else "is"
+        return f"At ${at}$ the objective {how} ${value}$. We show below that this is the optimum."
     optimum = check_first_order(model, values, proof, False)[0].optimum
     assert optimum is not None
     entries = zip(map(latex.name, model.variables), map(number, proof.point), strict=True)

@@ -35,6 +35,7 @@ from .cases import Case, cases_of, leaves_of
 from .conclusions import Narrator, only
 from .guarantees import dual_in_words, witness_in_words
 from .layout import Document, inline, tabular
+from .plainer import plainer_claim
 from .sheets import number, vector
 from .solutions import problem_label, proof_in_words
 
@@ -52,7 +53,8 @@ def proofs_in_words(
         if isinstance(proof, RegretProof):
             first, *rest = _regret_bound(statement, proof, name, document)
         elif isinstance(proof, RangeProof) and not (len(at_points) > 1 and theorem in at_points):
-            first, *rest = [*_proof(statement, proof, name, document), *_example(statement, proof)]
+            first, *rest = _proof(statement, proof, name, document, Narrator())
+            rest += _example(statement, proof)
         else:
             continue
         label = rf"\textit{{Statement ({k + 1}).}} " if len(claim.statements) > 1 else ""
@@ -75,20 +77,26 @@ def _regret_bound(
             "the other classes in order of probability."
         )
     parts = zip(for_each_prediction(statement), proof.predictions, strict=True)
+    narrator = Narrator()
     for j, (part, own) in enumerate(parts, 1):
         yield rf"\textit{{Prediction {j}.}} We show that {inline(*latex.chains(part.claim))}."
-        yield from _proof(part, own, name, document)
+        yield from _proof(part, own, name, document, narrator)
     if proof.convexity:
         part = convexity(statement)
-        given, bends = inline(*latex.chains(part.given)), latex.chains(part.claim)[-1]
-        yield rf"\textit{{Convexity.}} For {given}, we show that ${bends}$."
-        cases = only(part.claim.parts[-1].text, cases_of(part, proof.convexity))
-        yield Narrator().conclusions(part, cases)
-        yield "So the lemma excess-risk carries the bound over to every distribution."
+        bends, cases = part.claim.parts[-1].text, cases_of(part, proof.convexity)
+        is_smooth = len(part.claim.parts) > 1
+        symbols = {bends: r"g''(\mathrm{target})"} if is_smooth else {}
+        how = "$g''$ is not negative" if is_smooth else "$g$ lies below the middle of each chord"
+        yield (
+            rf"\textit{{Convexity.}} Write $g$ for the bound. We show that {how}, for "
+            f"{inline(*latex.chains(plainer_claim(part.given)))}. "
+            f"{narrator.conclusions(part, only(bends, cases), symbols)} "
+            "So the lemma excess-risk carries the bound over to every distribution."
+        )
 
 
 def _proof(
-    statement: FormalStatement, proof: RangeProof, name: str, document: Document
+    statement: FormalStatement, proof: RangeProof, name: str, document: Document, narrator: Narrator
 ) -> Iterator[str]:
     leaves = leaves_of(statement, proof)
     if proof.space.losses:
@@ -104,9 +112,9 @@ def _proof(
         yield from _guarantees(statement, cases, name, document)
         if proof.space.minimizers:
             outside = "Then the claim holds, or the point is no minimizer."
-            yield Narrator().conclusions(statement, cases, fallback=outside)
+            yield narrator.conclusions(statement, cases, fallback=outside)
         else:
-            yield Narrator().conclusions(statement, cases)
+            yield narrator.conclusions(statement, cases)
 
 
 def _example(statement: FormalStatement, proof: RangeProof) -> Iterator[str]:
@@ -143,8 +151,8 @@ def _unknown_minimizers(statement: FormalStatement, proof: RangeProof) -> Iterat
         if any(isinstance(leaf.proof.by_prefix.get(prefix), FirstOrder) for leaf in leaves):
             yield (
                 f"{problem_label(prefix)}By the lemma first-order, each minimizer differs from "
-                "the one below by a step on which the second derivatives vanish. The unknowns "
-                f"{inline(*map(latex.name, names))} are that step's coordinates."
+                "the one below by a step on which the second derivatives vanish. The claim is "
+                "checked for every such step."
             )
             continue
         has_more = len(names) > len(statement.posed[prefix].coordinates)

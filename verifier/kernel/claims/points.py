@@ -20,7 +20,7 @@ from verifier.kernel.syntax.evaluation import LOSS, Values, evaluate, exact_valu
 from verifier.kernel.syntax.trees import All, Expr
 
 from ..arithmetic.matrices import moved
-from ..arithmetic.numbers import Vector
+from ..arithmetic.numbers import Vector, signs_of
 from ..models.model import Model
 from ..programs.proofs import Stationary
 from ..programs.rules import Solved
@@ -124,7 +124,8 @@ def scorers(prefix: str, program: Program) -> dict[str, Function]:
         return function(program, point)
 
     functions = zip(SCORES, (objective_at, error_at), strict=True)
-    return {f"{prefix}{name}()": partial(checked, f) for name, f in functions if program.events}
+    is_scored = program.events and not program.auxiliary
+    return {f"{prefix}{name}()": partial(checked, f) for name, f in functions if is_scored}
 
 
 def proof_at(proof: PointProof[Expr], values: Values) -> PointProof[Number]:
@@ -231,10 +232,20 @@ class _Minimizers:
         return [] if self.statement.claim.names().isdisjoint(names) else names
 
 
-def along(point: Vector, directions: Sequence[Vector], steps: Vector) -> Vector:
-    require(len(steps) >= len(directions), "each flat direction needs an unknown")
-    for direction, step in zip(directions, steps, strict=False):
-        point = moved(point, direction, step)
+def along(point: Vector, directions: Sequence[Vector], unknown: Vector) -> Vector:
+    """The unknown point itself, if it differs from this one only along the directions.
+
+    Each direction sets one entry that no other moves. Steps of unknown length would not do, since
+    each cell has a point of its own, which could cancel them.
+    """
+    require(len(unknown) >= len(point), "each variable needs an unknown")
+    for k, direction in enumerate(directions):
+        others = [*directions[:k], *directions[k + 1 :]]
+        alone = (j for j in range(len(point)) if all(signs_of(d[j]) == {0} for d in others))
+        j = next((j for j in alone if 0 not in signs_of(direction[j])), None)
+        if j is None:
+            raise Rejected("a flat direction has no entry of its own")
+        point = moved(point, direction, (unknown[j] - point[j]) / direction[j])
     return point
 
 

@@ -42,6 +42,12 @@ class RegretSetting:
         ):
             mistake = "{} has no <=, >= or ==. A tie may go either way, so each region is closed"
             expect(part.relation in ("<=", ">=", "=="), mistake, part.text)
+            is_linear = all(x.is_affine_in(self.scores) for x in (part.left, part.right))
+            expect(is_linear, "{} is not linear in the scores", part.text)
+        # A convex program keeps its divisors positive, which the setting does not say.
+        divisors = (x for loss in self.losses for x in loss.walk() if x.op == "inverse")
+        for x in (x.args[0] for x in divisors if not self.is_nonconvex):
+            expect(x.names().isdisjoint(self.scores), "a convex loss cannot divide by {}", x.text)
         for name in sorted(self.names().intersection(own)):
             expect(False, "{} cannot stand in a loss, a link or a cost", name)
 

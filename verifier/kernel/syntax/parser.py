@@ -174,7 +174,9 @@ class _Parser:
         )
         within("degree", int(literal.value))
         power = self.node("power", [base], start, literal.value)
-        return power if literal is exponent else self.node("inverse", [power], start)
+        if literal is exponent:
+            return power
+        return self.node("inverse", [replace(power, text=f"({base.text})^{literal.text}")], start)
 
     def atom(self) -> Expr:
         start, token = self.position, self.peek()

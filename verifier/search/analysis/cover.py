@@ -165,12 +165,15 @@ class AnalyticCover(SymbolicCover):
 
     def _part_from_the_anchor(self, branch: Branch, start: Expr, end: Expr) -> None:
         """At the anchor itself the slope shows nothing, so that is a cell of its own."""
-
-        def is_apart(cell: Cell) -> bool:
-            return evaluate(start, cell.parameters()) != evaluate(end, cell.parameters())
-
-        if not self.forced(branch, is_apart, branch.sample):
-            raise Revisit
+        while True:
+            time_left()
+            values = branch.cell.parameters()
+            try:
+                if evaluate(start, values) != evaluate(end, values):
+                    return
+                raise Revisit
+            except Unsettled as doubt:  # a plain split, or this would ask for the same argument
+                super().resolve(branch, doubt, branch.sample)
 
     def _arguments(self, branch: Branch, number: Number, points: Points) -> Arguments:
         sample = self.decider.sample(branch.cell)

@@ -77,6 +77,7 @@ def not_calibrated(id, title, regret, place):
         title,
         Statement("surrogate >= target^2/100", regret=regret),
         expected="refuted",
+        weight="substance",
         place=place,
         says="The regrets have `surrogate >= target^2/100`.",
         instead="The surrogate's regret can be 0 where the target's is not.",

@@ -38,6 +38,8 @@ long_step = Claim(
         counterexample={"h": "7/4"},
     ),
     expected="refuted",
+    weight="substance",
+    place="Beyond Drori and Teboulle 2014",
     says="The rate `1/(4*h + 2)` holds for all `0 < h < 2`.",
     instead="A long step overshoots on a quadratic, whose value after it is `(1 - h)^2/2`.",
 )

@@ -110,8 +110,8 @@ def test_every_needs_phi():
 def test_closed_forms(loss, claim, expected):
     found = on_one_point(loss).prove(claim, "0 < eta < 1")
     assert bool(found) == expected
-    assert found.evidence == ("decided" if claim == "optimum <= 1" else "certified")
-    assert found.evidence == "decided" or check(found.certificate)
+    assert found.evidence == "certified"
+    assert check(found.certificate)
 
 
 def test_regions_with_roots_logarithms_and_rays():

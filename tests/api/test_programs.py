@@ -71,7 +71,7 @@ def test_a_maximum_keeps_its_sign():
 
 
 def test_an_optimum_alone_is_no_solution():
-    solution = Program("x y", minimize="norm2(x, y) - x").solve()
+    solution = Program("x", minimize="norm2(x, 1) - x").solve()
     assert solution.status == "undecided"
     assert solution.optimum.lower <= 0 <= solution.optimum.upper < Fraction(1, 10**20)
     assert "left open" in check(solution.certificate).statement[1]

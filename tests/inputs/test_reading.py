@@ -4,7 +4,7 @@ import pytest
 from flint import fmpq
 
 from tests.support.certificates import cells_of
-from verifier import Distribution, InputError
+from verifier import Distribution, InputError, Problem
 from verifier.kernel.limits import LIMITS
 
 CLEAN = [("1/2", "2", "-1"), ("-5/4", "0", "+1"), ("3", "1/1000", "+1")]
@@ -92,7 +92,6 @@ def test_cells_may_be_formulas_in_named_parameters(read):
         ("x,label\n1,-1\n1/0,+1\n", "row 3.*zero"),
         ("x;label\n1,234;-1\n5,678;+1\n", "decimals or thousands"),
         ("x,y,label\n1,2,1\n1,-1\n", "row 3 has 2 cells"),
-        ("x,label\n1,a\n2,b\n3,c\n", "3 different labels"),
         ("x,label\n1,a\n2,a\n", "only label"),
         ("x,label,mass\n-1,-1,0.5\n1,+1,0.49\n", "sum to '99/100'.*weight"),
         ("x,label,weight\n-1,-1,-1\n1,+1,2\n", "row 2.*negative"),
@@ -191,3 +190,8 @@ def test_too_many_rows_are_refused_before_they_are_cut_into_cells(read, monkeypa
     monkeypatch.setattr("verifier.inputs.tables.reading.find_header", None)
     with pytest.raises(InputError, match="limit on rows"):
         read("x,label\n" + "1,1\n" * 101)
+
+
+def test_three_labels_need_a_loss_for_several_classes(read):
+    with pytest.raises(InputError, match="3 different labels"):
+        Problem(read("x,label\n1,a\n2,b\n3,c\n"), "hinge")

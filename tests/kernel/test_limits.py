@@ -16,6 +16,7 @@ from tests.support.certificates import (
     stored,
 )
 from verifier.kernel.arithmetic.signs import Cell
+from verifier.kernel.claims.ranges import Space
 from verifier.kernel.classification.table import SparseTable, within_table
 from verifier.kernel.formats.strict import load
 from verifier.kernel.functions.pieces import pieces_of
@@ -60,8 +61,8 @@ PAST_A_LIMIT = [
         lambda: lowered(problem("1 +1 1", subject_to="w" + " <= 1" * 1001)),
     ),
     ("parameters", lambda: statement_of({"given": "", "claim": " < ".join("abcdefghijklmnopq")})),
-    ("unknowns", lambda: Cell([f"p{k}" for k in range(41)])),
-    ("roots", lambda: Cell([], 7)),
+    ("unknowns", lambda: Cell([f"p{k}" for k in range(61)])),
+    ("roots", lambda: Space(roots=7).cell(statement_of({"given": "", "claim": "0 < 1"}), {})),
     ("rows", lambda: within_table(5_000_001, 1)),
     ("columns", lambda: SparseTable([{}], 2_000_001, [1], [Expr("number", (), "1")])),
     ("nonzeros", lambda: within_table(10_001, 50_000, 10_000_001)),

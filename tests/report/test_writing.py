@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from verifier.cli.main import main
 from verifier.report import typesetting
 
 PAPER = r"""
@@ -110,7 +109,8 @@ def test_each_case_of_a_proof_has_all_its_conditions(run):
     assert r"\textit{Cases1and2.}Take" in text
 
 
-def test_a_paper_of_theorems_with_citations(tmp_path):
+@needs_tex
+def test_a_paper_of_theorems_with_citations(run, tmp_path):
     (paper := tmp_path / "paper").mkdir()
     (paper / "claims.py").write_text(
         """from verifier import Claim, Paper, Regret, Statement
@@ -122,7 +122,8 @@ c = Claim("c", "C", Statement("surrogate >= (1 + 1e-9)*target", regret=Regret("h
           expected="refuted")
 """
     )
-    assert main(["verify", str(paper), "--out", str(tmp_path / "out")]) == 0
+    done = run("verify paper --out out --jobs 1")
+    assert (done.status, done.err.count("pdflatex")) == (0, 0)
     folder = tmp_path / "out" / "paper"
     text = (folder / "report.tex").read_text()
     assert text.count(r"\begin{verifiedclaim}") == 3

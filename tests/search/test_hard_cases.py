@@ -174,4 +174,4 @@ def test_a_column_computed_in_floats_gets_a_note():
         return Problem(Distribution(atoms), "squared").solve().notes
 
     assert "rounding" in notes(float)[0]
-    assert notes(Fraction) == ()
+    assert notes(lambda x: Fraction(str(x))) == ()

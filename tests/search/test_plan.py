@@ -29,7 +29,7 @@ def table(rows, columns, noise=1.0):
         (lambda: Problem(table(20, 400), "logistic"), "separation"),
         (
             lambda: Program("x y", minimize="abs(x - 1) + y^2", subject_to="x + y <= 0"),
-            "active set",
+            "simplex basis",
         ),
         (lambda: Program("x", minimize="exp(x) - x"), "duality gap"),
     ],
@@ -43,7 +43,7 @@ def test_each_strategy_has_one_function():
 
 
 def test_an_undecided_answer_says_what_was_tried():
-    solution = Program("x", minimize="-log(x)").solve()
+    solution = Program("x", minimize="exp(-x) + 1/x").solve()
     assert len(solution.attempts) > 1
     assert all(attempt.strategy in solution.notes[0] for attempt in solution.attempts)
 

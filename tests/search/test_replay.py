@@ -1,7 +1,7 @@
 from tests import replay
 from tests.support.certificates import FIXTURES
 from verifier import Statement, prove
-from verifier.search.ranges import cover
+from verifier.search.cells import cover
 
 
 def test_cvc5_agrees_that_the_certified_cells_are_empty():

@@ -7,7 +7,8 @@ from flint import fmpz
 from verifier import Distribution, Problem, Statement, certify, prove
 from verifier.kernel import OutOfTime, Rejected
 from verifier.kernel.arithmetic import radicals
-from verifier.search import strategies
+from verifier.search import plan, strategies
+from verifier.search.analysis.cover import AnalyticCover
 from verifier.search.cells.cover import SymbolicCover
 from verifier.search.ranges.losses import LossCover
 from verifier.search.ranges.subdividing import Subdivision
@@ -30,6 +31,7 @@ def test_a_method_whose_turn_ends_is_resumed(monkeypatch):
     monkeypatch.setattr(SymbolicCover, "build", slowly)
     monkeypatch.setattr(Subdivision, "build", out_of_time)
     monkeypatch.setattr(LossCover, "build", out_of_time)
+    monkeypatch.setattr(AnalyticCover, "build", out_of_time)
     assert EXPONENTIAL.prove(CLAIM, "0 < eta < 1")
     assert turns == [turns[0]] * 3
 
@@ -54,6 +56,7 @@ def test_a_note_speaks_in_the_users_terms(monkeypatch):
 
     for name in "check_solution", "gap_theorem":
         monkeypatch.setattr(strategies, name, reject)
+    monkeypatch.setattr(plan, "PLAN", [x for x in plan.PLAN if x.name == "duality gap"])
     x = cp.Variable(2)
     solution = certify(cp.Problem(cp.Minimize(cp.log_sum_exp(x) + cp.sum_squares(x))))
     with pytest.raises(ArithmeticError, match="no candidate solution passed the exact check"):

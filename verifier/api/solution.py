@@ -221,7 +221,7 @@ class Solution:
     def _array(self, variable: object) -> Array | None:
         """Where it is one variable of this problem."""
         key = variable if isinstance(variable, str) else getattr(variable, "id", "")
-        if key in self._arrays.imaginary:
+        if self._arrays.real_parts and key in self._arrays.real_parts.imaginary:
             return None
         return self._arrays.variables.get(key, Array((), [key]) if key in self._columns else None)
 

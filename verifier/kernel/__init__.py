@@ -93,7 +93,6 @@ from .claims.regret import (
     at_given_scores,
     convexity,
     for_each_prediction,
-    has_symmetry,
     lower_bound,
 )
 from .claims.regret_setting import RegretSetting

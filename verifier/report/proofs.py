@@ -20,7 +20,6 @@ from verifier.kernel import (
     Values,
     convexity,
     for_each_prediction,
-    has_symmetry,
     proof_at,
     scores_in,
     subjects,
@@ -71,7 +70,7 @@ def _regret_bound(
         "the least over those that may give a prediction. By the lemma regret, it is enough to "
         "compare the two for each prediction, where each probability is positive."
     )
-    if has_symmetry(statement):
+    if statement.regret and statement.regret.is_symmetric:
         yield (
             "Renaming the classes changes nothing. So we may take the first prediction, and put "
             "the other classes in order of probability."

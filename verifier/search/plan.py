@@ -90,6 +90,10 @@ class Search(Context):
         return self.is_smooth and not self.program.posed_rows and not self.program.strict
 
     @property
+    def is_worth_newton(self) -> bool:
+        return self.program.width <= _DENSE and (self.quick or not self.is_tiny)
+
+    @property
     def has_few_rows(self) -> bool:
         return self.program.rows.parts[0].height <= self.program.width
 
@@ -188,7 +192,7 @@ PLAN = (
     Strategy(
         "corrected Newton step",
         strategies.corrected_newton,
-        lambda s: not s.is_piecewise and s.is_general and s.is_free and s.program.width <= _DENSE,
+        lambda s: not s.is_piecewise and s.is_general and s.is_free and s.is_worth_newton,
         "A smooth model without constraints is solved as a table is.",
     ),
     Strategy(

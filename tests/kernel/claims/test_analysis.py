@@ -206,7 +206,6 @@ SQUARES = ["(f1 - 1)^2 + f2^2", "f1^2 + (f2 - 1)^2"]
     ("regret", "given", "count"),
     [
         (setting(SQUARES), "", 1),
-        (setting(SQUARES), "p1 < 1/2", 2),
         (setting([SQUARES[0], "2*f1^2 + (f2 - 1)^2"]), "", 2),
         (setting(SQUARES, costs=("0 1", "2 0")), "", 2),
         (setting(SQUARES, links=("f1 >= f2 + 1", "f2 >= f1")), "", 2),
@@ -217,6 +216,13 @@ def test_only_symmetry_spares_a_prediction(regret, given, count):
     claim = parse_proposition("surrogate >= 0")
     statement = FormalStatement(parse_proposition(given), claim, regret=regret)
     assert len(list(for_each_prediction(statement))) == count
+
+
+def test_a_bound_cannot_single_out_a_class():
+    with refused("cannot mention it"):
+        FormalStatement(
+            *map(parse_proposition, ("p1 < 1/2", "surrogate >= 0")), regret=setting(SQUARES)
+        )
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from tests.support.certificates import (
 from verifier.kernel.arithmetic.numbers import between
 from verifier.kernel.arithmetic.signs import Cell
 from verifier.kernel.claims.points import subjects, truth_at
-from verifier.kernel.formats.proofs import read_point_proof
+from verifier.kernel.formats.claims import read_point_proof
 from verifier.kernel.functions.pieces import value_at
 from verifier.kernel.syntax import evaluation
 from verifier.kernel.syntax.parser import parse, parse_proposition

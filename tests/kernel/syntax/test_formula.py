@@ -71,7 +71,7 @@ def test_unreadable_formulas_are_named(text, message):
 
 def test_every_node_keeps_its_text():
     texts = [node.text for node in parse("a - max(b,  2)/c^-3 * -d").walk()]
-    quotient = ["max(b,  2)/c^-3 * -d", "max(b,  2)", "b", "2", "/c^-3", "c^-3", "c^-3", "c"]
+    quotient = ["max(b,  2)/c^-3 * -d", "max(b,  2)", "b", "2", "/c^-3", "c^-3", "(c)^3", "c"]
     assert texts == ["a - max(b,  2)/c^-3 * -d", "a", f"- {quotient[0]}", *quotient, "-d", "d"]
 
 

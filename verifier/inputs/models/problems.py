@@ -35,7 +35,8 @@ from .combinations import Combination, Entries, array_of, constant, flat
 from .expressions import ExpressionReader
 from .infinities import Infinities
 from .names import Namer, entry_names, name_node
-from .rewriting import as_written, in_real_numbers
+from .real_parts import in_real_numbers
+from .rewriting import as_written
 from .shapes import Array, Arrays, UsersConstraint
 
 _SIGNS = {"nonneg": ">=", "pos": ">=", "nonpos": "<=", "neg": "<="}
@@ -47,13 +48,13 @@ _RELATIONS = {"Inequality": "<=", "NonPos": "<=", "NonNeg": ">=", "Equality": "=
 def read_problem(problem: object, keeps_parameters: bool, floats: Reading) -> tuple[Model, Arrays]:
     """Without `keeps_parameters`, each parameter is its present value."""
     expect(isinstance(problem, cp.Problem), "expected a cvxpy Problem, a PEP or the path of a file")
-    real, imaginary = in_real_numbers(problem)
+    real, parts = in_real_numbers(problem)
     try:
         with reading_floats(floats):
             model, arrays = _ProblemReader(real, keeps_parameters).model()
-        if real is not problem:
-            arrays.constraints = as_written(arrays.constraints, problem, imaginary)
-        return model, replace(arrays, floats=floats, imaginary=imaginary)
+        if parts:
+            arrays.constraints = as_written(arrays.constraints, problem, parts.imaginary)
+        return model, replace(arrays, floats=floats, real_parts=parts)
     except RecursionError:
         raise InputError("the model is past the limit on nesting") from None
 

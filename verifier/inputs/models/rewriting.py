@@ -4,35 +4,12 @@ from collections.abc import Sequence
 
 import cvxpy as cp
 import numpy as np
-from cvxpy.reductions import Complex2Real
 
 from verifier.kernel import InputError, excerpt, expect
 
 from .affine import REARRANGING
 from .attributes import attributes_of
 from .shapes import UsersConstraint
-
-
-def in_real_numbers(problem: cp.Problem) -> tuple[cp.Problem, dict[int, int]]:
-    """A real part keeps the id of the whole. The second result has the id of each imaginary one."""
-    reduction = Complex2Real()
-    if not reduction.accepts(problem):
-        return problem, {}
-    real, inverse = reduction.apply(problem)
-    return real, inverse.real2imag
-
-
-def real_expression(expression: cp.Expression, imaginary: dict[int, int]) -> cp.Expression:
-    """The same, in the parts of that problem's variables."""
-    expect(expression.is_real(), "this is complex, so ask for cp.real and cp.imag of it")
-    leaves = (*expression.variables(), *expression.constants(), *expression.parameters())
-    if not any(x.is_complex() for x in leaves):
-        return expression
-    is_known = all(x.is_real() or x.id in imaginary for x in expression.variables())
-    expect(is_known, "{} has a variable that this problem lacks", expression)
-    (reduction := Complex2Real()).apply(cp.Problem(cp.Minimize(0)))  # this sets up its tables
-    real = reduction.canonicalize_tree(expression, imaginary, {})[0]
-    return cp.Constant(np.zeros(expression.shape)) if real is None else real
 
 
 def as_written(

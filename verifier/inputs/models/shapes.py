@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+if TYPE_CHECKING:
+    from .real_parts import RealParts
+
 
 class Array(NamedTuple):
     """`names` are in numpy's order. An entry that is always 0 has an empty one."""
@@ -67,7 +70,7 @@ class Arrays:
     constraints: list[UsersConstraint] = field(default_factory=list)
     objective: object = None
     constants: "dict[int, NDArray[np.float64]]" = field(default_factory=dict)
-    imaginary: dict[int, int] = field(default_factory=dict)  # the ids of imaginary parts
+    real_parts: "RealParts | None" = None  # of a complex problem
     titles: Sequence[str] = ()
     description: Json | None = None
     account: str = ""

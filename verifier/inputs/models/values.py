@@ -14,7 +14,7 @@ from .assembly import Assembly
 from .combinations import Combination, array_of, constant, flat
 from .expressions import ExpressionReader
 from .names import Namer, name_node
-from .rewriting import real_expression
+from .real_parts import real_expression
 from .shapes import Arrays
 
 
@@ -22,7 +22,7 @@ def values_of(expression: object, arrays: Arrays, known: Mapping[str, Number]) -
     """In numpy's order. A parameter of the program has the value with which it was solved."""
     if not isinstance(expression, cp.Expression):
         raise InputError(f"{excerpt(expression)} is no variable or expression of this problem")
-    real = real_expression(expression, arrays.imaginary)
+    real = real_expression(expression, arrays.real_parts)
     reader, values = ExpressionReader(Assembly(Namer(known))), dict(known)
 
     def entry(name: str) -> Combination:

@@ -26,7 +26,7 @@ def for_each_prediction(statement: FormalStatement) -> Iterator[FormalStatement]
     """Under symmetry, the first stands for all, with the other classes in order of probability."""
     regret, links = _setting(statement), _setting(statement).links
     inside = [f"{p} > 0" for p in regret.masses]
-    if has_symmetry(statement):
+    if regret.is_symmetric:
         inside += (f"{p} >= {q}" for p, q in pairwise(regret.masses[1:]))
         links = links[:1]
     given = parse_proposition(", ".join(filter(str.strip, [statement.given.text, *inside])))
@@ -34,11 +34,6 @@ def for_each_prediction(statement: FormalStatement) -> Iterator[FormalStatement]
         claim = filled(_on_the_optima(statement.claim), {"target": regret.target(j)})
         problems = {EVERYWHERE: _model(regret, All()), REGION: _model(regret, link)}
         yield FormalStatement(given, parse_proposition(claim), problems=problems)
-
-
-def has_symmetry(statement: FormalStatement) -> bool:
-    regret, names = _setting(statement), statement.given.names() | statement.claim.names()
-    return names.isdisjoint([*regret.probabilities, *regret.scores]) and regret.is_symmetric
 
 
 def at_given_scores(statement: FormalStatement) -> FormalStatement:

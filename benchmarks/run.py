@@ -1,6 +1,6 @@
 """Measures verifier beside its peers, and prints Markdown tables.
 
-    python benchmarks/run.py [peers] [shapes] [programs] [scaling] [startup]
+    python benchmarks/run.py [peers] [shapes] [programs] [startup]
 
 Every job has a process of its own, and one thread.
 """
@@ -20,8 +20,8 @@ from pathlib import Path
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "RAYON")}
 FORMS = {0: "float arrays", 3: "3-decimal CSV"}
 CONTESTS = [
-    ("Logistic, 100,000 x 20", "logistic", 100_000, "clarabel", "cvxpy + Clarabel"),
     ("Logistic, 100,000 x 20", "logistic", 100_000, "scikit_learn", "scikit-learn"),
+    ("Logistic, 1,000,000 x 20", "logistic", 1_000_000, "scikit_learn", "scikit-learn"),
     ("Hinge, 100,000 x 20", "hinge", 100_000, "clarabel", "cvxpy + Clarabel"),
     ("Hinge, 10,000 x 20", "hinge", 10_000, "qsopt_ex", "QSopt_ex"),
 ]
@@ -52,7 +52,7 @@ def measured(jobs: list[str], *arguments: object) -> list[dict[str, float]]:
     script = [sys.executable, str(Path(__file__).with_name("workloads.py"))]
     runs: dict[str, list[dict[str, float]]] = {job: [] for job in jobs}
     for _, (job, own) in itertools.product(range(5), runs.items()):
-        if not own or own[0]["seconds"] < 15:
+        if not own or own[0]["seconds"] < 5:
             command = [*script, job, *map(str, arguments)]
             own.append(json.loads(subprocess.check_output(command, env=os.environ | ONE_THREAD)))
     return [sorted(own, key=lambda run: run["seconds"])[len(own) // 2] for own in runs.values()]
@@ -90,6 +90,9 @@ def peers() -> None:
         for decimals, form in FORMS.items():
             runs = measured(["certified", peer], loss, rows, decimals)
             contest(f"{work}, {form}", name, *runs)
+    for decimals, form in FORMS.items():
+        runs = measured(["saved_and_checked", "scikit_learn"], "logistic", 100_000, decimals)
+        contest(f"Saving and checking 100,000 rows, {form}", "scikit-learn", *runs)
     runs = measured(["certified_sweep", "ecos_sweep"], "hinge", 200, 0)
     contest("Sweep, 200 x 200", "cvxpy + ECOS", *runs)
 
@@ -117,15 +120,6 @@ def programs() -> None:
             row(kind.replace("_", "-"), f"{size:,}", shown(ours), solver, shown(peer), ratio)
 
 
-def scaling() -> None:
-    sizes = (10_000, 1_000_000)
-    header("20 features", *(f"{rows:,} rows" for rows in sizes))
-    for loss in ("hinge", "logistic"):
-        for decimals, form in FORMS.items():
-            runs = (measured(["certified"], loss, rows, decimals)[0] for rows in sizes)
-            row(f"{loss}, {form}", *map(shown, runs))
-
-
 def startup() -> None:
     from verifier import Distribution, Problem
 
@@ -143,7 +137,7 @@ def startup() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (peers, shapes, programs, scaling, startup)}
+    parts = {part.__name__: part for part in (peers, shapes, programs, startup)}
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(__doc__)
     for name in sys.argv[1:] or parts:

@@ -17,7 +17,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from tables import SHAPES
 
-FEATURES = 20
+FEATURES, CSV = 20, "table.csv"
 Job: TypeAlias = Callable[[], float]  # returns an optimum, so that the two sides can be compared
 
 
@@ -29,19 +29,46 @@ def noisy_data(rows: int, decimals: int) -> tuple[Any, Any]:
     return X.round(decimals) if decimals else X, np.where(scores > 0, 1, -1)
 
 
+def data_for(rows: int, decimals: int) -> Callable[[], tuple[Any, Any]]:
+    """With `decimals`, the table is written to a file, from which pandas reads it."""
+    X, y = noisy_data(rows, decimals)
+    if not decimals:
+        return lambda: (X, y)
+    formats = [f"%.{decimals}f"] * FEATURES + ["%d"]
+    np.savetxt(CSV, np.column_stack([X, y]), fmt=formats, delimiter=",")
+    import pandas
+
+    def read() -> tuple[Any, Any]:
+        table = pandas.read_csv(CSV, header=None).to_numpy()
+        return table[:, :-1], table[:, -1]
+
+    return read
+
+
+def saved_and_checked(loss: str, rows: int, decimals: int) -> Job:
+    from verifier import Distribution, Problem, check
+
+    read = data_for(rows, decimals)
+    sample = Distribution.from_file(CSV) if decimals else Distribution.from_arrays(*read())
+    solution = Problem(sample, loss).solve()
+
+    def job() -> float:
+        solution.save_certificate("certificate.json")
+        assert check("certificate.json")
+        return float(solution.optimum)
+
+    return job
+
+
 def certified(loss: str, rows: int, decimals: int) -> Job:
     """Full floats come as arrays. Short decimals come as CSV text, since no float is 0.123."""
     import verifier.search.plan  # noqa: F401  (imports are not timed, on either side)
     from verifier import Distribution, Problem
 
-    X, y = noisy_data(rows, decimals)
-    path = Path("table.csv")
-    if decimals:
-        formats = [f"%.{decimals}f"] * FEATURES + ["%d"]
-        np.savetxt(path, np.column_stack([X, y]), fmt=formats, delimiter=",")
+    read = data_for(rows, decimals)
 
     def job() -> float:
-        sample = Distribution.from_file(path) if decimals else Distribution.from_arrays(X, y)
+        sample = Distribution.from_file(CSV) if decimals else Distribution.from_arrays(*read())
         solution = Problem(sample, loss).solve()
         assert solution.optimum is not None
         assert solution.best_error == solution.worst_error
@@ -67,9 +94,10 @@ def clarabel(loss: str, rows: int, decimals: int) -> Job:
 def scikit_learn(loss: str, rows: int, decimals: int) -> Job:
     from sklearn.linear_model import LogisticRegression
 
-    X, y = noisy_data(rows, decimals)
+    read = data_for(rows, decimals)
 
     def job() -> float:
+        X, y = read()
         model = LogisticRegression(C=np.inf, tol=1e-10, max_iter=1000).fit(X, y)
         return float(np.logaddexp(0, -y * model.decision_function(X)).mean())
 
@@ -202,6 +230,7 @@ def scikit_learn_shape(shape_and_loss: str, size: int, decimals: int) -> Job:
 def measure(name: str, loss: str, size: int, decimals: int) -> dict[str, float]:
     jobs = (
         certified,
+        saved_and_checked,
         clarabel,
         scikit_learn,
         qsopt_ex,

@@ -13,8 +13,8 @@ from scipy import sparse
 from tests.support.certificates import cells_of, exactly
 from verifier import Distribution, InputError, Problem, Program, certify, check, formula
 from verifier.inputs.floats import rationals_of
-from verifier.inputs.typed_matrices import meant_matrix
 from verifier.kernel import ListedMatrix, in_balls, working_precision
+from verifier.kernel.arrays import meant_matrix
 
 
 def by_the_rule(x):

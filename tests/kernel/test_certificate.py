@@ -34,7 +34,8 @@ def test_the_samples_cover_every_kind_and_lemma():
     assert {certificate["kind"] for certificate in certificates} == kinds
     softplus = prove(Statement("log(1 + exp(x)) < x + 1", "x > 0")).certificate
     nearby = json.loads((FIXTURES.parent / "format-3/nearby/loosened.json").read_text())
-    assert set().union(*map(check, [*certificates, softplus, nearby])) == set(LEMMAS)
+    packed = json.loads((FIXTURES.parent / "format-3/packed/floats.json").read_text())
+    assert set().union(*map(check, [*certificates, softplus, nearby, packed])) == set(LEMMAS)
 
 
 @pytest.mark.parametrize(

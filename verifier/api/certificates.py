@@ -13,8 +13,10 @@ from verifier.kernel import (
     InputError,
     Json,
     Model,
+    MulticlassProblem,
     OutOfTime,
     Rejected,
+    SolutionCertificate,
     check_certificate,
     expect,
     load,
@@ -66,24 +68,28 @@ def check(
     program: "HasModel | str | PathLike[str] | None" = None,
     time_limit: float = 300,
     coq: bool = False,
+    balls: bool = False,
 ) -> Check:
     """A certificate, or the path of one.
 
     With `table`, it must also be about those atoms. With `program`, which is a problem file's path
-    or a Program that was read from one, it must be about that.
+    or a Program that was read from one, it must be about that. With `balls`, what was checked in
+    floats is checked in ball arithmetic instead, as a second opinion.
     """
     if coq:
         from verifier.coq.checking import Coq
 
         ((status, reason),) = Coq().judge(list(modules_of([certificate], time_limit)), time_limit)
-        by_the_kernel = check(certificate, table=table, program=program, time_limit=time_limit)
+        by_the_kernel = check(
+            certificate, table=table, program=program, time_limit=time_limit, balls=balls
+        )
         return replace(by_the_kernel, coq=status, coq_reason=reason)
     model = None if program is None else _model_of(program)
     try:
         with time_limited(time_limit), rarely_collected():
             path = Path(certificate) if isinstance(certificate, str | PathLike) else None
             read = read_certificate(load(path) if path else certificate)
-            lemmas = tuple(sorted(check_certificate(read)))
+            lemmas = tuple(sorted(check_certificate(_in_balls(read) if balls else read)))
             if table is not None:
                 _require_table(read, table)
             if model is not None:
@@ -105,6 +111,15 @@ def save_certificate(certificate: Json | None, path: str | PathLike[str]) -> Non
     write_json(path, certificate)
 
 
+def _in_balls(certificate: Certificate) -> Certificate:
+    if not isinstance(certificate, SolutionCertificate):
+        return certificate
+    if isinstance(problem := certificate.problem, FormalProblem):
+        test = problem.test and problem.test.without_floats()
+        problem = replace(problem, table=problem.table.without_floats(), test=test)
+    return replace(certificate, problem=problem)
+
+
 def _model_of(program: "HasModel | str | PathLike[str]") -> Model:
     if not isinstance(program, str | PathLike):
         is_a_file = hasattr(program, "_model") and bool(program._arrays.description)
@@ -117,9 +132,16 @@ def _model_of(program: "HasModel | str | PathLike[str]") -> Model:
 
 def _require_table(certificate: Certificate, distribution: "Distribution") -> None:
     problem = problem_of(certificate)
-    if not isinstance(problem, FormalProblem):
+    if isinstance(problem, MulticlassProblem):
+        table, classes = distribution._by_classes
+        require([*problem.classes] == classes.of_atoms, "it is about a table with other classes")
+    elif isinstance(problem, FormalProblem):
+        table = distribution._table
+    else:
         raise Rejected("it is about no table")
-    theirs, ours = digest(problem.table), digest(distribution._table)
-    require(theirs == ours, f"it is about another table: its digest is {theirs}, not {ours}")
+    theirs, ours = digest(problem.table), digest(table)
+    if theirs != ours:  # a packed table's digest is that of its spelling
+        is_same = digest(problem.table.unpacked()) == digest(table.unpacked())
+        require(is_same, f"it is about another table: its digest is {theirs}, not {ours}")
     for name, value in distribution._settings.items():
         require(problem.settings.get(name) == value, f"it does not set {name} to {value}")

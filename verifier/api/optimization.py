@@ -27,7 +27,7 @@ from .solution import Solution
 from .solving import Options, outcome_of
 from .verdict import Verdict, verdict_for
 
-MOST_DIGITS = 1000
+DIGITS, MOST_DIGITS = 20, 1000
 
 
 class Optimization:
@@ -43,7 +43,7 @@ class Optimization:
     def solve(
         self,
         *,
-        digits: int = 20,
+        digits: int | None = None,
         budget: int | None = None,
         route: str = "auto",
         exact: bool = False,
@@ -52,15 +52,18 @@ class Optimization:
     ) -> Solution:
         """Certify the optimum and a minimizer, and for a table the errors of all minimizers.
 
-        With `exact`, a rational optimum is found however long it is, and never only enclosed.
+        By default there are 20 digits, or 12 where a tall table is checked in floats. With
+        `exact`, a rational optimum is found however long it is, and never only enclosed.
         """
-        from verifier.search.context import ROUTES  # scipy is slow to load
+        from verifier.search.context import FLOAT_DIGITS, ROUTES  # scipy is slow to load
 
+        digits, in_floats = (DIGITS, FLOAT_DIGITS) if digits is None else (digits, digits)
         expect(1 <= digits <= MOST_DIGITS, f"digits must be between 1 and {MOST_DIGITS}")
         expect(route in ROUTES, f"the route must be one of {', '.join(ROUTES)}")
         expect(time_limit > 0, "the time limit must be positive")
         with time_limited(time_limit):
-            return self._labelled(self._solution(Options(digits, budget, route, exact, progress)))
+            options = Options(digits, budget, route, exact, progress, in_floats)
+            return self._labelled(self._solution(options))
 
     def _solution(self, options: Options) -> Solution:
         problem = self._formal()

@@ -41,6 +41,7 @@ from verifier.search.budget import Attempt
 from verifier.search.floats.runs import SolverRun
 
 from .certificates import save_certificate
+from .comparison import FloatComparison
 from .conflict import Conflict
 from .multipliers import Multipliers, Quantities
 from .predictor import Predictor, entries_of, predictor_json, predictor_of
@@ -83,6 +84,20 @@ class _WhenAskedFor:
         vars(solution)["unique"] = unique
 
 
+class _WhenRead:
+    """The field `solvers`. On a small table they run only then."""
+
+    def __get__(self, solution: "Solution | None", owner: type) -> tuple[SolverRun, ...]:
+        if solution is None:
+            return ()  # the field's default
+        if solution._comparison:
+            vars(solution).update(solvers=solution._comparison.runs(), _comparison=None)
+        return tuple(vars(solution)["solvers"])
+
+    def __set__(self, solution: "Solution", runs: tuple[SolverRun, ...]) -> None:
+        vars(solution)["solvers"] = runs
+
+
 def _shown(unique: bool | str | None) -> bool | str | None:
     return _Unknown("unknown") if unique == "unknown" else unique
 
@@ -100,7 +115,7 @@ class Solution:
     best_error: Quantity | None = None
     worst_error: Quantity | None = None
     direction: Predictor[Fraction] | None = None
-    solvers: tuple[SolverRun, ...] = ()
+    solvers: _WhenRead = _WhenRead()
     notes: tuple[str, ...] = ()
     features: tuple[str, ...] = ()
     limit: Predictor[Quantity | None] | None = None
@@ -117,6 +132,7 @@ class Solution:
     _conflict: Conflict | None = None
     _arrays: Arrays = field(default_factory=Arrays)
     _uniqueness: Uniqueness | None = None
+    _comparison: FloatComparison | None = None
 
     def __bool__(self) -> bool:
         if self.status == Status.UNDECIDED:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from verifier.kernel import (
     BoundCertificate,
     Duality,
+    Ellipsoid,
     OutOfTime,
     Posed,
     Program,
@@ -23,6 +24,7 @@ from verifier.printing.numbers import as_fraction
 from verifier.printing.statements import bound_in_words
 from verifier.search.budget import OutOfBudget, Progress
 
+from .comparison import FloatComparison
 from .solution import Solution, solution_of
 from .uniqueness import Uniqueness
 
@@ -39,12 +41,13 @@ class Options(NamedTuple):
     route: str
     exact: bool
     progress: Progress
+    float_digits: int | None = None
 
     def search(self, program: Program) -> "Search":
         from verifier.search.plan import Search  # scipy is slow to load
 
         search = Search(program, self.route, self.digits, self.budget, progress=self.progress)
-        search.insists_on_exact = self.exact
+        search.insists_on_exact, search.float_digits = self.exact, self.float_digits
         search.surveys = bool(program.events)  # errors are about all the minimizers
         return search
 
@@ -69,7 +72,8 @@ def outcome_of(
         solved = _best_in_time(search, notes).about(program)
         solution = read_from(problem, solved, options)
         with suppress(OutOfTime):
-            notes += notes_on(program)
+            # That rule has shown the columns independent, without building their exact numbers.
+            notes += () if isinstance(solved.proof, Ellipsoid) else notes_on(program)
     except OutOfBudget as reason:
         solution = Solution(Status.UNDECIDED, notes=(f"No certificate was found: {reason}.",))
     except OutOfTime:
@@ -78,6 +82,8 @@ def outcome_of(
         solution = _with_one_side(solution, problem, search)
     if search:
         solution = changed(solution, solvers=tuple(search.runs), attempts=tuple(search.attempts))
+        if options.route == "auto" and (comparison := FloatComparison(search.program)).is_quick:
+            solution = changed(solution, _comparison=comparison)
     return Outcome(changed(solution, notes=(*solution.notes, *notes)), search, solved)
 
 

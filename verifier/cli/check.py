@@ -34,6 +34,9 @@ def check(
     relax: o.Relax = False,
     time_limit: o.LimitForEach = 300,
     coq: Annotated[bool, Option("--coq", help="Also have Coq check each one.")] = False,
+    balls: Annotated[
+        bool, Option("--balls", help="Check in ball arithmetic what was checked in floats.")
+    ] = False,
     jobs: o.Jobs = -1,
     as_json: o.AsJson = False,
 ) -> int:
@@ -45,7 +48,9 @@ def check(
     judged = _by_coq(files, time_limit, jobs) if coq else [None] * len(files)
     for file, judgement in zip(files, judged, strict=True):
         with _alarm(time_limit):
-            result = certificates.check(file, table=atoms, program=posed, time_limit=time_limit)
+            result = certificates.check(
+                file, table=atoms, program=posed, time_limit=time_limit, balls=balls
+            )
         words = [
             *result.statement,
             *([f"It relies on: {', '.join(result.assumes)}."] if result.assumes else []),

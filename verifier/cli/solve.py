@@ -34,7 +34,10 @@ _UNIQUENESS: dict[object, str] = {
 
 def solve(
     source: o.Source,
-    digits: o.Digits = 20,
+    digits: Annotated[
+        int | None,
+        Option(metavar="N", help="Digits of enclosures (default: 20, or 12 for a tall table)."),
+    ] = None,
     budget: Annotated[
         int | None,
         Option(metavar="N", min=0, help="Branches for each error (default: up to 2,000)."),
@@ -66,7 +69,7 @@ def solve(
             time_limit=seconds,
             progress=progress,
         )
-        scored = None if point is None else problem._audit(point, solution, digits)
+        scored = None if point is None else problem._audit(point, solution, solution._digits)
     save_or_remove(solution, certificate)
     if plot:
         _plot(plot, problem, solution)

@@ -22,16 +22,17 @@ from verifier.kernel import (
     Vector,
     excerpt,
     expect,
+    is_uniform,
     parse_cell,
     within_table,
 )
+from verifier.kernel.arrays import FloatTable
 
-from .float_matrices import SparseFloatMatrix
-from .floats import present_reading, rationals_of, reading_floats
+from .floats import is_reading_typed, present_reading, rationals_of, reading_floats
 from .formulas import Formula, as_rational, as_tree
 from .labels import Classes, SeveralClasses, label_signs
+from .sparse_floats import SparseFloatMatrix
 from .tables.cells import read_cell
-from .typed_matrices import meant_matrix
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -39,52 +40,18 @@ if TYPE_CHECKING:
 _EXACT_IN_A_FLOAT = 2**53
 
 
-class _NumericTable(Table):
-    """Has no parameters, so it answers these without building its cells."""
+class _SparseFloatTable(SparseTable):
+    """Builds its cells only when a certificate is written."""
 
-    def __init__(self, shape: tuple[int, int], signs: NDArray[np.int_], weights: list[fmpq]):
-        self._signs, self._weights, self._reading = signs, weights, present_reading()
-        (self.size, self.dimension), self.labels = shape, signs.tolist()
+    def __init__(self, X: "csr_array", signs: NDArray[np.int_], weights: list[fmpq]):
+        self._X, self._signs, self._weights, self._reading = X, signs, weights, present_reading()
+        (self.size, self.dimension), self.labels = X.shape, signs.tolist()
 
     def names(self) -> set[str]:
         return set()
 
     def live(self, values: Values) -> list[int]:
         return [i for i, weight in enumerate(self._weights) if weight]
-
-
-class _FloatTable(_NumericTable):
-    """Builds its cells only when a certificate is written."""
-
-    def __init__(self, X: NDArray[np.float64], signs: NDArray[np.int_], weights: list[fmpq]):
-        super().__init__((X.shape[0], X.shape[1]), signs, weights)
-        self._X = X
-
-    def __getattr__(self, name: str) -> object:
-        if name not in ("points", "masses"):
-            raise AttributeError(name)
-        cell = _cells()
-        with reading_floats(self._reading):
-            cells = list(map(cell, rationals_of(self._X)))
-        points = [cells[k : k + self.dimension] for k in range(0, len(cells), self.dimension)]
-        Table.__init__(self, points, self._signs.tolist(), list(map(cell, self._weights)))
-        return getattr(self, name)
-
-    def rows(self, bias: bool, values: Values, boxed: bool = False) -> tuple[Matrix, Vector]:
-        masses = list(filter(None, self._weights))
-        signed = np.hstack([self._X, np.ones((self.size, int(bias)))])
-        signed *= self._signs[:, None]
-        with reading_floats(self._reading):
-            live = signed[self.live(values)] if len(masses) < self.size else signed
-            return meant_matrix(live), masses
-
-
-class _SparseFloatTable(_NumericTable, SparseTable):
-    """Builds its cells only when a certificate is written."""
-
-    def __init__(self, X: "csr_array", signs: NDArray[np.int_], weights: list[fmpq]):
-        super().__init__(X.shape, signs, weights)
-        self._X = X
 
     def __getattr__(self, name: str) -> object:
         if name not in ("listed", "masses"):
@@ -115,6 +82,12 @@ def _cells() -> Callable[[Number], Expr]:
     return lambda x: parsed(str(x))
 
 
+def _mass_cells(masses: list[fmpq]) -> list[Expr]:
+    if is_uniform(masses):
+        return [parse_cell(str(masses[0]))] * len(masses)
+    return [Expr("number", (), str(mass), mass) for mass in masses]
+
+
 def table_from_arrays(
     X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None, positive: object
 ) -> tuple[Table, dict[str, int] | Classes]:
@@ -134,9 +107,10 @@ def table_from_arrays(
     if wide is not None:
         return _SparseFloatTable(wide, signs, masses), classes
     if table.dtype == np.float64:
-        return _FloatTable(table.astype(np.float64, copy=False), signs, masses), classes
+        floats = table.astype(np.float64, copy=False)
+        return FloatTable(floats, signs, _mass_cells(masses), is_reading_typed()), classes
     points = [[_cell(x, f"X[{i}, {j}]") for j, x in enumerate(row)] for i, row in enumerate(table)]
-    return Table(points, signs.tolist(), [parse_cell(str(mass)) for mass in masses]), classes
+    return Table(points, signs.tolist(), _mass_cells(masses)), classes
 
 
 def _cell(x: object, place: str) -> Expr:

@@ -125,7 +125,7 @@ from .classification.guarantee import GuaranteeProof, check_guarantee
 from .classification.multiclass import MulticlassProblem, score_names
 from .classification.problem import PENALTIES, FormalProblem
 from .classification.question import Question, Setting, is_any_loss
-from .classification.table import WIDE, SparseTable, Table, within_table
+from .classification.table import TALL, WIDE, SparseTable, Table, within_table
 from .classification.witness import Jensen, WitnessProof, check_witness, risk_program
 from .cones.cone import Cone
 from .cones.exponential import EXPONENTIAL
@@ -197,6 +197,7 @@ from .programs.proofs import (
     Curvature,
     Curve,
     Duality,
+    Ellipsoid,
     Escape,
     Feasible,
     Gap,

@@ -32,6 +32,7 @@ LEMMAS = (
     "first-order",
     "regret",
     "excess-risk",
+    "rounding",
 )
 
 

@@ -88,7 +88,9 @@ def as_text(sentence: Sentence) -> str:
 
 
 def digest(table: Table) -> str:
-    """Equal for tables with the same atoms in the same order, however numbers are spelt."""
+    """Equal for the same atoms in the same order, however spelt, unless the table is packed."""
+    if packed := table.packed():
+        return hashlib.sha256(json.dumps(packed).encode()).hexdigest()[:32]
     spelling = {
         c: "".join(c.text.split()) if c.names() else str(evaluate(c, {})) for c in table.cells
     }

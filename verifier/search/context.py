@@ -35,7 +35,7 @@ from .floats.interior import interior_guess
 from .shapes import may_have_kinks
 
 ROUTES = ("auto", "cvxpy", "direct")
-_MOST_ROWS, _MOST_ENTRIES = 2000, 20_000  # past either, `auto` leaves cvxpy out
+FLOAT_DIGITS = 12  # of the optimum, which a check in floats can reach
 _TINY = 60  # entries up to which no float start is needed
 _ACCURATE = ("CLARABEL", "ECOS", "SCS")
 _HOPELESS = ("infeasible", "unbounded")
@@ -57,6 +57,7 @@ class Context:
     insists_on_exact: bool = False  # however long the rational optimum is
     runs: list[SolverRun] = field(default_factory=list)  # what those solvers returned
     surveys: bool = True  # whether an exact proof is extended to all the minimizers
+    float_digits: int | None = None  # that a check in floats must reach, if one may be used
     best: Solved | None = None
     sides: Duality[Number] = field(default_factory=lambda: Duality((), ()))  # perhaps only one
     float_point: Floats | None = None  # of a program, what the first float solver took for optimal
@@ -83,11 +84,7 @@ class Context:
 
     @property
     def uses_cvxpy(self) -> bool:
-        rows = self.program.rows.parts[0].height
-        is_small = rows <= _MOST_ROWS and rows * self.program.width <= _MOST_ENTRIES
-        return self.route == "cvxpy" or (
-            self.route == "auto" and is_small and not self.program.auxiliary
-        )
+        return self.route == "cvxpy"
 
     @property
     def is_tiny(self) -> bool:

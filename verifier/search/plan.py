@@ -18,10 +18,11 @@ from verifier.kernel import (
     Status,
     TooLarge,
 )
+from verifier.kernel.arrays import PackedMatrix
 
 from . import strategies
 from .budget import Attempt, OutOfBudget, in_users_terms
-from .context import FLOAT_FAILURES, Context
+from .context import FLOAT_DIGITS, FLOAT_FAILURES, Context
 from .shapes import may_have_kinks
 from .simplex.standard_form import SHORT_ROW
 
@@ -90,6 +91,18 @@ class Search(Context):
         return self.is_smooth and not self.program.posed_rows and not self.program.strict
 
     @property
+    def is_tall(self) -> bool:
+        """Whether it is a packed table, of which no more digits are asked than floats give."""
+        is_packed = isinstance(self.program.rows.parts[0], PackedMatrix)
+        is_enough = self.float_digits is not None and self.float_digits <= FLOAT_DIGITS
+        return (
+            is_packed
+            and is_enough
+            and not self.program.constraints
+            and self.program.width <= _DENSE
+        )
+
+    @property
     def is_worth_newton(self) -> bool:
         return self.program.width <= _DENSE and (self.quick or not self.is_tiny)
 
@@ -154,6 +167,12 @@ _PATH = Strategy(
     "It needs no regular solution, and reduces a side without an interior to its face.",
 )
 PLAN = (
+    Strategy(
+        "vectorized check",
+        strategies.vectorized,
+        lambda s: s.is_tall and s.is_smooth and not s.is_piecewise,
+        "Floats with bounds on their rounding need no object for each row.",
+    ),
     Strategy(
         "active set",
         strategies.exact_or_enclosed,

@@ -41,6 +41,7 @@ from .exact.stationary import exact_proof, feasible_point
 from .floats.guesses import start_from
 from .floats.scaling import Scaled
 from .floats.separation import separating_direction
+from .floats.tall import in_floats
 from .floats.vertices import vertex_proof
 from .interior.strategy import along_the_path
 from .linear import outweighing
@@ -87,6 +88,12 @@ def pivoting(search: Context, most_steps: int = MOST_STEPS) -> Solved:
             start = start_from(guess, search.floats.scaled, shapes)
     search.progress("pivoting exactly")
     return search.surveyed(exact_proof(search.program, start, most_steps))
+
+
+def vectorized(search: Context) -> Solved | None:
+    assert search.float_digits is not None
+    search.progress("running Newton's method")
+    return in_floats(search.program, search.float_digits)
 
 
 def corrected_newton(search: Context) -> Solved | None:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from flint import fmpq
 
 from verifier.api.optimization import Optimization
 from verifier.inputs.formulas import Value, as_rational
-from verifier.kernel import expect, write_problem
+from verifier.kernel import FormalProblem, Posed, expect, write_problem
 
 from .rows import Axis, Plan, rows_between
 from .table import open_table
@@ -74,7 +74,9 @@ def _plan(problem: Optimization, grid: Mapping[str, tuple[Value, Value, int]]) -
             f"one point cannot hold both ends of the grid of {name}",
         )
         axes.append(Axis(name, str(ends[0]), str(ends[1]), int(points)))
-    plan = Plan(json.dumps(write_problem(problem._formal()), sort_keys=True), tuple(axes))
+    plan = Plan(
+        json.dumps(write_problem(_unpacked(problem._formal())), sort_keys=True), tuple(axes)
+    )
     lowest = {axis.name: fmpq(axis.low) for axis in axes}
     for axis in axes:
         for value in _telling_values(axis):
@@ -90,3 +92,11 @@ def _telling_values(axis: Axis) -> list[fmpq]:
     """If its ends and its second value meet a parameter's attributes, all its values do."""
     low, high = fmpq(axis.low), fmpq(axis.high)
     return [low, low + (high - low) / (axis.points - 1), high] if axis.points > 1 else [low]
+
+
+def _unpacked(problem: Posed) -> Posed:
+    """A table's fingerprint is taken of its cells, however they are kept."""
+    if isinstance(problem, FormalProblem):
+        test = problem.test and problem.test.unpacked()
+        return replace(problem, table=problem.table.unpacked(), test=test)
+    return problem

@@ -8,8 +8,9 @@ from flint import fmpq
 from scipy import sparse
 
 from verifier.kernel import Model, Number, timed
+from verifier.kernel.arrays import typed_among
 
-from ..floats import holds_computed, typed_among
+from ..floats import holds_computed, is_reading_typed
 from .shapes import Arrays, UsersConstraint
 
 
@@ -63,6 +64,6 @@ def _movable(constraint: UsersConstraint) -> list[int]:
 def long_among(numbers: Iterable[tuple[int, Number]]) -> set[int]:
     """The keys of those that are no short decimal, simple fraction or whole number."""
     pairs = [(k, x) for k, x in numbers if isinstance(x, fmpq) and (x.q > 1 or abs(x) >= 2**53)]
-    typed = typed_among(np.array([float(x) for _, x in timed(pairs)]))
+    typed = typed_among(np.array([float(x) for _, x in timed(pairs)]), is_reading_typed())
     short = dict(zip(typed.places.tolist(), typed.rationals(), strict=True))
     return {k for place, (k, x) in enumerate(pairs) if short.get(place) != x}

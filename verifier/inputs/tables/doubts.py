@@ -4,8 +4,9 @@ Each is refused, since a wrong guess would be certified. A column that `--featur
 as typed, and never comes here.
 """
 
+import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 from verifier.kernel import excerpt
@@ -44,14 +45,13 @@ def is_measurement(cells: Sequence[str]) -> bool:
 
 def row_numbers(title: str, cells: Sequence[str]) -> str | None:
     """Why a column seems to number the rows. On rows sorted by label, it would separate them."""
-    if not all(map(_WHOLE.fullmatch, cells)):
-        return None
     if len(cells) >= _COUNTED_ROWS:
-        numbers = (int(cell.partition(".")[0]) for cell in cells)
+        numbers = (int(x.partition(".")[0]) if _WHOLE.fullmatch(x) else math.nan for x in cells)
         steps = (b - a for a, b in pairwise(numbers))
         if (first := next(steps)) in (1, -1) and all(step == first for step in steps):
             return f"counts from {cells[0]} to {cells[-1]}, so it may only number the rows"
-    if titles_row_numbers(title) and len(set(cells)) == len(cells) > 2:
+    is_suspect = titles_row_numbers(title) and all(map(_WHOLE.fullmatch, cells))
+    if is_suspect and len(set(cells)) == len(cells) > 2:
         return (
             "has another whole number in each row, and its title suggests that they name the rows"
         )
@@ -74,11 +74,12 @@ def _run_of_years(cells: Sequence[str]) -> bool:
     return 1 < len(years) == max(years) - min(years) + 1 and len(years) < len(set(cells))
 
 
-def thousands(cells: Sequence[str], form: str, has_decimal_point: Callable[[], bool]) -> str | None:
-    """Why its points seem to stand between thousands, as in 1.200 among 800 and 950.
+def thousands(cells: Sequence[str], form: str) -> str | None:
+    """Why its points seem to stand between thousands, in a file that shows no decimal point.
 
-    Semicolons come from where that is the custom. Elsewhere it takes some whole numbers beside
-    them. Between commas it also takes a last 0, which a writer of 800 would drop from a decimal.
+    An example is 1.200 among 800 and 950. Semicolons come from where that is the custom. Elsewhere
+    it takes some whole numbers beside them. Between commas it also takes a last 0, which a writer
+    of 800 would drop from a decimal.
     """
     if not all(map(_DOTTED_THOUSANDS.fullmatch, cells)):
         return None
@@ -87,6 +88,6 @@ def thousands(cells: Sequence[str], form: str, has_decimal_point: Callable[[], b
         return None
     if "comma" in form:
         dotted = [cell for cell in dotted if cell.endswith("0")]
-    if not dotted or has_decimal_point():
+    if not dotted:
         return None
     return f"has {excerpt(dotted[0])}, whose point may mark decimals or thousands"

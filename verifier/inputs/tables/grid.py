@@ -27,7 +27,7 @@ from .numerals import Numeral, decimal_mark, has_groups_or_commas, plain_numeral
 
 _SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", " ": "space"}
 LIBSVM = "LIBSVM text"
-_HEAD = 200_000  # characters from which the form of a file is told
+HEAD = 200_000  # characters from which the form of a file is told
 _FIELD_LIMIT_LOCK = threading.RLock()
 _LIBSVM_LINE = re.compile(r"[^\s,;]+(\s+(\d+|qid):[^\s,;]+)*")
 
@@ -45,6 +45,7 @@ class Grid(NamedTuple):
     lines: list[Line]
     indices: range = range(0)  # of LIBSVM text
     is_mark_known: bool = False  # whether commas or grouped digits have shown the decimal mark
+    separator: str = ""  # of CSV
 
 
 class WideGrid(NamedTuple):
@@ -69,14 +70,14 @@ def long_cells() -> Iterator[None]:
 def read_grid(text: str, is_value: Callable[[str], bool]) -> Grid | WideGrid:
     text = text.replace("\N{MINUS SIGN}", "-")
     expect(bool(text.strip()), "the file is empty")
-    head = [line for _, line in islice(_without_comments(text[:_HEAD]), 50)]
+    head = [line for _, line in islice(_without_comments(text[:HEAD]), 50)]
     matching = list(filter(_LIBSVM_LINE.fullmatch, head))
     if 2 * len(matching) >= len(head) and any(" " in line or "\t" in line for line in matching):
         _within_rows(text, 0)
         within("cells", text.count(":"))
         return _libsvm([Line(number, line.split()) for number, line in _without_comments(text)])
-    separator = max(_SEPARATORS, key=partial(_regularity, text[:_HEAD]))
-    _within_rows(text, _first_data(_split(text[:_HEAD], separator), is_value))
+    separator = max(_SEPARATORS, key=partial(_regularity, text[:HEAD]))
+    _within_rows(text, _first_data(_split(text[:HEAD], separator), is_value))
     lines = _split(text, separator)
     _require_closed_quotes(text, separator, lines)
     expect(
@@ -95,7 +96,9 @@ def read_grid(text: str, is_value: Callable[[str], bool]) -> Grid | WideGrid:
         "# " if separator != " " else "#"
     ):
         titles[:1] = filter(None, [titles[0][1:].strip()])  # numpy marks its header as a comment
-    return Grid(form, lines[:first], lines[first:], is_mark_known=is_mark_known)
+    return Grid(
+        form, lines[:first], lines[first:], is_mark_known=is_mark_known, separator=separator
+    )
 
 
 def _without_comments(text: str) -> Iterator[tuple[int, str]]:

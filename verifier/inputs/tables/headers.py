@@ -1,6 +1,6 @@
 """Which row of a grid is the header, and which are titles above it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from verifier.kernel import NAME, InputError, expect, plain
@@ -15,7 +15,7 @@ _ROLES = ("label", "mass", "weight")
 class Layout(NamedTuple):
     header: Line | None
     titles: int  # rows above it, which are skipped
-    lines: list[Line]
+    lines: Sequence[Line]
 
 
 def find_header(grid: Grid, named: Collection[str], wanted: bool | None) -> Layout:

@@ -1,9 +1,10 @@
 """A user's file as a table of atoms, with an account of how it was read."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache, partial
-from itertools import chain
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -29,12 +30,13 @@ from verifier.kernel import (
 )
 
 from ..garbage import rarely_collected
+from .bulk import LazyColumn, PlainLines, abridged
 from .cells import MISSING, is_value, read_cell
 from .columns import Choices, Columns
 from .doubts import months, row_numbers, thousands
 from .grid import LIBSVM, Grid, Line, WideGrid, read_grid
 from .headers import Layout, find_header
-from .numerals import shows_decimal_point
+from .numerals import has_groups_or_commas, shows_decimal_point
 
 _SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average|all):?", re.IGNORECASE)
 _WHICH_HEADER = "Say which, with --header or --no-header"
@@ -55,16 +57,9 @@ class Reading(NamedTuple):
 def read_table(path: str | PathLike[str], choices: Choices) -> Reading:
     try:
         text = Path(path).read_text(encoding="utf-8-sig")
-        grid = read_grid(text, partial(is_value, parameters=choices.parameters))
-        if isinstance(grid, WideGrid):
-            return _read_wide(grid, choices)
-        layout = find_header(grid, [choices.label] if choices.label else [], choices.header)
-        expect(bool(layout.lines), "there are no rows of numbers")
-        reader = _Reader(layout, choices)
-        reading = reader.read(grid)
-        own = reader.classes and reader.classes._replace(
-            refusal=f"{path}: {reader.classes.refusal}"
-        )
+        reading = _read_in_bulk(text, choices) or _read_carefully(text, choices)
+        classes = reading.classes
+        own = classes and classes._replace(refusal=f"{path}: {classes.refusal}")
         return reading._replace(classes=own)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
@@ -72,6 +67,42 @@ def read_table(path: str | PathLike[str], choices: Choices) -> Reading:
         raise InputError(f"{path}: this is not UTF-8 text. Save it as 'CSV UTF-8'") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def _read_carefully(text: str, choices: Choices) -> Reading:
+    grid = read_grid(text, partial(is_value, parameters=choices.parameters))
+    if isinstance(grid, WideGrid):
+        return _read_wide(grid, choices)
+    layout = _layout_of(grid, choices)
+    return _Reader(layout, choices, _used_columns(layout)).read(grid)
+
+
+def _read_in_bulk(text: str, choices: Choices) -> Reading | None:
+    with suppress(InputError):
+        if short := abridged(text, partial(is_value, parameters=choices.parameters)):
+            layout = _layout_of(short.grid, choices)
+            if lines := short.lines_from(layout.lines[0]):
+                reader = _BulkReader(layout._replace(lines=lines), choices, _used_columns(layout))
+                return reader.read(short.grid)
+    return None
+
+
+def _layout_of(grid: Grid, choices: Choices) -> Layout:
+    layout = find_header(grid, [choices.label] if choices.label else [], choices.header)
+    expect(bool(layout.lines), "there are no rows of numbers")
+    return layout
+
+
+def _used_columns(layout: Layout) -> list[int]:
+    rows = [*filter(None, [layout.header]), *layout.lines]
+    widest = max(len(x.cells) for x in rows)
+    used = [j for j in range(widest) if any(j < len(x.cells) and x.cells[j] for x in rows)]
+    for number, cells in rows:
+        if len(cells) <= used[-1]:
+            raise InputError(
+                f"row {number} has {len(cells)} cells, but other rows have {used[-1] + 1}"
+            )
+    return used
 
 
 def _read_wide(grid: WideGrid, choices: Choices) -> Reading:
@@ -114,17 +145,9 @@ def _counts(cells: Sequence[str]) -> bool:
 
 
 class _Reader:
-    def __init__(self, layout: Layout, choices: Choices):
+    def __init__(self, layout: Layout, choices: Choices, used: Sequence[int]):
         self.layout, self.lines, self.choices = layout, layout.lines, choices
         self.classes: Classes | None = None
-        rows = [*filter(None, [layout.header]), *self.lines]
-        widest = max(len(x.cells) for x in rows)
-        used = [j for j in range(widest) if any(j < len(x.cells) and x.cells[j] for x in rows)]
-        for number, cells in rows:
-            if len(cells) <= used[-1]:
-                raise InputError(
-                    f"row {number} has {len(cells)} cells, but other rows have {used[-1] + 1}"
-                )
         self.columns = Columns(layout, used, choices)
         within_table(len(self.lines), len(self.columns.features))
         self.cells: dict[str, Expr] = {}  # equal cells are read, and take memory, once
@@ -134,16 +157,26 @@ class _Reader:
         if self.layout.header is None and self.choices.header is None:
             self._refuse_header_as_atom()
         self._refuse_summary_row()
-        points = list(map(self._point, timed(self.lines)))
+        self._read_features()
         signs = self._signs()
         self._refuse_atom_as_header(signs)
-        table = Table(points, [signs[x.cells[columns.label]] for x in self.lines], self._masses())
+        table = self._table(list(map(signs.__getitem__, self._column(columns.label))))
         titles = [columns.titles[j] for j in columns.features] if self.layout.header else []
         self._refuse_doubtful_columns(grid)
         description = self._description(grid.form, signs)
         is_guessed = self.choices.label is None and grid.form != LIBSVM
         place = sum(j < columns.label for j in columns.features) if is_guessed else None
-        return Reading(table, titles, description, grid.indices, self._flips(), signs, place)
+        flips = self._flips()
+        return Reading(table, titles, description, grid.indices, flips, signs, place, self.classes)
+
+    def _read_features(self) -> None:
+        self.points = list(map(self._point, timed(self.lines)))
+
+    def _table(self, labels: list[int]) -> Table:
+        return Table(self.points, labels, self._masses())
+
+    def _dotted_features(self) -> Iterator[str]:
+        return (cell for cell in self.cells if "." in cell)
 
     def _point(self, line: Line) -> list[Expr]:
         features = self.columns.features
@@ -152,7 +185,7 @@ class _Reader:
         except KeyError:
             return [self.cells.get(line.cells[j]) or self._cell(line, j) for j in features]
 
-    def _column(self, j: int) -> list[str]:
+    def _column(self, j: int) -> Sequence[str]:
         return [line.cells[j] for line in self.lines]
 
     def _refuse_summary_row(self) -> None:
@@ -190,11 +223,12 @@ class _Reader:
         if grid.form == LIBSVM:
             return
 
-        @cache
-        def has_decimal_point() -> bool:
-            weights = [] if columns.weights is None else self._column(columns.weights)
-            return grid.is_mark_known or any(map(shows_decimal_point, chain(self.cells, weights)))
-
+        weights = [] if columns.weights is None else self._column(columns.weights)
+        dotted = chain(self._dotted_features(), (cell for cell in weights if "." in cell))
+        first = list(islice(dotted, 1))
+        is_plain = (
+            not first or grid.is_mark_known or any(map(shows_decimal_point, chain(first, dotted)))
+        )
         for j in timed(() if self.choices.features else columns.features):
             cells, place = self._column(j), columns.place(j)
             if len(columns.features) > 1 and (doubt := row_numbers(columns.titles[j], cells)):
@@ -202,14 +236,13 @@ class _Reader:
                     f"{place} {doubt}. Leave it out with --drop {columns.number(j)}, or list it "
                     "in --features"
                 )
-            if doubt := months(cells) or thousands(cells, grid.form, has_decimal_point):
+            if doubt := months(cells) or (None if is_plain else thousands(cells, grid.form)):
                 raise InputError(
                     f"{place} {doubt}. Write plain numbers, or list it in --features to have it "
                     "read as it is typed"
                 )
-        if (k := columns.weights) is not None and (
-            doubt := thousands(self._column(k), grid.form, has_decimal_point)
-        ):
+        k = columns.weights
+        if k is not None and not is_plain and (doubt := thousands(weights, grid.form)):
             advice = "Write no thousands separators, and give a decimal one more 0 at its end"
             raise InputError(f"{columns.place(k)} {doubt}. {advice}")
 
@@ -310,6 +343,33 @@ class _Reader:
             *([f"left out: {columns.listing(columns.left_out)}"] if columns.left_out else []),
         ]
         return "; ".join(parts)
+
+
+class _BulkReader(_Reader):
+    """numpy reads the features. Each other column is cut out once."""
+
+    lines: PlainLines
+
+    def __init__(self, layout: Layout, choices: Choices, used: Sequence[int]):
+        super().__init__(layout, choices, used)
+        self.others = {j: self.lines.column(j) for j in used if j not in self.columns.features}
+        is_grouped = any(has_groups_or_commas([*set(cells)]) for cells in self.others.values())
+        expect(not is_grouped and len(self.columns.features) <= WIDE, "this file is not plain")
+
+    def _column(self, j: int) -> Sequence[str]:
+        return self.others.get(j) or LazyColumn(self.lines, j)
+
+    def _read_features(self) -> None:
+        """The table does that."""
+
+    def _table(self, labels: list[int]) -> Table:
+        from verifier.kernel.arrays import DecimalTable  # numpy is slow to load
+
+        return DecimalTable(self.lines.texts, self.columns.features, labels, self._masses())
+
+    def _dotted_features(self) -> Iterator[str]:
+        rows = (text.split(",") for text in self.lines.texts if "." in text)
+        return (row[j] for row in rows for j in self.columns.features if "." in row[j])
 
 
 def _normalised(weights: list[Expr]) -> list[Expr]:

@@ -25,14 +25,10 @@ class BallMatrix:
         return {j: to_ball(x) for j, x in self.exact.entries(i).items()}
 
     def times(self, v: Sequence[arb]) -> list[arb]:
-        if (quick := self.exact.ball_products()) and (levels := quick.times(v)):
-            return levels
         matrix, scale = self.dense
         return (matrix * arb_mat([[x * scale] for x in v])).entries()
 
     def combine(self, weights: Sequence[arb]) -> list[arb]:
-        if (quick := self.exact.ball_products()) and (sums := quick.combine(weights)):
-            return sums
         matrix, scale = self.dense
         return [x * scale for x in (arb_mat([weights]) * matrix).entries()]
 

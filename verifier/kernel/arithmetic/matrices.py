@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, chain
 from operator import mul
-from typing import Protocol, TypeGuard
+from typing import TypeGuard
 
 from flint import arb, arb_mat, fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
 
@@ -16,14 +16,6 @@ from .numbers import ONE, ZERO, Number, Operand, Vector, dot, total
 
 _PRIME = 2**61 - 1
 _SHORT = 64  # bits
-
-
-class BallProducts(Protocol):
-    """Each gives None for a vector that it has no quick way with."""
-
-    def times(self, v: Sequence[arb]) -> list[arb] | None: ...
-
-    def combine(self, weights: Sequence[arb]) -> list[arb] | None: ...
 
 
 class Matrix:
@@ -61,10 +53,6 @@ class Matrix:
         """A ball matrix and a factor whose product encloses this matrix."""
         entries = [to_ball(x) for row in self.rows() for x in row]
         return arb_mat(self.height, self.width, entries), arb(1)
-
-    def ball_products(self) -> BallProducts | None:
-        """For a matrix that has a quicker way than through `balls`."""
-        return None
 
 
 class ListedMatrix(Matrix):

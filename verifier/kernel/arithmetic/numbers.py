@@ -52,7 +52,7 @@ def total(terms: Iterable[Number]) -> Number:
     return sum(terms, ZERO)
 
 
-def is_uniform(numbers: Vector) -> bool:
+def is_uniform(numbers: Sequence[object]) -> bool:
     """Whether they are one object, as a long table's masses often are. It then needs one look."""
     return bool(numbers) and all(map(is_, numbers, repeat(numbers[0])))
 

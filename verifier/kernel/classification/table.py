@@ -16,7 +16,8 @@ from verifier.kernel.syntax.trees import Expr
 
 from ..arithmetic.matrices import IntegerMatrix, SparseMatrix, common_denominator
 
-_TALL = 100
+_MANY = 100  # rows, from which one denominator is quicker
+TALL = 10_000  # a table with this many rows may be packed, and checked in floats
 WIDE = 1_000  # a table with more features than this is kept, and saved, by its nonzeros
 
 
@@ -58,6 +59,17 @@ class Table:
     def names(self) -> set[str]:
         return {name for cell in self.cells if cell.op != "number" for name in cell.names()}
 
+    def packed(self) -> Mapping[str, object] | None:
+        """Its JSON, if it has a shorter form than a text for each cell."""
+        return None
+
+    def without_floats(self) -> "Table":
+        """The same atoms, on which no rule uses the lemma `rounding`."""
+        return self
+
+    def unpacked(self) -> "Table":
+        return self
+
     def nonzeros(self) -> Iterator[Mapping[int, Expr]]:
         """Each atom's features, without those that are written as the number 0."""
         for point in timed(self.points):
@@ -90,7 +102,7 @@ class Table:
                 for x, y, _ in listed
             ]
             return SparseMatrix(entries, self.dimension + bias), [p for p in masses if p != 0]
-        if self.size > _TALL and all(isinstance(x, fmpq) for x in value.values()) and all(masses):
+        if self.size > _MANY and all(isinstance(x, fmpq) for x in value.values()) and all(masses):
             return self._in_integers(bias, cast(dict[Expr, fmpq], value)), masses
         intercepts = {1: ([ONE] if bias else []), -1: ([-ONE] if bias else [])}
         atoms = timed(zip(self.points, self.labels, masses, strict=True))

@@ -10,6 +10,7 @@ from verifier.kernel.classification.witness import Jensen, WitnessProof
 from verifier.kernel.programs.proofs import (
     Branches,
     Curvature,
+    Ellipsoid,
     Escape,
     OptimalSetProof,
     Proof,
@@ -58,6 +59,11 @@ def read_proof(value: object) -> Proof[Expr]:
             return Newton(
                 rationals(box["predictor"]), rationals(box["radii"]), typed(box["precision"], int)
             )
+        case "ellipsoid":
+            parts = keyed(value, "rule predictor radii")
+            return Ellipsoid(
+                listed(parts["predictor"], read_rational), listed(parts["radii"], read_rational)
+            )
         case "feasible":
             return Feasible(read_list(keyed(value, "rule predictor")["predictor"]))
         case "infeasible":
@@ -102,6 +108,8 @@ def write_proof(proof: Proof[Written]) -> Json:
         case Newton():
             box: Json = {"predictor": texts_of(proof.point), "radii": texts_of(proof.radii)}
             return {"rule": "newton", **box, "precision": proof.precision}
+        case Ellipsoid(point, radii):
+            return {"rule": "ellipsoid", "predictor": texts_of(point), "radii": texts_of(radii)}
         case Feasible(point):
             return {"rule": "feasible", "predictor": texts_of(point)}
         case Infeasible(multipliers):

@@ -4,20 +4,20 @@ from functools import cache, partial
 from itertools import chain
 
 from verifier.kernel.classification.table import Table
-from verifier.kernel.limits import timed
+from verifier.kernel.limits import timed, within
 from verifier.kernel.refusals import expect
 from verifier.kernel.syntax.parser import parse_cell
 
 from ..classification.table import WIDE, SparseTable
 from ..syntax.trees import Expr
-from .strict import Json, keyed, listed, pairs_of, sparse, texts_of, typed
+from .strict import Json, keyed, listed, pairs_of, read_formula, sparse, texts_of, typed
 
 _LABELS = {"+1": 1, "-1": -1}
 
 
 def read_atoms(atoms: object) -> Table:
     if isinstance(atoms, dict):
-        return _read_sparse(atoms)
+        return _read_sparse(atoms) if "features" in atoms else _read_packed(atoms)
     rows = listed(atoms, partial(typed, kind=list))
     expect(set(map(type, chain(*rows))) <= {str}, "a cell is not a JSON string")
     expect(all(len(row) > 2 for row in rows), "atoms differ in their features")
@@ -41,7 +41,25 @@ def _read_sparse(value: object) -> Table:
     return SparseTable(features, typed(table["dimension"], int), labels, masses)
 
 
+def _read_packed(value: Json) -> Table:
+    from ..arrays import DecimalTable, FloatTable, signs_from  # numpy is slow to load
+
+    table = keyed(value, "labels masses " + ("decimals" if "decimals" in value else "floats typed"))
+    signs, masses = signs_from(typed(table["labels"], str)), listed(table["masses"], read_formula)
+    within("rows", len(signs))
+    masses *= len(signs) if len(masses) == 1 else 1
+    if "decimals" in table:
+        packed: Table = DecimalTable.from_text(typed(table["decimals"], str), signs, masses)
+    else:
+        floats = FloatTable.decoded(typed(table["floats"], str), len(signs))
+        packed = FloatTable(floats, signs, masses, typed(table["typed"], bool))
+    expect(packed.dimension <= WIDE, f"a packed table has at most {WIDE:,} features")
+    return packed
+
+
 def write_table(table: Table) -> Json | list[list[str]]:
+    if packed := table.packed():
+        return dict(packed)
     if table.dimension <= WIDE:
         return write_atoms(table)
     return {

@@ -145,10 +145,10 @@ class Program:
         return list(chain(*weights))
 
     @cached_property
-    def events(self) -> list[int]:
+    def events(self) -> Sequence[int]:
         """The rows that count as errors at a level of 0 or below."""
-        counted = ((start, block) for start, block in self.blocks if block.counts_errors)
-        return [i for start, block in counted for i in range(start, start + block.rows.height)]
+        spans = [range(k, k + x.rows.height) for k, x in self.blocks if x.counts_errors]
+        return spans[0] if len(spans) == 1 else list(chain(*spans))
 
     def events_of(self, rows: Iterable[int]) -> Collection[int]:
         """The first row of each event that has one of these rows."""

@@ -80,6 +80,14 @@ class Newton:
 
 
 @dataclass(frozen=True)
+class Ellipsoid:
+    """The minimizer is in the ellipsoid with these radii."""
+
+    point: Sequence[fmpq]
+    radii: Sequence[fmpq]
+
+
+@dataclass(frozen=True)
 class Gap:
     """A feasible point and a dual one. A row with no pull listed takes minus its slope.
 
@@ -173,6 +181,7 @@ Proof: TypeAlias = (
     Stationary[N]
     | Curvature
     | Newton
+    | Ellipsoid
     | Gap
     | Duality[N]
     | Feasible[N]

@@ -15,6 +15,7 @@ from ..functions.convex import is_nonnegative
 from .curvature import check_curvature
 from .domain import within_the_domain
 from .duality import check_curve, check_duality
+from .ellipsoid import check_ellipsoid
 from .findings import Findings
 from .gap import check_gap
 from .minorant import check_minorant
@@ -24,6 +25,7 @@ from .proofs import (
     Curvature,
     Curve,
     Duality,
+    Ellipsoid,
     Escape,
     Feasible,
     Gap,
@@ -56,6 +58,8 @@ def check_solution(program: Program, proof: Proof[Number]) -> Solved:
             found = _check_escape(program, proof)
         case Newton():
             found = check_newton(program, proof)
+        case Ellipsoid():
+            found = check_ellipsoid(program, proof)
         case Feasible():
             found = _check_feasible(program, proof)
         case Infeasible():

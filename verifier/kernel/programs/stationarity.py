@@ -7,6 +7,7 @@ which it meets just where its gradient is the same.
 """
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from verifier.kernel.answers import Status
@@ -26,6 +27,7 @@ from .minimizers import Polyhedron, check_optimal_set
 from .program import Block, Constraints, Program
 from .proofs import Stationary
 from .scores import quadratic_value
+from .screening import screened
 
 
 class Support(NamedTuple):
@@ -37,6 +39,11 @@ class Support(NamedTuple):
 
 
 def check_stationary(program: Program, proof: Stationary[Number]) -> Findings:
+    if small := screened(program, proof):
+        found = check_stationary(small.program, small.proof)
+        if found.unique is True and found.best_error is not None:
+            error, lemmas = found.best_error + small.error, found.lemmas | {"rounding"}
+            return replace(found, lemmas=lemmas, best_error=error, worst_error=error)
     polyhedron, optimum = minimizers_of(program, proof)
     lemmas, unknown = frozenset({"weak-duality", "stationarity"}), Enclosure(ZERO, ONE)
     if proof.optimal_set is None:

@@ -66,7 +66,7 @@ def corrected_once(floats: FloatProgram, u: Floats, digits: int) -> Solved | Non
     with working_precision(precision):
         balls = BallProgram(program)
         for attempt in range((digits + spread) // 8 + 1):
-            slopes = balls.gradient(v, is_rough=not attempt)
+            slopes = balls.gradient(v)
             gradient = rationals(scaled.scaled_row(list(map(midpoint, slopes))))
             for j in program.fixed.values():
                 gradient[j] = ZERO

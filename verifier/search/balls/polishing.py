@@ -7,7 +7,6 @@ from flint import arb, arb_mat, ctx, fmpq
 
 from verifier.kernel import ZERO, BallBlock, Jet, Program, Vector, null_space, timed, to_ball
 from verifier.search.budget import OutOfBudget
-from verifier.search.floats.gradients import doubled_gradient
 from verifier.search.linear import combination, independent, projected, rationals
 
 _MOST_STEPS = 300
@@ -50,14 +49,9 @@ class BallProgram:
     def value(self, v: Vector) -> arb:
         return sum((b.value(self.jets(b, v, 0)) for b in self.blocks.values()), arb(0))
 
-    def gradient(self, v: Vector, skip: Collection[int] = (), is_rough: bool = False) -> list[arb]:
-        """A rough one may have only 30 digits."""
+    def gradient(self, v: Vector, skip: Collection[int] = ()) -> list[arb]:
         parts = []
-        for start, exact in self.program.blocks:
-            if is_rough and (rough := doubled_gradient(exact, v)):
-                parts.append(rough)
-                continue
-            block = self.blocks[start]
+        for start, block in self.blocks.items():
             slopes = self.jets(block, v, 1)
             for i in filter(range(start, start + len(slopes)).__contains__, skip):
                 slopes[i - start] = arb(0)

@@ -8,7 +8,6 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from flint import fmpq
 
-from verifier.inputs.limbs import strips_of
 from verifier.kernel import (
     ZERO,
     Affine,
@@ -26,6 +25,7 @@ from verifier.kernel import (
     rational,
     time_left,
 )
+from verifier.kernel.arrays import strips_of
 
 from .runs import SolverRun
 from .scaling import Floats, Scaled, to_float, to_floats

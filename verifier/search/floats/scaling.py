@@ -1,6 +1,7 @@
 """Rows as well-scaled floats, by an exact change of coordinates."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from itertools import chain
 from operator import mul
 from typing import TypeAlias
@@ -10,9 +11,7 @@ from flint import arb, fmpq, fmpz_mat
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, eye_array
 
-from verifier.inputs.float_matrices import FloatMatrix, SparseFloatMatrix
-from verifier.inputs.limbs import column_sizes
-from verifier.inputs.typed_matrices import TypedMatrix
+from verifier.inputs.sparse_floats import SparseFloatMatrix
 from verifier.kernel import (
     ONE,
     ZERO,
@@ -31,6 +30,7 @@ from verifier.kernel import (
     time_left,
     timed,
 )
+from verifier.kernel.arrays import FloatMatrix, PackedMatrix, TypedMatrix, strips_of
 from verifier.search.linear import from_float
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -97,6 +97,12 @@ def _rounded(integers: fmpz_mat) -> Floats:
     return np.array(list(map(int, timed(integers.entries()))), dtype=float).reshape(height, width)
 
 
+def _column_sizes(floats: Floats) -> Floats:
+    """The greatest absolute value in each column, without a copy of them all."""
+    strips = (np.abs(floats[span].T, order="C") for span in strips_of(len(floats)))
+    return reduce(np.maximum, (strip.max(axis=1) for strip in strips), np.zeros(floats.shape[1]))
+
+
 def _far_centre(floats: Floats) -> Floats:
     """The first row's entry in each feature that lies far from 0 for its spread, or else 0."""
     points = floats[:, :-1] * floats[:, -1:]
@@ -113,7 +119,7 @@ class Scaled:
     centre: list[fmpq]
 
     def __init__(self, rows: Matrix):
-        self.rows = rows
+        self.rows, rows = rows, rows.exact if isinstance(rows, PackedMatrix) else rows
         if isinstance(rows, SparseMatrix):
             self.scales, self.centre = [ONE] * rows.width, [ZERO] * rows.width
         elif isinstance(rows, FloatMatrix | TypedMatrix):
@@ -172,7 +178,7 @@ class Scaled:
         if (np.abs(floats[:, -1]) == 1).all() and _far_centre(floats[:_GLANCE]).any():
             centre[:-1] = _far_centre(floats)
             floats = floats - floats[:, -1:] * centre if centre.any() else floats
-        exponents = np.frexp(column_sizes(floats))[1] - 1
+        exponents = np.frexp(_column_sizes(floats))[1] - 1
         self.centre = [from_float(c) for c in centre.tolist()]
         self.scales = [fmpq(2) ** e for e in exponents.tolist()]
         self.matrix = np.ldexp(floats, -exponents)

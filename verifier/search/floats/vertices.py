@@ -1,12 +1,14 @@
 """Float solutions of large piecewise programs without constraints, and without cvxpy."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from verifier.kernel import ZERO, Number, Program, Stationary
+from verifier.kernel import ZERO, Block, Number, Program, Stationary, Vector, moved, total
+from verifier.kernel.arrays import PackedMatrix
 from verifier.search.linear import solve_any, transposed
 from verifier.search.shapes import Shape
 
@@ -14,6 +16,7 @@ from .guesses import Guess, kink_forces
 from .risk import FloatProgram, float_jet, newton
 from .scaling import Floats, to_float, to_floats
 
+_ROWS_EACH = 200  # for each variable, in the part of a tall table that gives a start
 _ROUNDINGS = (1.0, 0.2, 0.04, 0.008)
 
 
@@ -28,9 +31,14 @@ class _Kinks(NamedTuple):
 def direct_guess(floats: FloatProgram, shapes: Sequence[Shape]) -> Guess:
     """Newton on ever less rounded kinks gets close. A small linear program finds the vertex."""
     u = np.zeros(floats.program.width)
+    if (stride := len(floats.blocks[0].weights) // (_ROWS_EACH * len(u))) > 3:
+        for rounding in _ROUNDINGS[:2]:
+            u, _ = newton(floats.thinned(stride), u, rounding, rounding / 10)
+        u = u if floats.value(u, 0) < floats.value(0 * u, 0) else 0 * u
     has_vertex = not any(s.is_curved for s in shapes) and any(s.breaks for s in shapes)
     for rounding in _ROUNDINGS if has_vertex else (*_ROUNDINGS, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8):
-        u, _ = newton(floats, u, rounding, rounding / 10)
+        if rounding < 1 or not u.any():
+            u, _ = newton(floats, u, rounding, rounding / 10)
     if has_vertex:
         return _vertex(floats, shapes, u)
     slopes = [float_jet(f, rows @ u, 1e-8)[1] + 0 * p for f, rows, p in floats.blocks]
@@ -80,26 +88,38 @@ def _vertex(floats: FloatProgram, shapes: Sequence[Shape], u: Floats) -> Guess:
             working |= crossed
 
 
+def _force(block: Block, slopes: Vector, pieces: NDArray[np.intp]) -> Vector:
+    """The block's gradient, if each row has the slope of its piece."""
+    if not isinstance(block.rows, PackedMatrix):
+        pairs = zip(block.weights, pieces.tolist(), strict=True)
+        return block.rows.combine([p * slopes[k] for p, k in pairs])
+    force: Vector = [ZERO] * block.rows.width
+    for k, slope in (pair for pair in enumerate(slopes) if pair[1] != 0):
+        force = moved(force, block.rows.subtotal(block.weights, pieces == k), slope)
+    return force
+
+
 def vertex_proof(
     program: Program, shapes: Sequence[Shape], guess: Guess
 ) -> Stationary[Number] | None:
     """The proof that a float vertex suggests, from two small solves and one pass over the rows."""
     if any(shape.is_curved for shape in shapes):
         return None
-    forces, pinned = list[Number](), dict[int, Number]()
+    pinned, forces = dict[int, Number](), list[Callable[[], Vector]]()
     for (start, block), shape in zip(program.blocks, shapes, strict=True):
         slopes, guessed = to_floats(shape.slopes), guess.slopes[start : start + block.rows.height]
         distances = np.abs(guessed[:, None] - slopes)
-        pieces = distances.argmin(axis=1).tolist()
-        forces += [p * shape.slopes[k] for p, k in zip(block.weights, pieces, strict=True)]
+        pieces = distances.argmin(axis=1)
         for i in np.flatnonzero(distances.min(axis=1) > 1e-9).tolist() if shape.breaks else []:
             k = np.clip(np.searchsorted(slopes, guessed[i]) - 1, 0, len(shape.breaks) - 1)
-            pinned[start + i], forces[start + i] = shape.breaks[k], ZERO
+            pinned[start + i], pieces[i] = shape.breaks[k], len(slopes)
+        forces.append(partial(_force, block, [*shape.slopes, ZERO], pieces))
     if len(pinned) != program.width:
         return None
     rows, width = list(map(program.rows.row, pinned)), program.width
     point = solve_any(rows, list(pinned.values()), width)
-    pulls = solve_any(transposed(rows, width), program.rows.combine(forces), width)
+    whole = list(map(total, zip(*(force() for force in forces), strict=True)))
+    pulls = solve_any(transposed(rows, width), whole, width)
     if point is None or pulls is None:
         return None
     return Stationary(

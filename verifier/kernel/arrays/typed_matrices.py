@@ -4,35 +4,24 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from operator import mul
-from typing import NamedTuple
 
 import numpy as np
 from flint import arb, arb_mat, fmpq
 from numpy.typing import NDArray
 
-from verifier.kernel import (
-    ONE,
-    Matrix,
-    Number,
-    ScaledMatrix,
-    SparseMatrix,
-    Vector,
-    moved,
-    timed,
-    to_ball,
-)
-
+from ..arithmetic.matrices import Matrix, ScaledMatrix, SparseMatrix, moved
+from ..arithmetic.numbers import ONE, ZERO, Number, Vector
+from ..limits import timed
 from .float_matrices import FloatMatrix
-from .floats import Typed, reading_floats, typed_among
-from .limbs import LimbMatrix
+from .typed import Typed, typed_among
 
 _WHOLE = 2**50  # below this, a float's product with a denominator rounds to the right integer
 
 
-def meant_matrix(floats: NDArray[np.float64]) -> "FloatMatrix | TypedMatrix":
+def meant_matrix(floats: NDArray[np.float64], is_typed: bool = True) -> "FloatMatrix | TypedMatrix":
     """A column of typed numbers becomes integers with one unit. Any other has corrections."""
     height, width = floats.shape
-    typed = typed_among(floats.ravel())
+    typed = typed_among(floats.ravel(), is_typed)
     denominators, units = typed.reduced_denominators(), [ONE] * width
     is_inexact = (denominators & (denominators - 1) != 0) | (denominators == 0)
     if not is_inexact.any():
@@ -84,8 +73,7 @@ class TypedMatrix(ScaledMatrix):
     def select(self, indices: Sequence[int]) -> Matrix:
         if not indices:
             return super().select(indices)
-        with reading_floats("typed"):
-            return meant_matrix(self.floats[list(indices)])
+        return meant_matrix(self.floats[list(indices)])
 
     def scaled_times(self, vector: Vector) -> tuple[Vector, Number]:
         products, scale = self.binary.scaled_times(list(map(mul, vector, self.units)))
@@ -98,6 +86,11 @@ class TypedMatrix(ScaledMatrix):
         sums = list(map(mul, self.binary.combine(weights), self.units))
         return moved(sums, self._rest.combine([weights[i] for i in self.corrections]), 1)
 
+    def subtotal(self, chosen: NDArray[np.bool_]) -> list[Number]:
+        sums = list(map(mul, self.binary.subtotal(chosen), self.units))
+        shares = [ONE if chosen[i] else ZERO for i in self.corrections]
+        return moved(sums, self._rest.combine(shares), 1)
+
     def balls(self) -> tuple[arb_mat, arb]:
         """Over one denominator, since entries without a radius are quicker."""
         common = math.lcm(*(int(unit.q) for unit in self.units))
@@ -109,28 +102,3 @@ class TypedMatrix(ScaledMatrix):
             for j, x in entries.items():
                 matrix[i, j] += x * common
         return matrix, 1 / arb(common)
-
-    def ball_products(self) -> "_Products | None":
-        limbs = self.binary.ball_products()
-        return limbs and _Products(self, limbs)
-
-
-class _Products(NamedTuple):
-    matrix: TypedMatrix
-    limbs: LimbMatrix
-
-    def times(self, v: Sequence[arb]) -> list[arb] | None:
-        levels = self.limbs.times(list(map(mul, v, self.matrix.units)))
-        for i, entries in timed(self.matrix.corrections.items()) if levels else ():
-            assert levels is not None
-            levels[i] += sum(v[j] * x for j, x in entries.items())
-        return levels
-
-    def combine(self, weights: Sequence[arb]) -> list[arb] | None:
-        if (sums := self.limbs.combine(weights)) is None:
-            return None
-        sums = list(map(mul, sums, map(to_ball, self.matrix.units)))
-        for i, entries in timed(self.matrix.corrections.items()):
-            for j, x in entries.items():
-                sums[j] += weights[i] * x
-        return sums

@@ -3,33 +3,19 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from flint import arb, arb_mat, fmpq, fmpz, fmpz_mat
 from numpy.typing import NDArray
 
-from verifier.kernel import (
-    IntegerMatrix,
-    Matrix,
-    Number,
-    ScaledMatrix,
-    SparseMatrix,
-    Vector,
-    moved,
-    timed,
-)
-
-from .floats import rationals_of
-from .limbs import LimbMatrix, in_limbs
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from ..arithmetic.matrices import IntegerMatrix, Matrix, ScaledMatrix, SparseMatrix, moved
+from ..arithmetic.numbers import ZERO, Number, Vector
+from ..limits import timed
 
 _WORD = 61  # FLINT keeps integers of this many bits inline
+_STRIP, _LAYER = 2**12, 40  # so many integers of so many bits have a sum below 2^53
 _FEW = 20  # one entry in this many, or fewer
-_TALL = 10_000  # rows
 
 
 class _Split(NamedTuple):
@@ -64,15 +50,21 @@ class FloatMatrix(ScaledMatrix):
         words, rest, places = self._split
         return moved(words.combine(weights), rest.combine([weights[i] for i in places]), 1)
 
+    def subtotal(self, chosen: NDArray[np.bool_]) -> list[Number]:
+        """The exact sum of these rows. Their bits are summed in layers that no float sum rounds."""
+        sums: list[Number] = [ZERO] * self.width
+        for start in timed(range(0, self.height, _STRIP)):
+            rest = self.floats[start : start + _STRIP][chosen[start : start + _STRIP]]
+            while size := max(rest.max(initial=0), -rest.min(initial=0)):
+                exponent = int(np.frexp(size)[1]) - _LAYER
+                layer, unit = np.trunc(np.ldexp(rest, -exponent)), fmpq(2) ** exponent
+                rest -= np.ldexp(layer, exponent)
+                wholes = (np.ones(len(layer)) @ layer).tolist()
+                sums = [x + unit * int(whole) for x, whole in zip(sums, wholes, strict=True)]
+        return sums
+
     def balls(self) -> tuple[arb_mat, arb]:
         return self._balls, arb(1)
-
-    def ball_products(self) -> LimbMatrix | None:
-        return self._limbs
-
-    @cached_property
-    def _limbs(self) -> LimbMatrix | None:
-        return in_limbs(self.floats) if self.height >= _TALL else None
 
     @cached_property
     def _balls(self) -> arb_mat:
@@ -100,15 +92,3 @@ class FloatMatrix(ScaledMatrix):
                     words[i, j] = entry.p * (unit // entry.q)
         rest = SparseMatrix(list(fine.values()), self.width)
         return _Split(IntegerMatrix(words, unit), rest, list(fine))
-
-
-class SparseFloatMatrix(SparseMatrix):
-    """A sparse matrix of what these floats mean."""
-
-    def __init__(self, floats: "csr_array"):
-        entries, places = rationals_of(floats.data), floats.indices.tolist()
-        spans = timed(pairwise(floats.indptr.tolist()))
-        super().__init__(
-            [dict(zip(places[a:b], entries[a:b], strict=True)) for a, b in spans], floats.shape[1]
-        )
-        self.floats = floats

@@ -1,0 +1,124 @@
+"""A smooth loss on a tall table: Newton's method in strips, and the kernel's check in floats."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+from flint import fmpq
+
+from verifier.kernel import (
+    Convex,
+    Ellipsoid,
+    Enclosure,
+    Program,
+    Solved,
+    check_solution,
+    ends,
+    time_left,
+)
+from verifier.kernel.arrays import PackedMatrix, strips_of
+
+from ..budget import OutOfBudget
+from .risk import float_jet
+from .scaling import Floats, to_floats, to_sparse
+
+_ROWS_EACH = 300  # for each variable, below which no thinner table gives a start
+_THINNING = 8
+_RADIUS = 2.0**-20  # of each variable, as a share of the size of its column
+
+
+class _Block(NamedTuple):
+    """Row i is signs[i] times points[i], and then a 1 if the points are too short."""
+
+    function: Convex
+    points: Floats
+    signs: Floats
+    weights: Floats
+
+    def thinned(self) -> "_Block":
+        if len(self.signs) < _THINNING * _ROWS_EACH:
+            return self
+        points, signs, weights = (np.ascontiguousarray(x[::_THINNING]) for x in self[1:])
+        return _Block(self.function, points, signs, weights * _THINNING)
+
+
+def in_floats(program: Program, digits: int) -> Solved:
+    """Raises OutOfBudget unless the answer has these digits, and an exact error."""
+    blocks = list(_blocks(program))
+    point = _minimizer(blocks, program.width, 1e-24)
+    sample = np.abs(blocks[0].points[:: max(1, len(blocks[0].points) // 1000)])
+    sizes = np.append(sample.mean(axis=0), 1)[: program.width]
+    radii = np.ldexp(_RADIUS, -np.frexp(sizes)[1])
+    solved = check_solution(program, Ellipsoid(_rationals(point), _rationals(radii)))
+    assert solved.findings.optimum is not None
+    lower, upper = ends(solved.findings.optimum)
+    if (upper - lower) * 10**digits > 1:
+        raise OutOfBudget("floats gave too few digits")
+    if isinstance(solved.findings.worst_error, Enclosure):
+        raise OutOfBudget("floats left the sign of a margin open")
+    return solved
+
+
+def _rationals(floats: Floats) -> list[fmpq]:
+    return [fmpq(*x.as_integer_ratio()) for x in floats.tolist()]
+
+
+def _blocks(program: Program) -> Iterator[_Block]:
+    for _, block in (pair for pair in program.blocks if not pair[1].costs_nothing):
+        if isinstance(block.rows, PackedMatrix):
+            points, signs = block.rows.rounded.points, block.rows.rounded.signs.astype(float)
+        else:
+            points, signs = to_sparse(block.rows).toarray(), np.ones(block.rows.height)
+        yield _Block(block.function, points, signs, to_floats(block.weights))
+
+
+def _minimizer(blocks: list[_Block], width: int, tolerance: float) -> Floats:
+    """It starts from a thinner table's, and keeps a Hessian for as long as that works well."""
+    point = np.zeros(width)
+    if len(blocks[0].signs) > _THINNING * _ROWS_EACH * max(1, width // 8):
+        with suppress(OutOfBudget):
+            point = _minimizer([block.thinned() for block in blocks], width, 1e-4)
+    decrement, (value, gradient, hessian) = math.inf, _derivatives(blocks, point, True)
+    for _ in range(40):
+        scales = np.sqrt(hessian.diagonal())
+        step = -np.linalg.solve(hessian / np.outer(scales, scales), gradient / scales) / scales
+        before, decrement = decrement, abs(float(step @ gradient))
+        if decrement < tolerance or (
+            decrement < 1e-18 and decrement * decrement < tolerance * before / 100
+        ):
+            return point + step
+        is_stale = decrement > 1e-2 or decrement > before / 300
+        for _ in range(30):
+            time_left()
+            lower, slope, bend = _derivatives(blocks, point + step, is_stale)
+            if lower <= value + 1e-13 * abs(value):
+                break
+            step /= 2
+        else:
+            break
+        point, value, gradient, hessian = point + step, lower, slope, bend if is_stale else hessian
+    raise OutOfBudget("Newton's method did not converge")
+
+
+def _derivatives(
+    blocks: list[_Block], point: Floats, with_hessian: bool
+) -> tuple[float, Floats, Floats]:
+    value, gradient, hessian = 0.0, np.zeros(len(point)), np.zeros((len(point), len(point)))
+    for function, points, signs, weights in blocks:
+        count = points.shape[1]
+        for span in strips_of(len(signs), 8192):
+            rows, y, p = points[span], signs[span], weights[span]
+            f, df, ddf = float_jet(function, y * (rows @ point[:count] + point[count:].sum()))
+            pulls = p * y * df
+            value += float(p @ f)
+            gradient[:count] += pulls @ rows
+            gradient[count:] += pulls.sum()
+            if with_hessian:
+                roots = np.sqrt(p * ddf)
+                weighted = rows * roots[:, None]
+                hessian[:count, :count] += weighted.T @ weighted
+                hessian[count:, :count] += roots @ weighted
+                hessian[count:, count:] += roots @ roots
+    return value, gradient, np.tril(hessian) + np.tril(hessian, -1).T

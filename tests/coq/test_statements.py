@@ -17,7 +17,7 @@ from tests.support.in_coq import random_claim, random_problem, random_program
 from verifier import Distribution, ErrorGuarantee, Problem, Program, Statement
 from verifier.coq.posing import definitions
 from verifier.coq.statements import of_claim
-from verifier.coq.terms import with_identifiers
+from verifier.coq.terms import NotCovered, with_identifiers
 from verifier.kernel import (
     Findings,
     InputError,
@@ -228,7 +228,9 @@ def assert_same_problem(problem, random):
             assert objective(v) == fraction(evaluate(problem.objective, at)) * (
                 -1 if problem.maximizes else 1
             )
-            assert constraints(v) == holds(All(tuple(problem.constraints)), at)
+            outside = (x.cone.first_outside(x.slacks(point), x.size) for x in problem.matrices)
+            is_inside = all(k is None for k in outside)
+            assert constraints(v) == (holds(All(tuple(problem.constraints)), at) and is_inside)
         else:
             program = lowered(problem, values)
             assert close(objective(v), fraction(objective_at(program, point)))
@@ -238,14 +240,21 @@ def assert_same_problem(problem, random):
             assert constraints(v) == (program.broken_row(point) is None)
 
 
-def shipped():
+def shipped(is_covered):
     for collection, ids in select([]):
         for id in ids:
             for k, statement in enumerate(collection.claims[id].statements):
-                yield pytest.param(statement, id=f"{id}+{k}")
+                if is_covered != (id == "proper" or id.startswith("regret-")):
+                    yield pytest.param(statement, id=f"{id}+{k}")
 
 
-@pytest.mark.parametrize("statement", list(shipped()))
+@pytest.mark.parametrize("statement", list(shipped(is_covered=False)))
+def test_what_has_no_words_in_coq_is_not_translated(statement):
+    with pytest.raises(NotCovered, match=r"a regret bound|its program uses log"):
+        of_claim(statement._goal().statement).text()
+
+
+@pytest.mark.parametrize("statement", list(shipped(is_covered=True)))
 def test_each_shipped_statement(statement):
     formal = statement._goal().statement
     assert_means_the_same(formal)

@@ -7,6 +7,7 @@ import re
 from fractions import Fraction
 
 import mpmath
+import sympy
 
 TOKEN = re.compile(r"[A-Za-z_][\w']*|\d+|:=|=>|->|/\\|\\/|<=|>=|<>|\S")
 # The level of each operator, and the highest level of its right operand.
@@ -136,6 +137,7 @@ WORDS = {
     "Minimize": curried(3, lambda *parts: parts),
     "objective": lambda program: program[1],
     "unconstrained": lambda v: True,
+    "semidefinite": lambda rows: sympy.Matrix(rows).is_positive_semidefinite,
     "dot": curried(2, _dot),
     "entry": curried(2, lambda j, v: v[int(j)]),
     "firstn": curried(2, lambda n, v: v[: int(n)]),

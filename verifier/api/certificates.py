@@ -117,6 +117,8 @@ def _in_balls(certificate: Certificate) -> Certificate:
     if isinstance(problem := certificate.problem, FormalProblem):
         test = problem.test and problem.test.without_floats()
         problem = replace(problem, table=problem.table.without_floats(), test=test)
+    elif isinstance(problem, MulticlassProblem):
+        problem = replace(problem, table=problem.table.without_floats())
     return replace(certificate, problem=problem)
 
 

@@ -35,7 +35,7 @@ from verifier.kernel import (
 from .audit import Audit, audit_of
 from .optimization import Optimization
 from .solution import Solution
-from .solving import changed
+from .solving import Options, changed, softmax_solution
 
 _ROUNDING = (
     "Some columns are dependent but for their last digits. The answer is exact for the numbers as "
@@ -148,6 +148,13 @@ class Problem(Optimization):
         (table, classes), settings = self.distribution._by_classes, self.distribution._settings
         options = self.bias, self._sums_to_zero, self._penalties, dict(settings)
         return MulticlassProblem(table, classes.of_atoms, self._losses, *options)
+
+    def _solution(self, options: Options) -> Solution:
+        if self._losses and not self.parameters and options.route != "cvxpy":
+            problem = self._formal()
+            assert isinstance(problem, MulticlassProblem)
+            return softmax_solution(problem, options) or super()._solution(options)
+        return super()._solution(options)
 
     def _claimed(self) -> Posed:
         """A loss that is not convex is taken on one weight, where the risk is one formula."""

@@ -26,6 +26,7 @@ from verifier.kernel import (
     Posed,
     SolutionCertificate,
     Solved,
+    SolvedSoftmax,
     Status,
     Unbounded,
     Vector,
@@ -277,7 +278,7 @@ class Solution:
         return r"$\begin{array}{ll}" + r" \\ ".join(rows) + r"\end{array}$"
 
 
-def solution_of(problem: Posed, solved: Solved, digits: int) -> Solution:
+def solution_of(problem: Posed, solved: Solved | SolvedSoftmax, digits: int) -> Solution:
     """`solved` is the theorem about that problem's program."""
     found, proof, bias = solved.findings, solved.proof, problem.bias
     require_meaning(problem, found)
@@ -317,7 +318,7 @@ def _json(value: Quantity | None) -> dict[str, str] | None:
     return None if value is None else value.to_json()
 
 
-def _notes(solved: Solved, digits: int) -> Iterator[str]:
+def _notes(solved: Solved | SolvedSoftmax, digits: int) -> Iterator[str]:
     found = solved.findings
     if isinstance(solved.proof, Duality) and found.optimum is not None:
         lower, upper = fraction_ends(found.optimum)

@@ -9,6 +9,7 @@ from verifier.kernel import (
     BoundCertificate,
     Duality,
     Ellipsoid,
+    MulticlassProblem,
     OutOfTime,
     Posed,
     Program,
@@ -22,7 +23,7 @@ from verifier.kernel import (
 )
 from verifier.printing.numbers import as_fraction
 from verifier.printing.statements import bound_in_words
-from verifier.search.budget import OutOfBudget, Progress
+from verifier.search.budget import Attempt, OutOfBudget, Progress
 
 from .comparison import FloatComparison
 from .solution import Solution, solution_of
@@ -85,6 +86,19 @@ def outcome_of(
         if options.route == "auto" and (comparison := FloatComparison(search.program)).is_quick:
             solution = changed(solution, _comparison=comparison)
     return Outcome(changed(solution, notes=(*solution.notes, *notes)), search, solved)
+
+
+def softmax_solution(problem: MulticlassProblem, options: Options) -> Solution | None:
+    """Where floats settle a tall table, which then need not be lowered to a program."""
+    from verifier.search.context import FLOAT_DIGITS, FLOAT_FAILURES  # scipy is slow to load
+    from verifier.search.floats.softmax import softmax_in_floats
+
+    digits = options.float_digits or options.digits
+    with suppress(Rejected, OutOfBudget, OutOfTime, *FLOAT_FAILURES):
+        if digits <= FLOAT_DIGITS and (solved := softmax_in_floats(problem, digits)):
+            solution = solution_of(problem, solved.about(problem), options.digits)
+            return changed(solution, attempts=(Attempt("vectorized check", "certified"),))
+    return None
 
 
 def _with_one_side(solution: Solution, problem: Posed, search: "Search") -> Solution:

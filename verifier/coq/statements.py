@@ -208,6 +208,8 @@ def premise_text(premise: Premise, statement: FormalStatement) -> str:
 
 
 def of_claim(statement: FormalStatement, is_refuted: bool = False) -> Translated:
+    if statement.regret:
+        raise NotCovered("it is a regret bound")
     for call in scores_in(statement.claim):
         problem = statement.posed.get(call.token.removesuffix(call.op))
         if not isinstance(problem, FormalProblem) or len(call.args) != len(problem.coordinates):

@@ -124,8 +124,6 @@ def _in_formulas(certificate: Certificate) -> Certificate:
         return replace(certificate, problem=_without_matrices(certificate.problem))
     if isinstance(certificate, ClaimCertificate):
         statement = certificate.statement
-        if statement.regret:
-            raise NotCovered("it is a regret bound")
         problem = statement.problem and _without_matrices(statement.problem)
         problems = {name: _without_matrices(x) for name, x in statement.problems.items()}
         return replace(

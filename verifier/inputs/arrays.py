@@ -1,8 +1,6 @@
 """Tables from numpy arrays and data frames, converted exactly and without text."""
 
 import math
-from collections.abc import Callable
-from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,72 +12,24 @@ from verifier.kernel import (
     ZERO,
     Expr,
     InputError,
-    Matrix,
-    Number,
-    SparseTable,
     Table,
-    Values,
-    Vector,
     excerpt,
     expect,
     is_uniform,
     parse_cell,
     within_table,
 )
-from verifier.kernel.arrays import FloatTable
+from verifier.kernel.arrays import FloatTable, Nonzeros, SparseFloatTable
 
-from .floats import is_reading_typed, present_reading, rationals_of, reading_floats
+from .floats import is_reading_typed, rationals_of
 from .formulas import Formula, as_rational, as_tree
 from .labels import Classes, SeveralClasses, label_signs
-from .sparse_floats import SparseFloatMatrix
 from .tables.cells import read_cell
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _EXACT_IN_A_FLOAT = 2**53
-
-
-class _SparseFloatTable(SparseTable):
-    """Builds its cells only when a certificate is written."""
-
-    def __init__(self, X: "csr_array", signs: NDArray[np.int_], weights: list[fmpq]):
-        self._X, self._signs, self._weights, self._reading = X, signs, weights, present_reading()
-        (self.size, self.dimension), self.labels = X.shape, signs.tolist()
-
-    def names(self) -> set[str]:
-        return set()
-
-    def live(self, values: Values) -> list[int]:
-        return [i for i, weight in enumerate(self._weights) if weight]
-
-    def __getattr__(self, name: str) -> object:
-        if name not in ("listed", "masses"):
-            raise AttributeError(name)
-        with reading_floats(self._reading):
-            cell, rows = _cells(), SparseFloatMatrix(self._X).listed
-        listed = [{j: cell(x) for j, x in row.items()} for row in rows]
-        SparseTable.__init__(
-            self, listed, self.dimension, self.labels, list(map(cell, self._weights))
-        )
-        return getattr(self, name)
-
-    def rows(self, bias: bool, values: Values, boxed: bool = False) -> tuple[Matrix, Vector]:
-        from scipy import sparse
-
-        live = self.live(values)
-        points = sparse.hstack(
-            [self._X[live], *([sparse.csr_array(np.ones((len(live), 1)))] if bias else [])], "csr"
-        )
-        signed = sparse.csr_array(sparse.diags_array(self._signs[live].astype(float)) @ points)
-        with reading_floats(self._reading):
-            return SparseFloatMatrix(signed), list(filter(None, self._weights))
-
-
-def _cells() -> Callable[[Number], Expr]:
-    """Equal numbers share a cell. They are told by their text, since a rational hashes slowly."""
-    parsed = cache(parse_cell)
-    return lambda x: parsed(str(x))
 
 
 def _mass_cells(masses: list[fmpq]) -> list[Expr]:
@@ -105,7 +55,9 @@ def table_from_arrays(
     expect(len(signs) == count, f"X has {count} rows, but y has {len(signs)} labels")
     masses = _masses(sample_weight, count)
     if wide is not None:
-        return _SparseFloatTable(wide, signs, masses), classes
+        columns, counts = wide.indices.astype(np.int64), np.diff(wide.indptr).astype(np.int64)
+        nonzeros = Nonzeros(wide.data, columns, counts, wide.shape[1])
+        return SparseFloatTable(nonzeros, signs, _mass_cells(masses), is_reading_typed()), classes
     if table.dtype == np.float64:
         floats = table.astype(np.float64, copy=False)
         return FloatTable(floats, signs, _mass_cells(masses), is_reading_typed()), classes

@@ -125,6 +125,7 @@ from .classification.guarantee import GuaranteeProof, check_guarantee
 from .classification.multiclass import MulticlassProblem, score_names
 from .classification.problem import PENALTIES, FormalProblem
 from .classification.question import Question, Setting, is_any_loss
+from .classification.softmax import SolvedSoftmax, check_softmax, is_softmax
 from .classification.table import TALL, WIDE, SparseTable, Table, within_table
 from .classification.witness import Jensen, WitnessProof, check_witness, risk_program
 from .cones.cone import Cone
@@ -206,12 +207,14 @@ from .programs.proofs import (
     Newton,
     OptimalSetProof,
     Proof,
+    Ridge,
     Split,
     Stationary,
     Unbounded,
     WithDual,
     converted,
 )
+from .programs.ridge import ridge_of
 from .programs.rules import Solved, check_solution
 from .programs.scores import error_at, objective_at, score
 from .programs.stationarity import Support, minimizers_of, supports_of

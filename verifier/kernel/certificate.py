@@ -17,10 +17,12 @@ from verifier.kernel.programs.rules import check_solution
 
 from .claims.points import require_meaning
 from .claims.statement import Posed
+from .classification.multiclass import MulticlassProblem
+from .classification.softmax import check_softmax
 from .models.model import Model
 from .models.nearby import FARTHEST, Moves, check_nearby
 from .programs.duality import Bound, check_bound
-from .programs.proofs import Duality
+from .programs.proofs import Duality, Ellipsoid
 from .refusals import Rejected, require
 
 
@@ -96,7 +98,10 @@ def check_certificate(certificate: Certificate) -> frozenset[str]:
     """The lemmas that it relies on. Raises Rejected or InputError if it is invalid."""
     match certificate:
         case SolutionCertificate(problem, stated, dual, proof):
-            found = check_solution(problem.lowered({}), proof).findings
+            if isinstance(problem, MulticlassProblem) and isinstance(proof, Ellipsoid):
+                found = check_softmax(problem, proof).findings
+            else:
+                found = check_solution(problem.lowered({}), proof).findings
             require_meaning(problem, found)
             _implies(found, stated)
             _encloses(dual, found.optimum, "dual")

@@ -23,6 +23,7 @@ from verifier.kernel import (
     ProblemProof,
     Program,
     Proof,
+    Ridge,
     Stationary,
     Unbounded,
     Values,
@@ -47,7 +48,9 @@ def solution_in_words(
 ) -> str:
     """The sheet may already have columns, such as a reference's margins."""
     found = check_solution(program, proof).findings
-    assert not isinstance(proof, Newton | Ellipsoid | Feasible | Infeasible | Duality | Curve)
+    assert not isinstance(
+        proof, Newton | Ellipsoid | Ridge | Feasible | Infeasible | Duality | Curve
+    )
     if isinstance(proof, Unbounded | Escape):
         sheet.add_margins("Margin of the ray", proof.direction)
         end = "without bound" if found.optimum is None else f"towards ${number(found.optimum)}$"
@@ -102,7 +105,7 @@ def proof_in_words(
         not is_plain(problem)
         or problem.ball
         or problem.table.roots
-        or isinstance(proof, Gap | Ellipsoid)
+        or isinstance(proof, Gap | Ellipsoid | Ridge)
         or (shapes_of(program) is None and isinstance(proof, Stationary))
     ):
         return program_in_words(problem, program, proof, caption, document)

@@ -9,12 +9,14 @@ import numpy as np
 from verifier.kernel import (
     IDENTITY,
     SEMIDEFINITE,
+    TALL,
     WIDE,
     Coordinates,
     Matrix,
     OutOfTime,
     Rejected,
     Solved,
+    SparseMatrix,
     Status,
     TooLarge,
 )
@@ -91,16 +93,20 @@ class Search(Context):
         return self.is_smooth and not self.program.posed_rows and not self.program.strict
 
     @property
-    def is_tall(self) -> bool:
-        """Whether it is a packed table, of which no more digits are asked than floats give."""
-        is_packed = isinstance(self.program.rows.parts[0], PackedMatrix)
+    def suits_floats(self) -> bool:
+        """Whether it is smooth and free, and no more digits are asked of it than floats give."""
         is_enough = self.float_digits is not None and self.float_digits <= FLOAT_DIGITS
-        return (
-            is_packed
-            and is_enough
-            and not self.program.constraints
-            and self.program.width <= _DENSE
-        )
+        return is_enough and self.is_smooth and not (self.program.constraints or self.is_piecewise)
+
+    @property
+    def is_tall(self) -> bool:
+        return isinstance(self.program.rows.parts[0], PackedMatrix) and self.program.width <= _DENSE
+
+    @property
+    def is_large_and_sparse(self) -> bool:
+        rows = self.program.rows.parts[0]
+        is_table = bool(self.program.events) and isinstance(rows, SparseMatrix)
+        return is_table and max(rows.height, rows.width) >= TALL
 
     @property
     def is_worth_newton(self) -> bool:
@@ -170,8 +176,14 @@ PLAN = (
     Strategy(
         "vectorized check",
         strategies.vectorized,
-        lambda s: s.is_tall and s.is_smooth and not s.is_piecewise,
+        lambda s: s.is_tall and s.suits_floats,
         "Floats with bounds on their rounding need no object for each row.",
+    ),
+    Strategy(
+        "vectorized check",
+        strategies.vectorized_with_ridge,
+        lambda s: s.is_large_and_sparse and s.suits_floats,
+        "A ridge gives the curvature, so that no matrix in the variables is needed.",
     ),
     Strategy(
         "active set",

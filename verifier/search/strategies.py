@@ -43,6 +43,7 @@ from .floats.scaling import Scaled
 from .floats.separation import separating_direction
 from .floats.tall import in_floats
 from .floats.vertices import vertex_proof
+from .floats.wide import ridged_in_floats
 from .interior.strategy import along_the_path
 from .linear import outweighing
 from .shapes import Start, for_each_row, shapes_of
@@ -94,6 +95,12 @@ def vectorized(search: Context) -> Solved | None:
     assert search.float_digits is not None
     search.progress("running Newton's method")
     return in_floats(search.program, search.float_digits)
+
+
+def vectorized_with_ridge(search: Context) -> Solved | None:
+    assert search.float_digits is not None
+    search.progress("running Newton's method")
+    return ridged_in_floats(search.program, search.float_digits)
 
 
 def corrected_newton(search: Context) -> Solved | None:

@@ -73,7 +73,7 @@ def proof():
             "gradient is too large",
         ),
         (lambda p: replace(p, radii=[fmpq(1, 10**14)] * 3), "gradient is too large"),
-        (lambda p: replace(p, radii=[fmpq(1)] * 3), "curvature is not shown"),
+        (lambda p: replace(p, radii=[fmpq(10**9)] * 3), "curvature is not shown"),
         (lambda p: replace(p, radii=[fmpq(0)] * 3), "radius is not positive"),
         (lambda p: replace(p, radii=p.radii[1:]), None),
         (lambda p: replace(p, point=[fmpq(2**101)] * 3), "too large for floats"),

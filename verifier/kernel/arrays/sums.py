@@ -2,11 +2,11 @@
 
 A float sum of k products is off by at most gamma(k) times the sum of their sizes, in any order and
 any rounding mode. Each true entry and each weight may be one rounding away from its float. A bound
-is itself a float sum of terms that are not negative, so `_ROOM` covers its own rounding.
+is itself a float sum of terms that are not negative, so `ROOM` covers its own rounding.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import compress
@@ -21,11 +21,14 @@ from ..programs.program import Block
 from ..programs.proofs import Ellipsoid
 from ..programs.rounded import Terms
 from ..refusals import require
-from .taylor import LARGEST, Floats, TaylorTable, gamma
+from .taylor import LARGEST, Floats, Jets, TaylorTable, gamma
 
 _STRIP, _GROUP = 2048, 32  # rows in one product, and losses in one float sum
-_ROOM = 1 + 2.0**-20
-_TINY = 2.0**-400  # exceeds all that underflow can lose, where no factor exceeds LARGEST
+ROOM = 1 + 2.0**-20
+TINY = 2.0**-400  # exceeds all that underflow can lose, where no factor exceeds LARGEST
+
+
+ROUNDING = frozenset({"rounding"})
 
 
 def strips_of(height: int, size: int = _STRIP) -> Iterator[slice]:
@@ -51,39 +54,59 @@ class RoundedRows:
             yield span, strip
 
 
-def float_terms(block: Block, rows: RoundedRows, proof: Ellipsoid) -> Terms:
+class Sums:
+    """Weighted sums over strips of rows. There may be several gradients, and several Grams."""
+
+    def __init__(self, width: int, gradients: int = 1, grams: int = 1):
+        self._values, self._value_error = list[float](), 0.0
+        self._gradients, self._gradient_error = list[Floats](), np.zeros((width, gradients))
+        self._grams = np.zeros((grams, width, width))
+
+    def add(self, strip: Floats, p: Floats, jets: Jets) -> None:
+        """The slopes have a column for each gradient, and the curvatures one for each Gram."""
+        self._values += np.add.reduceat(p * jets.values, range(0, len(p), _GROUP)).tolist()
+        self._value_error += float(p @ (jets.value_errors + gamma(_GROUP + 4) * abs(jets.values)))
+        slopes, errors, curvatures = (
+            x.reshape(len(p), -1) for x in (jets.slopes, jets.slope_errors, jets.curvatures)
+        )
+        self._gradients.append(strip.T @ (p[:, None] * slopes))
+        errors = errors + gamma(_STRIP + 4) * abs(slopes)
+        self._gradient_error += abs(strip).T @ (p[:, None] * errors)
+        for gram, squares in zip(self._grams, p * curvatures.T, strict=True):
+            # A little less than the root, and never so little that underflow may have raised it.
+            scaled = strip * (np.sqrt(squares) * (squares > TINY) / ROOM)[:, None]
+            gram += scaled.T @ scaled
+
+    def terms(self, error: Callable[[arb], Number] | None) -> Terms:
+        columns = np.reshape(self._gradients, (len(self._gradients), -1)).T.tolist()
+        gradient = map(around, map(math.fsum, columns), self._gradient_error.ravel().tolist())
+        value = around(math.fsum(self._values), self._value_error)
+        return Terms(value, list(gradient), error, ROUNDING)
+
+    def grams(self) -> list[arb_mat]:
+        return [_gram_balls(x, gamma(_STRIP + len(self._gradients) + 4)) for x in self._grams]
+
+
+def float_terms(block: Block, rows: RoundedRows, proof: Ellipsoid) -> tuple[Terms, arb_mat]:
     with np.errstate(all="ignore"):
         margins, shifts, moves = margins_of(rows, proof.point, proof.radii)
-        weights, table = _weights(block.weights), TaylorTable(block.function, margins)
-        width, drift = len(proof.point), gamma(_STRIP + 4)
-        values, value_error = list[float](), 0.0
-        gradients, gradient_error, gram = list[Floats](), np.zeros(width), np.zeros((width, width))
+        weights, table = float_weights(block.weights), TaylorTable(block.function, margins)
+        sums = Sums(len(proof.point))
         for span, strip in rows.strips():
-            jets, p = table.at(margins[span], shifts[span], moves[span]), weights[span]
-            values += np.add.reduceat(p * jets.values, range(0, len(p), _GROUP)).tolist()
-            value_error += float(p @ (jets.value_errors + gamma(_GROUP + 4) * np.abs(jets.values)))
-            gradients.append((p * jets.slopes * rows.signs[span]) @ strip)
-            gradient_error += (p * (jets.slope_errors + drift * np.abs(jets.slopes))) @ np.abs(
-                strip
-            )
-            # A little less than the root, and never so little that underflow may have raised it.
-            squares = p * jets.curvatures
-            strip *= (np.sqrt(squares) * (squares > _TINY) / _ROOM)[:, None]
-            gram += strip.T @ strip
-    columns = zip(np.transpose(gradients).tolist(), gradient_error.tolist(), strict=True)
-    return Terms(
-        _around(math.fsum(values), value_error),
-        [_around(math.fsum(column), error) for column, error in columns],
-        _gram_balls(gram, gamma(_STRIP + len(gradients) + 4)),
-        partial(_error, block.weights, margins, shifts, moves),
-        frozenset({"rounding"}),
-    )
+            jets = table.at(margins[span], shifts[span], moves[span])
+            sums.add(strip, weights[span], jets._replace(slopes=jets.slopes * rows.signs[span]))
+    error = partial(error_in_floats, block.weights, margins, shifts, moves)
+    return sums.terms(error if block.counts_errors else None), sums.grams()[0]
 
 
 def nearest_floats(numbers: Sequence[fmpq]) -> Floats:
     """Python rounds a quotient of integers correctly."""
-    require(all(abs(x) < int(LARGEST) for x in numbers), "a number is too large for floats")
-    return np.array([int(x.p) / int(x.q) for x in numbers])
+    try:
+        floats = np.array([int(x.p) / int(x.q) for x in numbers])
+    except OverflowError:
+        floats = np.array([math.inf])
+    require(abs(floats).max(initial=0) < LARGEST, "a number is too large for floats")
+    return floats
 
 
 def margins_of(
@@ -98,33 +121,35 @@ def margins_of(
         np.abs(strip, out=strip)
         require(strip.max() < LARGEST, "an entry is too large for floats")
         sizes[span] = strip @ both
-    sizes *= _ROOM
-    sizes += _TINY
+    sizes *= ROOM
+    sizes += TINY
     return margins * rows.signs, sizes[:, 0], sizes[:, 1]
 
 
-def _weights(weights: Vector) -> Floats:
+def float_weights(weights: Vector) -> Floats:
     floats = nearest_floats(list(map(rational, weights[:1] if is_uniform(weights) else weights)))
     require(floats.min() > 1 / LARGEST and floats.max() <= 1, "a weight is out of range for floats")
     return np.broadcast_to(floats, len(weights))
 
 
-def _around(x: float, error: float) -> arb:
+def around(x: float, error: float) -> arb:
     """The last rounding is that of `fsum`."""
-    return arb(x, (error + abs(x) * gamma(1)) * _ROOM + _TINY)
+    return arb(x, (error + abs(x) * gamma(1)) * ROOM + TINY)
 
 
 def _gram_balls(gram: Floats, drift: float) -> arb_mat:
     """By Cauchy and Schwarz, the diagonal bounds the sizes of the products in each entry."""
-    norms = np.sqrt(gram.diagonal() + _TINY)
-    errors = np.outer(norms, norms) * drift * _ROOM + _TINY
+    norms = np.sqrt(gram.diagonal() + TINY)
+    errors = np.outer(norms, norms) * drift * ROOM + TINY
     return arb_mat(
         len(gram), len(gram), list(map(arb, gram.ravel().tolist(), errors.ravel().tolist()))
     )
 
 
-def _error(weights: Vector, margins: Floats, shifts: Floats, moves: Floats, share: arb) -> Number:
-    doubts = (shifts + moves * (float(share.upper()) + _TINY)) * _ROOM
+def error_in_floats(
+    weights: Vector, margins: Floats, shifts: Floats, moves: Floats, share: arb
+) -> Number:
+    doubts = (shifts + moves * (float(share.upper()) + TINY)) * ROOM
 
     certain, possible = margins <= -doubts, margins <= doubts
     least = mass_of(weights, certain)

@@ -71,10 +71,12 @@ class TaylorTable:
             least_curved * (is_tabled & (shifts + moves < REACH / 2)),
         )
         for i in np.flatnonzero(~is_tabled).tolist():
-            value, slope, _ = self.jet(arb(margins[i].item(), shifts[i].item()))
+            value, slope, _ = self.jet(z := arb(margins[i].item(), shifts[i].item()))
             require(abs(value) + abs(slope) < LARGEST, "the loss is too large for floats")
             jets.values[i], jets.slopes[i] = near, rate = float(value), float(slope)
             jets.value_errors[i], jets.slope_errors[i] = _above(value - near), _above(slope - rate)
+            second = self.jet(z + arb(0, moves[i].item()))[2]
+            jets.curvatures[i] = _below(second) if 0 < second < LARGEST else 0
         return jets
 
 
@@ -108,14 +110,18 @@ def _cell(loss: Convex, middle: arb) -> list[float] | None:
         column += floats
         errors.append(_above(arb_poly(misses)(half)))
     second = slope.derivative()(wide)
-    least = max(0.0, math.nextafter(float(second.lower()), -math.inf))
-    column += [*errors, _above(slope(wide)), _above(second), least]
+    column += [*errors, _above(slope(wide)), _above(second), _below(second)]
     return column if all(abs(x) < LARGEST for x in column) else None
 
 
 def _above(x: arb) -> float:
     """Of its absolute value."""
     return math.nextafter(float(x.abs_upper()), math.inf)
+
+
+def _below(x: arb) -> float:
+    """Of a number that is not negative."""
+    return max(0.0, math.nextafter(float(x.lower()), -math.inf))
 
 
 def _series(loss: Convex, z: arb) -> list[arb] | None:

@@ -14,6 +14,7 @@ from verifier.kernel.programs.proofs import (
     Escape,
     OptimalSetProof,
     Proof,
+    Ridge,
     Split,
     Stationary,
     Unbounded,
@@ -64,6 +65,9 @@ def read_proof(value: object) -> Proof[Expr]:
             return Ellipsoid(
                 listed(parts["predictor"], read_rational), listed(parts["radii"], read_rational)
             )
+        case "ridge":
+            parts = keyed(value, "rule predictor radius")
+            return Ridge(listed(parts["predictor"], read_rational), read_rational(parts["radius"]))
         case "feasible":
             return Feasible(read_list(keyed(value, "rule predictor")["predictor"]))
         case "infeasible":
@@ -110,6 +114,8 @@ def write_proof(proof: Proof[Written]) -> Json:
             return {"rule": "newton", **box, "precision": proof.precision}
         case Ellipsoid(point, radii):
             return {"rule": "ellipsoid", "predictor": texts_of(point), "radii": texts_of(radii)}
+        case Ridge(point, radius):
+            return {"rule": "ridge", "predictor": texts_of(point), "radius": str(radius)}
         case Feasible(point):
             return {"rule": "feasible", "predictor": texts_of(point)}
         case Infeasible(multipliers):

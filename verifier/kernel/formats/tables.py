@@ -42,17 +42,26 @@ def _read_sparse(value: object) -> Table:
 
 
 def _read_packed(value: Json) -> Table:
-    from ..arrays import DecimalTable, FloatTable, signs_from  # numpy is slow to load
+    from .. import arrays  # numpy is slow to load
 
-    table = keyed(value, "labels masses " + ("decimals" if "decimals" in value else "floats typed"))
-    signs, masses = signs_from(typed(table["labels"], str)), listed(table["masses"], read_formula)
+    keys = "floats typed dimension counts columns" if "columns" in value else "floats typed"
+    table = keyed(value, "labels masses " + ("decimals" if "decimals" in value else keys))
+    signs = arrays.signs_from(typed(table["labels"], str))
     within("rows", len(signs))
+    masses = listed(table["masses"], read_formula)
     masses *= len(signs) if len(masses) == 1 else 1
+    if "columns" in table:
+        columns, counts = (
+            arrays.decoded_indices(typed(table[x], str)) for x in ("columns", "counts")
+        )
+        floats = arrays.decoded_floats(typed(table["floats"], str))
+        nonzeros = arrays.Nonzeros(floats, columns, counts, typed(table["dimension"], int))
+        return arrays.SparseFloatTable(nonzeros, signs, masses, typed(table["typed"], bool))
     if "decimals" in table:
-        packed: Table = DecimalTable.from_text(typed(table["decimals"], str), signs, masses)
+        packed: Table = arrays.DecimalTable.from_text(typed(table["decimals"], str), signs, masses)
     else:
-        floats = FloatTable.decoded(typed(table["floats"], str), len(signs))
-        packed = FloatTable(floats, signs, masses, typed(table["typed"], bool))
+        floats = arrays.decoded_floats(typed(table["floats"], str), len(signs))
+        packed = arrays.FloatTable(floats, signs, masses, typed(table["typed"], bool))
     expect(packed.dimension <= WIDE, f"a packed table has at most {WIDE:,} features")
     return packed
 

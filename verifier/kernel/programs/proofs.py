@@ -88,6 +88,14 @@ class Ellipsoid:
 
 
 @dataclass(frozen=True)
+class Ridge:
+    """The minimizer is within this Euclidean distance of the point."""
+
+    point: Sequence[fmpq]
+    radius: fmpq
+
+
+@dataclass(frozen=True)
 class Gap:
     """A feasible point and a dual one. A row with no pull listed takes minus its slope.
 
@@ -182,6 +190,7 @@ Proof: TypeAlias = (
     | Curvature
     | Newton
     | Ellipsoid
+    | Ridge
     | Gap
     | Duality[N]
     | Feasible[N]

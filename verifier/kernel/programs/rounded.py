@@ -1,29 +1,36 @@
 """What a rule may ask of a tall matrix that is also held in floats. `arrays` has the answers."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
 
 from flint import arb, arb_mat, fmpq
 
-from ..arithmetic.matrices import ScaledMatrix
+from ..arithmetic.matrices import ScaledMatrix, SparseMatrix
 from ..arithmetic.numbers import Number, Vector
 from ..functions.pieces import Pieces
 from .program import Block
-from .proofs import Ellipsoid
+from .proofs import Ellipsoid, Ridge
+
+Grams: TypeAlias = Mapping[tuple[int, int], arb_mat]
 
 
 class Terms(NamedTuple):
     """Of one block, at a point.
 
-    `curvature` holds a semidefinite matrix that is below the Hessian throughout the radii. `error`
-    encloses the block's error within a share of them.
+    `error` encloses its error within a share of the radii, and is None if it counts none.
     """
 
     value: arb
     gradient: Sequence[arb]
-    curvature: arb_mat
-    error: Callable[[arb], Number]
+    error: Callable[[arb], Number] | None
     lemmas: frozenset[str] = frozenset()
+
+
+class WideCurvature(NamedTuple):
+    """S and H of the rule `ridge`. The first ball reaches up to S, and the second down to H."""
+
+    weights: arb
+    bias: arb
 
 
 class Screen(NamedTuple):
@@ -38,11 +45,24 @@ class Screen(NamedTuple):
 
 
 class RoundedMatrix(ScaledMatrix):
-    def terms(self, block: Block, proof: Ellipsoid) -> Terms:
+    def terms(self, block: Block, proof: Ellipsoid) -> tuple[Terms, arb_mat]:
+        """The balls hold a semidefinite matrix that is below the Hessian throughout the radii."""
+        raise NotImplementedError
+
+    def softmax_terms(
+        self, classes: Sequence[int], masses: Vector, proof: Ellipsoid
+    ) -> tuple[Terms, Grams]:
+        """For each two classes, the same of the sum of mass q_k q_l x x'."""
         raise NotImplementedError
 
     def screen(
         self, block: Block, pieces: Pieces, point: Sequence[fmpq], listed: Sequence[int]
     ) -> Screen | None:
         """The `listed` rows count as near. None if floats settle too few."""
+        raise NotImplementedError
+
+
+class RoundedSparseMatrix(SparseMatrix):
+    def terms(self, block: Block, proof: Ridge, count: int) -> tuple[Terms, WideCurvature]:
+        """The ridge is on the first `count` variables."""
         raise NotImplementedError

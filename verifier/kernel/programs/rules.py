@@ -33,9 +33,11 @@ from .proofs import (
     Minorant,
     Newton,
     Proof,
+    Ridge,
     Stationary,
     Unbounded,
 )
+from .ridge import check_ridge
 from .scores import objective_at
 from .stationarity import check_stationary
 
@@ -60,6 +62,8 @@ def check_solution(program: Program, proof: Proof[Number]) -> Solved:
             found = check_newton(program, proof)
         case Ellipsoid():
             found = check_ellipsoid(program, proof)
+        case Ridge():
+            found = check_ridge(program, proof)
         case Feasible():
             found = _check_feasible(program, proof)
         case Infeasible():

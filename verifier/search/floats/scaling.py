@@ -11,7 +11,6 @@ from flint import arb, fmpq, fmpz_mat
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, eye_array
 
-from verifier.inputs.sparse_floats import SparseFloatMatrix
 from verifier.kernel import (
     ONE,
     ZERO,
@@ -30,7 +29,13 @@ from verifier.kernel import (
     time_left,
     timed,
 )
-from verifier.kernel.arrays import FloatMatrix, PackedMatrix, TypedMatrix, strips_of
+from verifier.kernel.arrays import (
+    FloatMatrix,
+    PackedMatrix,
+    SparseFloatMatrix,
+    TypedMatrix,
+    strips_of,
+)
 from verifier.search.linear import from_float
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -61,7 +66,8 @@ def near_rationals(vector: Vector) -> list[fmpq]:
 
 def to_sparse(rows: Matrix) -> csr_array:
     if isinstance(rows, SparseFloatMatrix):
-        return rows.floats
+        x = rows.nonzeros
+        return csr_array((x.floats, x.columns, x.starts), shape=(rows.height, rows.width))
     if isinstance(rows, Coordinates):
         return csr_array(eye_array(rows.height, rows.width))
     return sparse_floats(list(map(rows.entries, timed(range(rows.height)))), rows.width)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from flint import fmpq
@@ -12,6 +12,7 @@ from verifier.kernel import (
     Convex,
     Ellipsoid,
     Enclosure,
+    Findings,
     Program,
     Solved,
     check_solution,
@@ -25,8 +26,18 @@ from .risk import float_jet
 from .scaling import Floats, to_floats, to_sparse
 
 _ROWS_EACH = 300  # for each variable, below which no thinner table gives a start
-_THINNING = 8
-_RADIUS = 2.0**-20  # of each variable, as a share of the size of its column
+THINNING, STRIP = 8, 8192
+RADIUS = 2.0**-20  # of each variable, as a share of the size of its column
+
+
+class TallRisk(Protocol):
+    @property
+    def height(self) -> int: ...
+
+    def thinned(self) -> "TallRisk":
+        """With one row in THINNING, weighed up."""
+
+    def derivatives(self, point: Floats, with_hessian: bool) -> tuple[float, Floats, Floats]: ...
 
 
 class _Block(NamedTuple):
@@ -38,30 +49,68 @@ class _Block(NamedTuple):
     weights: Floats
 
     def thinned(self) -> "_Block":
-        if len(self.signs) < _THINNING * _ROWS_EACH:
+        if len(self.signs) < THINNING * _ROWS_EACH:
             return self
-        points, signs, weights = (np.ascontiguousarray(x[::_THINNING]) for x in self[1:])
-        return _Block(self.function, points, signs, weights * _THINNING)
+        points, signs, weights = (np.ascontiguousarray(x[::THINNING]) for x in self[1:])
+        return _Block(self.function, points, signs, weights * THINNING)
+
+
+class _MarginRisk(NamedTuple):
+    blocks: list[_Block]
+
+    @property
+    def height(self) -> int:
+        return len(self.blocks[0].signs)
+
+    def thinned(self) -> "_MarginRisk":
+        return _MarginRisk([block.thinned() for block in self.blocks])
+
+    def derivatives(self, point: Floats, with_hessian: bool) -> tuple[float, Floats, Floats]:
+        value, gradient, hessian = 0.0, np.zeros(len(point)), np.zeros((len(point), len(point)))
+        for function, points, signs, weights in self.blocks:
+            count = points.shape[1]
+            for span in strips_of(len(signs), STRIP):
+                rows, y, p = points[span], signs[span], weights[span]
+                f, df, ddf = float_jet(function, y * (rows @ point[:count] + point[count:].sum()))
+                slopes = p * y * df
+                value += float(p @ f)
+                gradient[:count] += slopes @ rows
+                gradient[count:] += slopes.sum()
+                if with_hessian:
+                    roots = np.sqrt(p * ddf)
+                    weighted = rows * roots[:, None]
+                    hessian[:count, :count] += weighted.T @ weighted
+                    hessian[count:, :count] += roots @ weighted
+                    hessian[count:, count:] += roots @ roots
+        return value, gradient, np.tril(hessian) + np.tril(hessian, -1).T
 
 
 def in_floats(program: Program, digits: int) -> Solved:
     """Raises OutOfBudget unless the answer has these digits, and an exact error."""
     blocks = list(_blocks(program))
-    point = _minimizer(blocks, program.width, 1e-24)
-    sample = np.abs(blocks[0].points[:: max(1, len(blocks[0].points) // 1000)])
-    sizes = np.append(sample.mean(axis=0), 1)[: program.width]
-    radii = np.ldexp(_RADIUS, -np.frexp(sizes)[1])
-    solved = check_solution(program, Ellipsoid(_rationals(point), _rationals(radii)))
-    assert solved.findings.optimum is not None
-    lower, upper = ends(solved.findings.optimum)
-    if (upper - lower) * 10**digits > 1:
-        raise OutOfBudget("floats gave too few digits")
-    if isinstance(solved.findings.worst_error, Enclosure):
-        raise OutOfBudget("floats left the sign of a margin open")
+    point = minimizer_of(_MarginRisk(blocks), program.width)
+    radii = radii_for(blocks[0].points)[: program.width]
+    solved = check_solution(program, Ellipsoid(exactly(point), exactly(radii)))
+    require_tight(solved.findings, digits)
     return solved
 
 
-def _rationals(floats: Floats) -> list[fmpq]:
+def radii_for(points: Floats) -> Floats:
+    """For each column, and then for a bias."""
+    sizes = np.abs(points[:: max(1, len(points) // 1000)]).mean(axis=0)
+    return np.ldexp(RADIUS, -np.frexp(np.append(sizes, 1))[1])
+
+
+def require_tight(found: Findings, digits: int) -> None:
+    assert found.optimum is not None
+    lower, upper = ends(found.optimum)
+    if (upper - lower) * 10**digits > 1:
+        raise OutOfBudget("floats gave too few digits")
+    if isinstance(found.worst_error, Enclosure):
+        raise OutOfBudget("floats left the sign of a margin open")
+
+
+def exactly(floats: Floats) -> list[fmpq]:
     return [fmpq(*x.as_integer_ratio()) for x in floats.tolist()]
 
 
@@ -74,13 +123,13 @@ def _blocks(program: Program) -> Iterator[_Block]:
         yield _Block(block.function, points, signs, to_floats(block.weights))
 
 
-def _minimizer(blocks: list[_Block], width: int, tolerance: float) -> Floats:
+def minimizer_of(risk: TallRisk, width: int, tolerance: float = 1e-24) -> Floats:
     """It starts from a thinner table's, and keeps a Hessian for as long as that works well."""
     point = np.zeros(width)
-    if len(blocks[0].signs) > _THINNING * _ROWS_EACH * max(1, width // 8):
-        with suppress(OutOfBudget):
-            point = _minimizer([block.thinned() for block in blocks], width, 1e-4)
-    decrement, (value, gradient, hessian) = math.inf, _derivatives(blocks, point, True)
+    if risk.height > THINNING * _ROWS_EACH * max(1, width // 8):
+        with suppress(OutOfBudget, np.linalg.LinAlgError):
+            point = minimizer_of(risk.thinned(), width, 1e-4)
+    decrement, (value, gradient, hessian) = math.inf, risk.derivatives(point, True)
     for _ in range(40):
         scales = np.sqrt(hessian.diagonal())
         step = -np.linalg.solve(hessian / np.outer(scales, scales), gradient / scales) / scales
@@ -92,7 +141,7 @@ def _minimizer(blocks: list[_Block], width: int, tolerance: float) -> Floats:
         is_stale = decrement > 1e-2 or decrement > before / 300
         for _ in range(30):
             time_left()
-            lower, slope, bend = _derivatives(blocks, point + step, is_stale)
+            lower, slope, bend = risk.derivatives(point + step, is_stale)
             if lower <= value + 1e-13 * abs(value):
                 break
             step /= 2
@@ -100,25 +149,3 @@ def _minimizer(blocks: list[_Block], width: int, tolerance: float) -> Floats:
             break
         point, value, gradient, hessian = point + step, lower, slope, bend if is_stale else hessian
     raise OutOfBudget("Newton's method did not converge")
-
-
-def _derivatives(
-    blocks: list[_Block], point: Floats, with_hessian: bool
-) -> tuple[float, Floats, Floats]:
-    value, gradient, hessian = 0.0, np.zeros(len(point)), np.zeros((len(point), len(point)))
-    for function, points, signs, weights in blocks:
-        count = points.shape[1]
-        for span in strips_of(len(signs), 8192):
-            rows, y, p = points[span], signs[span], weights[span]
-            f, df, ddf = float_jet(function, y * (rows @ point[:count] + point[count:].sum()))
-            pulls = p * y * df
-            value += float(p @ f)
-            gradient[:count] += pulls @ rows
-            gradient[count:] += pulls.sum()
-            if with_hessian:
-                roots = np.sqrt(p * ddf)
-                weighted = rows * roots[:, None]
-                hessian[:count, :count] += weighted.T @ weighted
-                hessian[count:, :count] += roots @ weighted
-                hessian[count:, count:] += roots @ roots
-    return value, gradient, np.tril(hessian) + np.tril(hessian, -1).T

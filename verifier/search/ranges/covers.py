@@ -39,7 +39,7 @@ from .subdividing import Subdivision
 
 ROOTS = 4
 _MOST_UNKNOWNS = 12  # in a minimizer over which a claim ranges
-_LONG_TURN, _SHORT_TURN = 1 / 5, 1 / 20  # of the time limit
+_LONG_TURN, _SHORT_TURN, _BRIEF_TURN = 1 / 5, 1 / 20, 1 / 60  # of the time limit
 
 
 @dataclass
@@ -125,7 +125,11 @@ def methods_for(goal: Goal, example: Point, decider: Decider, fixed: Values) -> 
     is_curved = any(shapes_of(program) is None for program in programs.values())
     has_exponential = any("exp" in x.loss.text for x in statement.guarantees.values())
     is_needed = statement.parameters and (has_functions or is_curved or has_exponential)
-    yield from (*others[:1], *([Method(analytic)] if is_needed else []), *others[1:])
+    # Coq replays the boxes of a claim without a problem, so they get a brief turn first.
+    sooner = 2 if others[1:] and others[1].may_prove and not statement.posed else 1
+    for boxes in others[1:sooner]:
+        boxes.turn = _BRIEF_TURN
+    yield from (*others[:sooner], *([Method(analytic)] if is_needed else []), *others[sooner:])
 
 
 def _algebraic_methods(

@@ -29,7 +29,7 @@ def all_balanced(when):
     ]
 
 
-def partly_balanced(mass):
+def partly_balanced(mass, condition="nu > 0"):
     """For any loss bounded below: this mass is balanced, and the rest is one point off the axis.
 
     That point carries a trace of the other label, so that a minimizer exists.
@@ -41,7 +41,7 @@ def partly_balanced(mass):
     ):
         trace = f"min({nu - noisy}, {(1 - mass) / 2})"
         sample = Distribution([*atoms(noisy), (point, -1, trace), (point, +1, 1 - mass - trace)])
-        options = {"when": f"{when}, nu > 0", "balanced": True, "direction": (0, 1, 0)}
+        options = {"when": f"{when}, {condition}", "balanced": True, "direction": (0, 1, 0)}
         witnesses.append(Witness(sample, reference, **options))
     return witnesses
 

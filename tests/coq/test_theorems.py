@@ -8,6 +8,7 @@ from tests.support.certificates import STORED, replaced, stored
 from tests.support.in_coq import (
     judged,
     needs_coq,
+    random_analytic_verdict,
     random_inequality_verdict,
     random_problem,
     random_program,
@@ -29,6 +30,13 @@ from verifier import (
 pytestmark = needs_coq
 
 NOT_COVERED = {
+    "counterexample-regret": "a regret bound",
+    "program-form": "a large quadratic form",
+    "program-minorant": "a large quadratic form",
+    "range-first-order": "its program uses log",
+    "regret-hinge": "a regret bound",
+    "regret-ramp": "a regret bound",
+    "solution-classes": "several classes",
     "program-cones": "its program uses",
     "program-curve": "its program uses",
     "program-entropy": "its program uses",
@@ -69,7 +77,13 @@ def test_each_stored_certificate(name):
 
 
 @pytest.mark.parametrize(
-    "kind", [random_regret_verdict, random_inequality_verdict, random_verdict_with_vanishing_masses]
+    "kind",
+    [
+        random_regret_verdict,
+        random_inequality_verdict,
+        random_verdict_with_vanishing_masses,
+        random_analytic_verdict,
+    ],
 )
 def test_a_valid_certificate_is_never_rejected(kind):
     verdicts = (kind(Random(seed)) for seed in (4, 10, 25, 27, 32, 55))
@@ -117,6 +131,9 @@ def test_random_certificates(kind, seed):
         Statement("phi(1) >= phi(0)", every="calibrated convex loss bounded below", phi="logistic"),
         Statement("exp(x) > 1 + x/2", "1/2 <= x <= 2"),
         Statement("exp(1) < x", "x > 3"),
+        Statement("max(exp(x), exp(-x)) >= 1"),
+        Statement("entr(p) + entr(1 - p) <= log(2)", "0 <= p <= 1"),
+        Statement("log(x*y) == log(x) + log(y)", "x > 0, y > 0"),
         Statement("huber(c, 1) == c^2", "-1 <= c <= 1"),
         Statement("huber(c, 1) >= 0"),
         Statement(
@@ -213,6 +230,7 @@ def exactly(x):
         ("guarantee-no-bias", "nu", "1/3"),
         ("range-threshold", "given", "0 < M < 1, 0 < nu < 1, 0 < beta < 1 - nu"),
         ("range-every-loss", "claim", "EG > 1"),
+        ("range-exponential", "claim", "1/(1 + exp(a)) + 1/(1 + exp(a)) == 1"),
         ("range-calibration", "every", "convex loss"),
         ("range-every-minimizer", "claim", "w <= c"),
         ("counterexample-premises", "claim", "0 <= 1"),
@@ -224,6 +242,13 @@ def test_coq_alone_rejects(name, key, false):
     ((status, reason),) = judged([forged])
     assert status != "accepted"
     assert status == "rejected" or key == "unique", reason
+
+
+@pytest.mark.parametrize("claim", ["log(1 + x) > 2*x/(2 + x)", "log(1 + x) >= 3*x/(2 + x)"])
+def test_a_derivative_shows_no_other_claim(claim):
+    forged = replaced(stored("range-mean-value"), ("statement", "claim"), claim)
+    assert not check(forged)
+    assert judged([forged])[0].status != "accepted"
 
 
 def test_a_range_that_is_widened_by_one_point():

@@ -128,7 +128,9 @@ def test_precision_rises_until_a_tiny_margin_is_settled():
 
 def test_a_spent_budget_gives_an_enclosure_and_says_so():
     solution = solved(Problem(s.BALANCED, "hinge"), budget=0)
-    assert solution.worst_error.lower < solution.worst_error.upper == 1
+    best = Problem(s.BALANCED, "hinge").solve().best_error.exact
+    assert solution.best_error.lower <= best < solution.best_error.upper
+    assert solution.worst_error.upper == 1
     assert "budget" in solution.notes[0]
 
 

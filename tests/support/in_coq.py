@@ -35,6 +35,20 @@ def judged_by_hand(source):
     return Coq().judge([Module("By_hand", "claim", "Theorem claim : True.", source)], 120)[0]
 
 
+TRUE_INEQUALITIES = [
+    *["exp({0}) >= 1 + {0}", "exp({0}) > {0}", "max(exp({0}), exp(-{0})) >= 1"],
+    *["log(1 + {0}^2) <= {0}^2", "exp({0}) + exp(-{0}) >= 2", "log(1 + exp({0})) > {0}"],
+    *["entr({0}^2) <= 1 - {0}^2", "log(2 + {0}^2) >= log(2)", "{0}*exp({0}) >= {0}"],
+    *["log(1 + {0}^2) >= {0}^2/(1 + {0}^2)", "exp({0}) > 1 + {0} or {0} == 0"],
+]
+
+
+def random_analytic_verdict(random):
+    argument = random.choice(["x", "(2*x)", "(x - 1)", "(x/3)", "(-x)", "(x + y)"])
+    given = random.choice(["", "x >= 0", "x < 2", "x == 0", "0 < x <= 1", "x != 1"])
+    return prove(Statement(random.choice(TRUE_INEQUALITIES).format(argument), given), time_limit=5)
+
+
 def random_problem(random, loss=None):
     """Small and full of ties, with a few of the options."""
     dimension = random.choice([1, 2])

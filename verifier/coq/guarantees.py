@@ -11,6 +11,7 @@ from verifier.kernel import (
     Number,
     Question,
     Setting,
+    Stationary,
     WitnessProof,
     check_witness,
     evaluate,
@@ -24,7 +25,7 @@ from .posing import in_the_margin, sample
 from .script import SETTLED
 from .solving import attained
 from .statements import guarantee_of
-from .terms import argument, number, vector
+from .terms import MARGIN, argument, number, vector
 
 
 def guarantee_ends(
@@ -63,6 +64,13 @@ def _witness(
         errs = script.have("Errs", "jensen_with_a_pair", *facts, SETTLED)
     elif isinstance(proof.proof, Jensen):
         errs = script.have("Errs", "jensen", loss.convex, space, witness, error, SETTLED)
+    elif leaf.exponentials and isinstance(proof.proof, Stationary):
+        for margin in rows.times(proof.proof.point):
+            at = {**leaf.values, MARGIN.token: margin}
+            leaf.exponentials.relate([loss.formula], at)
+        facts = [loss.convex, loss.slope, space, witness, vector(proof.proof.point)]
+        least = script.have("Least", "balanced_slopes", *facts, SETTLED)
+        errs = script.have("Errs", "one_by_point", least, witness, "false", error, SETTLED)
     else:
         assert setting.loss is not None
         problem, events = f"(least_risk {space} {loss.text} {witness})", range(len(atoms))

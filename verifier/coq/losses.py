@@ -42,7 +42,7 @@ from .terms import (
     vector,
 )
 
-_TRANSCENDENTAL = ("exp", "log", "sqrt", "norm2")
+_TRANSCENDENTAL = ("exp", "log", "sqrt", "norm2", "entr", "rel_entr")
 
 
 def is_algebraic(expr: Expr) -> bool:

@@ -17,6 +17,7 @@ from verifier.kernel import (
     RationalFunction,
     excerpt,
     expect,
+    parse,
     softplus_argument,
 )
 
@@ -24,7 +25,8 @@ MARGIN = Expr("name", (), "z", token="(z)")  # a loss's own variable, which no p
 _SUM, _PRODUCT, _PREFIX, _POWER, _CALL, _ATOM = range(6)
 _FUNCTIONS = {"abs": "Rabs", "exp": "exp", "log": "ln", "sqrt": "sqrt"}
 _FUNCTIONS |= {"huber": "huber", "phi": "phi"}
-_RELATIONS = {"==": "=", "!=": "<>"}
+_ENTROPIES = {"entr": parse("-(x*log(x))"), "rel_entr": parse("x*log(x/y)")}
+RELATIONS_IN_COQ = {"==": "=", "!=": "<>"}
 _MARKED = re.compile("«(.*?)»")
 _TOKEN = re.compile(r"[A-Za-z][A-Za-z0-9_]*(\.[A-Za-z0-9_]+)*")
 _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_']*")
@@ -132,7 +134,7 @@ def function(loss: Expr) -> str:
 
 def proposition(part: All | AnyOf | Comparison, is_inner: bool = False) -> str:
     if isinstance(part, Comparison):
-        relation = _RELATIONS.get(part.relation, part.relation)
+        relation = RELATIONS_IN_COQ.get(part.relation, part.relation)
         return f"{formula(part.left)} {relation} {formula(part.right)}"
     if len(part.parts) == 1:
         return proposition(part.parts[0], is_inner)
@@ -149,6 +151,14 @@ def substituted(expr: Expr, formulas: Mapping[str, Expr], phi: Expr | None = Non
     return (
         substituted(phi, {"z": args[0]}) if phi and expr.op == "phi" else replace(expr, args=args)
     )
+
+
+def with_logarithms(expr: Expr) -> Expr:
+    """With each entropy written out. Coq's ln 0 is 0, so its value at 0 stays right."""
+    args = tuple(map(with_logarithms, expr.args))
+    if expr.op not in _ENTROPIES:
+        return replace(expr, args=args)
+    return substituted(_ENTROPIES[expr.op], dict(zip("xy", args, strict=False)))
 
 
 def _printed(expr: Expr, least: int) -> str:
@@ -181,6 +191,8 @@ def _bare(expr: Expr) -> tuple[str, int]:
             return (folded[1:-1], _CALL) if rest else _bare(first)
         case "log" if inner := softplus_argument(expr):
             return f"ln (1 + exp {argument(inner)})", _CALL
+        case "entr" | "rel_entr":
+            return _bare(with_logarithms(expr))
         case "norm2":
             return f"sqrt ({' + '.join(f'{_printed(x, _CALL)} ^ 2' for x in expr.args)})", _CALL
         case "risk" | "error":

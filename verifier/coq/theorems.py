@@ -31,6 +31,7 @@ from verifier.kernel import (
     SolutionCertificate,
     lacks_a_loss,
     own_names,
+    softplus_argument,
 )
 from verifier.printing.matrices import with_linear_formulas
 
@@ -38,6 +39,7 @@ from .cells import cover
 from .claims import Replay, needed_of
 from .every_loss import EveryLoss
 from .every_minimizer import every_minimizer
+from .exponentials import Exponentials
 from .leaf import Leaf
 from .posing import in_the_margin
 from .script import Script
@@ -204,13 +206,25 @@ def _over_a_range(translated: Translated, proof: RangeProof, script: Script) -> 
     claim, statement = translated.text(), translated.statement
     leaf = Leaf(statement.settings, script, needs=_digits(statement))
     _introduce(translated, script)
-    if proof.space.losses:
+    if proof.space.exponentials or _has_exact_logarithms(statement, proof.cases):
+        if statement.posed or statement.every:
+            raise NotCovered("it solves a problem with exp or log of a parameter")
+        leaf.exponentials = Exponentials.begun(script)
+        _cover(translated, proof.cases, proof.space.cell(statement, {}), leaf)
+    elif proof.space.losses:
         EveryLoss(translated, proof, leaf).prove()
     elif proof.space.minimizers:
         every_minimizer(translated, proof, leaf)
     else:
         _cover(translated, proof.cases, Cell(statement.parameters), leaf)
     return claim
+
+
+def _has_exact_logarithms(statement: FormalStatement, cases: Cases) -> bool:
+    """Boxes enclose a logarithm instead, and so does the lemma `softplus`."""
+    nodes = (x for x in (*statement.range.walk(), *statement.claim.walk()) if x.names())
+    has_logs = any(x.op in ("log", "entr", "rel_entr") and not softplus_argument(x) for x in nodes)
+    return has_logs and not any(isinstance(x, Holds) and x.box for x in cases.parts())
 
 
 def _cover(translated: Translated, cases: Cases, cell: Cell, fixed: Leaf) -> None:

@@ -6,7 +6,7 @@ This is its front door. Other layers import from here, and from no file behind i
 from .answers import Evidence, Ruled, Status
 from .arithmetic.ball_matrices import in_balls
 from .arithmetic.balls import from_ball, to_ball, to_balls, working_precision
-from .arithmetic.exponentials import NeedsExponential
+from .arithmetic.exponentials import NeedsExponential, constant_bounds, exponential_powers
 from .arithmetic.matrices import (
     Coordinates,
     IntegerMatrix,

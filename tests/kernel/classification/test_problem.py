@@ -16,7 +16,7 @@ from verifier.kernel.functions.pieces import pieces_of
 def test_rows_are_signed_and_atoms_without_mass_are_left_out():
     program = lowered(problem("2 +1 1/4; 9 +1 0; a -1 3/4", bias=True, set={"a": "3"}))
     assert program.rows.rows() == [[2, 1], [-3, -1]]
-    assert (program.weights, program.events) == ([fmpq(1, 4), fmpq(3, 4)], [0, 1])
+    assert (program.weights, list(program.events)) == ([fmpq(1, 4), fmpq(3, 4)], [0, 1])
 
 
 def test_the_ridge_is_a_block_that_leaves_the_bias_alone():
@@ -24,7 +24,7 @@ def test_the_ridge_is_a_block_that_leaves_the_bias_alone():
         problem("2 5 +1 1", bias=True, ridge="r", subject_to="w1 >= 0"), {"r": fmpq(6)}
     )
     start, block = program.blocks[1]
-    assert (start, block.rows.rows(), program.events) == (2, [[1, 0, 0], [0, 1, 0]], [0])
+    assert (start, block.rows.rows(), list(program.events)) == (2, [[1, 0, 0], [0, 1, 0]], [0])
     assert pieces_of(block.function).polynomials == [[0, 0, 3]]
     assert len(lowered(problem("2 +1 1", ridge="0")).parts) == 1
 

@@ -87,7 +87,7 @@ Ltac computed C xs us facts ranges f U :=
   end.
 
 (** Proves a formula in the cell's values. *)
-Ltac settle :=
+Ltac by_the_cell :=
   lazymatch goal with
   | C : on_cell ?xs ?facts |- ?G =>
     let finish U l :=
@@ -99,6 +99,9 @@ Ltac settle :=
     | _ => finish I (@nil (R * R * R))
     end
   end.
+
+(** Exponentials.v redefines it, for formulas with exp and ln. *)
+Ltac settle := by_the_cell.
 
 (** Begins with the whole space of these values. *)
 Ltac range_over xs :=

@@ -9,6 +9,8 @@ Proof. by_cases; lra. Qed.
 Lemma min_by_abs a b : Rmin a b = (a + b - Rabs (a - b)) / 2.
 Proof. by_cases; lra. Qed.
 
+Ltac by_intervals bits := interval with (i_prec bits).
+
 (** Proves comparisons of constants. *)
 Ltac numerically bits :=
   lazymatch goal with |- ?G => let H := unfolded G in change H end;

@@ -1,6 +1,6 @@
 (** Derivatives of smooth losses, and the dual of the guarantee for them. *)
 From Coq Require Import Lra.
-From Verifier Require Import Definitions Convex Guarantees.
+From Verifier Require Import Definitions Vectors Convex Guarantees.
 
 Definition has_slope (f s : R -> R) : Prop := forall z, derivable_pt_lim f z (s z).
 
@@ -95,4 +95,40 @@ Proof.
     assert (0 <= mu * (f c + s z * (z - c))) by (apply Rmult_le_pos; lra). lra. }
   pose proof (T _ _ _ _ Left) as L. pose proof (T _ _ _ _ Tail) as K. cbv beta in *.
   specialize (Wrong z). specialize (Right z). destruct (Rle_dec z 0); lra.
+Qed.
+
+(** * Minimizers of a smooth risk *)
+
+Lemma orthogonal_by_entries D (weight : atom -> R) : forall u (row : atom -> list R),
+  (forall j, (j < length u)%nat -> mean D (fun a => weight a * entry j (row a)) = 0) ->
+  mean D (fun a => weight a * dot (row a) u) = 0.
+Proof.
+  induction u as [|x u IH]; intros row Zero.
+  - clear. unfold mean. induction D as [|a D IH]; simpl; rewrite ?IH, ?dot_nil; ring.
+  - transitivity (x * mean D (fun a => weight a * entry 0 (row a))
+                  + mean D (fun a => weight a * dot (tl (row a)) u)).
+    + clear. unfold mean. induction D as [|a D IH]; simpl; [ring|]. rewrite IH.
+      destruct (row a); unfold entry; simpl; ring.
+    + rewrite Zero, IH; [ring| |apply Nat.lt_0_succ]. intros j J%Nat.succ_lt_mono.
+      rewrite <- (Zero (S j) J). apply sum_same. intros a _. now destruct (row a), j.
+Qed.
+
+Theorem balanced_slopes {f s} : convex f -> has_slope f s -> forall b d D v,
+  each (fun a => 0 <= mass a) D /\ length v = entries b d /\
+    each (fun j => mean D (fun a => s (margin v a) * entry j (row_of a)) = 0)
+      (seq 0 (entries b d)) ->
+  minimizer (least_risk b d f D) v.
+Proof.
+  intros C S b d D v (Masses & Length & Balanced). split; [easy|]. intros u [Other _].
+  assert (Flat : forall w, length w = entries b d ->
+    mean D (fun a => s (margin v a) * dot (row_of a) w) = 0).
+  { intros w W. apply orthogonal_by_entries. intros j J. rewrite each_in in Balanced.
+    apply Balanced, in_seq. rewrite <- W. split; [apply Nat.le_0_l|easy]. }
+  enough (risk f D v + mean D (fun a => s (margin v a) * dot (row_of a) u) <=
+          risk f D u + mean D (fun a => s (margin v a) * dot (row_of a) v)) as Tangent
+    by (rewrite !Flat in Tangent by easy; simpl; lra).
+  clear - C S Masses. unfold risk, mean. induction D as [|a D IH]; cbn [sum]; [lra|].
+  destruct Masses as [M Rest%IH]. rewrite <- !margin_is_level.
+  destruct (has_pull f (margin v a) C) as [q P]. pose proof (pull_is_derivative _ _ _ _ (S _) P).
+  subst q. specialize (P (margin u a)). nra.
 Qed.

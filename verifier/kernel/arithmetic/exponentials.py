@@ -37,8 +37,7 @@ def with_exponential(cell: Cell, x: RationalFunction) -> Cell:
     u, top, bottom = cell.ring.gens()[place], x.numerator, x.denominator
     part = cell.where(u, RELATIONS[">"])
     if top.is_constant() and bottom == 1:
-        with working_precision(_CONSTANT_PRECISION):
-            lower, upper = ends(from_ball(to_ball(top.leading_coefficient()).exp()))
+        lower, upper = ends(constant_bounds(top.leading_coefficient()))
         bounds = [u - cast(fmpq, lower), cast(fmpq, upper) - u]
     else:
         side = 1 if cell.number(bottom) > 0 else -1
@@ -47,6 +46,12 @@ def with_exponential(cell: Cell, x: RationalFunction) -> Cell:
         part = part.where(polynomial, RELATIONS[">="])
     part.exponents = {**cell.exponents, place: (top, bottom)}
     return part
+
+
+def constant_bounds(x: fmpq) -> Number:
+    """What a cell knows of exp(x)."""
+    with working_precision(_CONSTANT_PRECISION):
+        return from_ball(to_ball(x).exp())
 
 
 def exponential_powers(x: RationalFunction) -> Iterator[tuple[RationalFunction, fmpq]]:

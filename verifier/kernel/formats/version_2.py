@@ -34,7 +34,7 @@ from .version_1 import Format1, read_point, read_table_problem, write_point, wri
 
 _OPTIONS = ("l1", "ball", "negative_loss", "flips", "test")
 _KEYS = {*_OPTIONS, "variables"}
-_RULES = ("gap", "newton", "feasible", "infeasible")
+_RULES = ("gap", "newton", "feasible", "infeasible", "ellipsoid", "ridge")
 _FUNCTIONS = re.compile(
     r"\b(sqrt|norm2|logsumexp|sum_largest|entr|rel_entr|quad_over_lin|risk|error)\s*\("
 )

@@ -7,7 +7,7 @@ anchors are the zeros of the cell's own facts, and of the factors of the number'
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import combinations, count
 from typing import NamedTuple
 
@@ -118,9 +118,14 @@ class Arguments:
         cell, names = self.cell, self.positive.names()
         given = [k for k, name in enumerate(cell.given) if name in names]
         yield from map(_Move, given)
-        adjoined = range(len(cell.given), cell.next_place)
-        yield from (_Move(k) for k in adjoined if self._text(k) in self.positive.text)
+        yield from (_Move(k) for k in self._varying if self._text(k) in self.positive.text)
         yield from (_Move(j, k) for j, k in combinations(given, 2))
+
+    @cached_property
+    def _varying(self) -> list[int]:
+        """The places of the roots and the exponentials that are no constants."""
+        adjoined = range(len(self.cell.given), self.cell.next_place)
+        return [k for k in adjoined if parse(self._text(k)).names()]
 
     def _text(self, place: int) -> str:
         return self.cell.text(self.cell.ring.gens()[place])
@@ -165,7 +170,7 @@ class Arguments:
         anchors = {"0", "1"} if move.partner is None else set()
         for f in polynomials:
             is_algebraic = move.place >= len(self.cell.given) or not any(
-                f.degrees()[len(self.cell.given) :]
+                f.degrees()[k] for k in self._varying
             )
             if is_algebraic and not (slope := along(f)).is_zero() and along(slope).is_zero():
                 anchors.add(str(variable - RationalFunction(f, slope, self.sample)))
@@ -185,6 +190,9 @@ class Arguments:
         if not is_strict:
             return argument
         strict = "start" if starts == {1} else "slope" if slopes == {1} else None
+        way = evaluate(argument.end, self.values) - evaluate(argument.start, self.values)
+        if strict == "slope" and any(k in str(way) for k in map(self._text, self._varying)):
+            return None  # that the two ends differ would be as hard to show as the claim
         return replace(argument, strict=strict) if strict else None
 
     def _effort(self, argument: Monotone) -> tuple[int, int]:

@@ -26,6 +26,7 @@ from verifier.kernel import (
     RationalFunction,
     Rejected,
     Space,
+    Undefined,
     Unsettled,
     Values,
     cell_for,
@@ -153,9 +154,9 @@ class AnalyticCover(SymbolicCover):
         if self.depth >= _DEEPEST or not points.places:
             return
         for argument in self._arguments(branch, number, points).promising(is_strict)[:_TRIED]:
-            if argument.strict == "slope":
-                self._part_from_the_anchor(branch, argument.start, argument.end)
-            with suppress(OutOfBudget):
+            with suppress(OutOfBudget, Undefined):
+                if argument.strict == "slope":
+                    self._part_from_the_anchor(branch, argument.start, argument.end)
                 obligations = argument.obligations()
                 trees, trusted = shown(obligations, branch.cell, {}, self.decider, self.depth + 1)
                 if not trusted or isinstance(number, LogSum):

@@ -295,7 +295,7 @@ class SymbolicCover(Cover):
                 if name not in seen and len(seen) < 30:
                     seen.add(name)
                     if other := self.decider.sample(branch.cell, [*avoided, (factor, _NONZERO)]):
-                        sample = other
+                        branch.sample = sample = other
                         avoided.append((factor, _NONZERO))
             if sample is before:
                 return sample, proof

@@ -32,8 +32,14 @@ from ..cells.smt import Decider
 from ..shapes import shapes_of
 from .boxes import bounded, bounding_box
 from .goals import Goal
+from .hinted import HintedCover
 from .losses import LossCover
-from .proposals import is_smooth_model, propose, solved_directly, solved_problems
+from .proposals import (
+    is_smooth_model,
+    propose,
+    solved_directly,
+    solved_problems,
+)
 from .refuting import refute
 from .subdividing import Subdivision
 
@@ -129,6 +135,8 @@ def methods_for(goal: Goal, example: Point, decider: Decider, fixed: Values) -> 
     sooner = 2 if others[1:] and others[1].may_prove and not statement.posed else 1
     for boxes in others[1:sooner]:
         boxes.turn = _BRIEF_TURN
+    if is_needed and any(goal.witnesses.values()):
+        analytic.appendleft(HintedCover(goal, decider))
     yield from (*others[:sooner], *([Method(analytic)] if is_needed else []), *others[sooner:])
 
 

@@ -151,15 +151,15 @@ def _guarantee(
     proof: GuaranteeProof[Number | Expr] = GuaranteeProof()
     if may_search and setting.loss and setting.bounded_below:
         proof = guarantee_proof(setting, 7)
-    if witness := _first_that_applies(goal.witnesses.get(name, ()), values):
+    if witness := first_that_applies(goal.witnesses.get(name, ()), values):
         with suppress(InputError):  # a hint that is no distribution here is simply not used
             proof = replace(proof, witness=_witness(witness, setting, values))
-    if not proof.dual and (hint := _first_that_applies(goal.duals.get(name, ()), values)):
+    if not proof.dual and (hint := first_that_applies(goal.duals.get(name, ()), values)):
         proof = replace(proof, dual=hint.dual)
     return proof
 
 
-def _first_that_applies(hints: Sequence[Hint], values: Values) -> Hint | None:
+def first_that_applies(hints: Sequence[Hint], values: Values) -> Hint | None:
     return next((hint for hint in hints if holds(hint.when, values)), None)
 
 
@@ -171,6 +171,8 @@ def _witness(hint: WitnessHint, setting: Setting, values: Values) -> WitnessProo
     near = [evaluate(x, values) for x in hint.minimizer]
     if all(isinstance(x, fmpq | Expr) for x in values.values()):
         return WitnessProof(hint.table, hint.reference, Search(program, near=near).certify().proof)
+    if near and shapes_of(program) is None:  # for a smooth loss, the hint must be the minimizer
+        return WitnessProof(hint.table, hint.reference, Stationary(near, {}, (), OptimalSetProof()))
     proof = symbolic_solution(program, values, not near, near)
     if isinstance(proof, Stationary):  # a lower end needs no trees that bound the errors
         proof = replace(

@@ -9,18 +9,18 @@ s, e, half = B - 1, formula("exp(1)"), formula("1/2")
 SLOPE = s * formula("exp(B - 1)")  # the margin -s times the loss's slope there
 
 
-def sample(noisy, clean, farthest, when):
+def sample(noisy, clean, scale, when):
     """The predictor along x2 is optimal. It gives the mass `noisy` the margin -s.
 
     `clean` has its other margins, with their masses. Each is shared between the two labels so that
-    the gradient vanishes along x1 and the bias too.
+    the gradient vanishes along x1 and the bias too. `scale` keeps the atoms in the unit ball.
     """
-    scale, share = 4 * B**2 * farthest, (2 * s + 1) / (4 * s)
     positive, negative = (1 + half - s) / B, (s + half) / B
     atoms = [((negative, s / scale), -1, noisy)]
     for margin, mass in clean:
-        atoms.append(((-negative, -margin / scale), -1, (1 - share) * mass))
-        atoms.append(((positive, margin / scale), +1, share * mass))
+        height = margin / scale if margin != 0 else 0
+        atoms.append(((-negative, -height), -1, (2 * s - 1) / (4 * s) * mass))
+        atoms.append(((positive, height), +1, (2 * s + 1) / (4 * s) * mass))
     return Witness(Distribution(atoms), (B, 0, s - half), when=when, minimizer=(0, scale, 0))
 
 
@@ -29,7 +29,7 @@ ENOUGH = 2 / (2 + SLOPE * (3 + e**2))
 saturated = sample(
     ENOUGH,
     [(0, 3 * ENOUGH * SLOPE / 2), (2, ENOUGH * SLOPE / 2 * e**2)],
-    1,
+    4 * B**2,
     f"B > 2, nu >= {ENOUGH}, {ENOUGH * (1 + 3 * SLOPE / 2)} >= 1/8",
 )
 
@@ -44,10 +44,11 @@ spread = sample(
         (2, (nu * SLOPE / 2 - (c - 1) * rest) * e**2),
         (c, rest * far),
     ],
-    1 / nu**2,
+    4 * B**2 / nu**2,
     f"B > 2, 0 < nu < {ENOUGH}, {SLOPE} >= 1, nu <= 1/6, {nu * (far - 1)} >= {3 * c}, "
     f"{nu * SLOPE} <= 1/5, {SLOPE} >= (exp(B) - 1)/3",
 )
+# The last conditions of each sample follow from the first ones. They guide the proof, as lemmas.
 narrow = partly_balanced(nu / 2, "nu > 0, B <= 2, exp(B) <= exp(2)")
 
 example = Claim(

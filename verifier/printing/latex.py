@@ -204,9 +204,11 @@ def expression(expr: Expr) -> str:
         case "power":
             base = expression(args[0])
             is_simple = args[0].op in ("name", "max", "min", "abs") or base.isdigit()
+            is_simple = is_simple or base == r"\mathrm{e}"
             return f"{{{base if is_simple else _in_brackets(base)}}}^{{{expr.value}}}"
         case "exp":  # an upright e, since a parameter may be called e
-            return rf"\mathrm{{e}}^{{{expression(args[0])}}}"
+            exponent = expression(args[0])
+            return r"\mathrm{e}" + ("" if exponent == "1" else f"^{{{exponent}}}")
         case "sqrt":
             return rf"\sqrt{{{expression(args[0])}}}"
         case "abs":

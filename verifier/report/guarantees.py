@@ -55,6 +55,15 @@ def witness_in_words(
     assert numbers is not None
     if isinstance(numbers.proof, Jensen):
         words = _balanced(sheet, witness, caption, document)
+    elif isinstance(numbers.proof, Stationary) and setting.loss and not shape_of(setting.loss):
+        sheet.add_margins("Margin", numbers.proof.point)
+        error = check_guarantee(setting, GuaranteeProof(numbers), values).findings
+        words = (
+            f"The predictor ${sheet.vector(numbers.proof.point)}$ has the margins $z_i$ of "
+            rf"{sheet.placed(caption, document)}. There $\sum_i p_i \phi'(z_i) y_i "
+            f"{'(x_i, 1)' if setting.bias else 'x_i'} = 0$, so it is a minimizer. It errs on "
+            f"${number(ends(error)[0])}$."
+        )
     else:
         assert setting.loss is not None
         program = risk_program(setting.loss, *witness.table.rows(setting.bias, values))

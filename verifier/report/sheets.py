@@ -1,7 +1,7 @@
 """A table of atoms with what a reader needs to check a minimizer: margins and dual weights."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from itertools import count
 
@@ -35,6 +35,7 @@ from verifier.printing.statements import digest
 from .layout import Document, atoms_header, inline, tabular
 
 _WORTH_A_NAME = 14  # characters of a min or max
+_LONG_SUM = 30
 
 
 @dataclass
@@ -45,7 +46,7 @@ class Sheet:
     bias: bool
     values: Values
     columns: dict[str, list[str]] = field(default_factory=dict)
-    names: dict[sympy.Expr, sympy.Expr] = field(default_factory=dict)  # for long minima and maxima
+    names: dict[sympy.Expr, sympy.Expr] = field(default_factory=dict)  # for long parts
 
     def shown(self, x: Expr | Number) -> str:
         """A number if the point gives it one, and otherwise a short formula."""
@@ -133,16 +134,27 @@ class Sheet:
 
     def _formula(self, tree: Expr) -> str:
         try:
-            form = to_sympy(tree).xreplace(self.names)
+            form = to_sympy(self._abridged(tree)).xreplace(self.names)
         except InputError:
             return latex.expression(tree)
-        taken = set(self.values) | self.table.names()
         while long := [x for x in form.atoms(sympy.Min, sympy.Max) if len(str(x)) >= _WORTH_A_NAME]:
             part = min(long, key=lambda x: (len(str(x)), str(x)))  # inner ones are named first
-            fresh = (symbol(f"q{k}") for k in count(1) if f"q{k}" not in taken)
-            self.names.setdefault(part, next(q for q in fresh if q not in self.names.values()))
+            self._name_of(part)
             form = form.xreplace(self.names)
         return _typeset(tidy(form))
+
+    def _name_of(self, part: sympy.Expr) -> sympy.Expr:
+        taken = set(self.values) | self.table.names()
+        fresh = (symbol(f"q{k}") for k in count(1) if f"q{k}" not in taken)
+        return self.names.setdefault(part, next(q for q in fresh if q not in self.names.values()))
+
+    def _abridged(self, tree: Expr) -> Expr:
+        """With a name for each long sum of exponentials that several masses share."""
+        is_long = tree.op == "sum" and len(tree.text) > _LONG_SUM and "exp" in tree.text
+        shorter = replace(tree, args=tuple(map(self._abridged, tree.args)))
+        if is_long and sum(tree.text in mass.text for mass in self.table.masses) > 1:
+            return from_sympy(self._name_of(to_sympy(shorter)))
+        return shorter
 
 
 def number(x: Number) -> str:

@@ -4,6 +4,7 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
 from flint import fmpq
 
 from verifier.kernel import (
@@ -38,8 +39,8 @@ from .context import FLOAT_FAILURES, Context
 from .exact.pivoting import MOST_STEPS
 from .exact.rays import escape_direction, unbounded_proof
 from .exact.stationary import exact_proof, feasible_point
-from .floats.guesses import start_from
-from .floats.scaling import Scaled
+from .floats.guesses import start_from, with_basic_slopes
+from .floats.scaling import Scaled, to_floats
 from .floats.separation import separating_direction
 from .floats.tall import in_floats
 from .floats.vertices import vertex_proof
@@ -86,6 +87,9 @@ def pivoting(search: Context, most_steps: int = MOST_STEPS) -> Solved:
     if (guess := search.piecewise_guess) and search.shapes:
         with suppress(*FLOAT_FAILURES):
             shapes = for_each_row(search.program, search.shapes)
+            if isinstance(search.floats.matrices[0], np.ndarray) and not search.program.constraints:
+                matrix, weights = np.vstack(search.floats.matrices), search.program.weights
+                guess = with_basic_slopes(guess, matrix, to_floats(weights), shapes)
             start = start_from(guess, search.floats.scaled, shapes)
     search.progress("pivoting exactly")
     return search.surveyed(exact_proof(search.program, start, most_steps))
@@ -222,7 +226,9 @@ def exact_newton(search: Context) -> Solved | None:
     if not shapes or search.program.constraints or any(left != right for left, right in kinks):
         return None
     search.progress("solving exactly")
-    point = [ZERO] * search.program.width
+    point, guess = [ZERO] * search.program.width, search.piecewise_guess
+    if guess and guess.is_finite:
+        point = search.floats.scaled.exact(guess.u)
     return search.surveyed(exact_newton_proof(search.program, shapes, point, _NEWTON_STEPS))
 
 

@@ -1,7 +1,7 @@
 """Searching the polyhedron of minimizers for a second point, and for the best and worst error."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -24,9 +24,10 @@ from verifier.kernel import (
 from verifier.search.linear import combination
 
 from ..linear import outweighing
-from .feasibility import solve_inequalities
+from .feasibility import Feasibility, solve_inequalities
 
 _DEEPEST = 150
+_ROWS_EACH = 20  # for each direction, past which most inequalities are only checked
 _WORK = 300_000  # the default budget is this many matrix entries, over all branches
 
 
@@ -150,6 +151,7 @@ class _Branching:
     budget: int
     record: Number | None = None
     witness: Vector | None = None
+    needed: set[int] = field(default_factory=set)  # the rows that have bounded some branch
 
     def explore(self, errs: dict[int, bool], t: Vector, depth: int) -> Branches[Number]:
         """The tree below a branch, of which t is a point."""
@@ -200,7 +202,25 @@ class _Branching:
         inequalities = _inequalities(self.polyhedron, self.moving, errs)
         rows = [[*i.rates, i.slack] for i in inequalities] + [[ZERO] * dimension + [ONE]]
         bounds = [ONE if i.strict else ZERO for i in inequalities] + [ONE]
-        point, farkas = solve_inequalities(rows, bounds, dimension + 1)
+        point, farkas = self._solved(inequalities, rows, bounds)
         if point is None:
             return Branches(empty=_net_weights(inequalities, farkas))
         return self.explore(errs, [x / point[-1] for x in point[:-1]], depth)
+
+    def _solved(
+        self, inequalities: list[_Inequality], rows: Sequence[Vector], bounds: Vector
+    ) -> Feasibility:
+        """Few of many rows matter, so a row is taken in only once some point has broken it."""
+        width, last = len(rows[0]), len(inequalities)
+        if last <= _ROWS_EACH * width:
+            return solve_inequalities(rows, bounds, width)
+        while True:
+            kept = [*(k for k, x in enumerate(inequalities) if x.row in self.needed), last]
+            own = [rows[k] for k in kept], [bounds[k] for k in kept]
+            point, farkas = solve_inequalities(*own, width)
+            if point is None:
+                return Feasibility(None, {kept[k]: x for k, x in farkas.items()})
+            misses = ((dot(row, point) - bounds[k], k) for k, row in enumerate(rows))
+            if not (broken := sorted(pair for pair in misses if pair[0] < 0)):
+                return Feasibility(point, {})
+            self.needed.update(inequalities[k].row for _, k in broken[:width])

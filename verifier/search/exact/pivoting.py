@@ -6,9 +6,21 @@ multiplier lies outside its kink is released. If there is none, the point is opt
 """
 
 from bisect import bisect_right
+from functools import cache
+from operator import mul
 from typing import NamedTuple
 
-from verifier.kernel import ZERO, Number, Vector, dot, moved, null_space, time_left
+from verifier.kernel import (
+    ZERO,
+    Number,
+    Vector,
+    dot,
+    moved,
+    null_space,
+    over_one_denominator,
+    time_left,
+    total,
+)
 from verifier.search.budget import OutOfBudget
 from verifier.search.linear import combination, independent, projected, solve_any, transposed
 from verifier.search.shapes import Objective, Start
@@ -49,7 +61,7 @@ def pivot_to_minimum(
 class _State:
     def __init__(self, objective: Objective, start: Start):
         self.objective, self.rows, self.shapes = objective, objective.rows, objective.shapes
-        self.width = objective.rows.width
+        self.width, self.row = objective.rows.width, cache(objective.rows.row)
         guessed = list(start.kinks)
         chosen = [guessed[k] for k in independent([self.rows.row(j) for j in guessed])]
         self.pinned = {j: start.kinks[j][0] for j in chosen}
@@ -65,7 +77,7 @@ class _State:
         self.stalls = 0
 
     def pinned_rows(self) -> list[Vector]:
-        return [self.rows.row(j) for j in self.pinned]
+        return list(map(self.row, self.pinned))
 
     def tied(self, start: Start) -> dict[int, tuple[int, Number]]:
         """Guessed rows that are at their kink without being pinned, since they depend on others."""
@@ -110,11 +122,18 @@ class _State:
 
     def hessian_times(self, direction: Vector) -> Vector:
         time_left()
-        terms = zip(self.shapes, self.pieces, self.rows.times(direction), strict=True)
-        return self.gradient([shape.curvatures[k] * rate for shape, k, rate in terms])
+        direction, scale = over_one_denominator(direction)
+        return [x / scale for x in self.gradient(self.bends(self.rows.times(direction)))]
+
+    def bends(self, rates: Vector) -> list[Number]:
+        """How fast each row's slope changes."""
+        terms = zip(self.shapes, self.pieces, rates, strict=True)
+        return [shape.curvatures[k] * rate for shape, k, rate in terms]
 
     def descent(self, gradient: Vector) -> Vector | None:
         """A descent direction that keeps the pins: Newton's, or one without curvature."""
+        if len(self.pinned) == self.width:  # the pinned rows are independent
+            return None
         basis = null_space(self.pinned_rows(), self.width)
         rates = [dot(gradient, direction) for direction in basis]
         if all(rate == 0 for rate in rates):
@@ -156,8 +175,10 @@ class _State:
 
     def advance(self, direction: Vector, slope: Number) -> bool:
         """Move past breakpoints while the objective falls. False if it falls forever."""
-        rates = self.rows.times(direction)
-        curvature = dot(self.hessian_times(direction), direction) if self.is_curved else ZERO
+        direction, scale = over_one_denominator(direction)  # long fractions are slow to reduce
+        rates, slope, curvature = self.rows.times(direction), slope * scale, total([])
+        if self.is_curved:
+            curvature = dot(self.objective.weights, map(mul, self.bends(rates), rates))
         stop = None
         for step, j, k in sorted(self.crossings(rates), key=lambda crossing: crossing[0]):
             if slope + curvature * step >= 0:

@@ -42,6 +42,34 @@ def start_from(guess: Guess, scaled: Scaled, shapes: list[Shape]) -> Start | Non
     return Start(scaled.exact(guess.u, 1e-9), kinks)
 
 
+def with_basic_slopes(guess: Guess, matrix: Floats, weights: Floats, shapes: list[Shape]) -> Guess:
+    """The rows at their kinks keep the sum of their slopes, but few stay inside their kinks.
+
+    This is a simplex crossover. Without it, each of very many tied rows would cost exact pivots.
+    """
+    tied, ranges = list[int](), list[list[float]]()
+    for shape, members in _by_shape(shapes):
+        for k, at in enumerate(map(to_float, shape.breaks)):
+            near = members[np.abs(guess.levels[members] - at) <= _AT_A_KINK * (1 + abs(at))]
+            tied += near.tolist()
+            ranges += [list(map(to_float, shape.kink(k)))] * len(near)
+    if len(tied) <= 2 * matrix.shape[1] or not guess.is_finite:
+        return guess
+    columns, slopes = matrix[tied].T * weights[tied] / weights[tied].max(), guess.slopes.copy()
+    sums = columns @ np.clip(slopes[tied], *np.transpose(ranges))
+    options = {"presolve": False, "time_limit": time_left()}
+    basic = linprog(
+        np.zeros(len(tied)),
+        A_eq=columns,
+        b_eq=sums,
+        bounds=ranges,
+        method="highs-ds",
+        options=options,
+    )
+    slopes[tied] = basic.x if basic.success else slopes[tied]
+    return guess._replace(slopes=slopes)
+
+
 def _by_shape(shapes: list[Shape]) -> list[tuple[Shape, NDArray[np.int_]]]:
     groups: dict[int, list[int]] = {}
     for j, shape in enumerate(shapes):

@@ -176,7 +176,10 @@ def newton(
             gradient, hessian = risk.derivatives(u, rounding)
             if not (np.isfinite(hessian).all() and np.isfinite(gradient).all()):
                 break
-            step = -np.linalg.lstsq(hessian, gradient, rcond=None)[0]
+            # A ridge on a tiny feature curves far more than the loss does.
+            scales = np.sqrt(np.maximum(hessian.diagonal(), 1))
+            balanced = hessian / np.outer(scales, scales)
+            step = -np.linalg.lstsq(balanced, gradient / scales, rcond=None)[0] / scales
             if np.abs(step).max() <= tolerance * (1 + np.abs(u).max()):
                 return u + step, True
             for _ in range(60):

@@ -69,7 +69,7 @@ class _Conditions:
     def __init__(self, program: Program, proof: Stationary[Number]):
         self.v = [sympy.Dummy(real=True) for _ in proof.point]
         self.known = dict(zip(self.v, proof.point, strict=True))  # the exact solver's values
-        self.equations, self.forces, self.risk = (
+        self.equations, self.duals, self.risk = (
             list[sympy.Expr](),
             list[sympy.Expr](),
             sympy.Integer(0),
@@ -84,11 +84,11 @@ class _Conditions:
             if i in pieces:
                 self._add_term(_symbolic(program.weights[i]), pieces[i], z, levels[i], pull)
             elif levels[i] == (bound := program.bounds[i]):
-                self.forces.append(self._held(z - _symbolic(bound), pull))
+                self.duals.append(self._held(z - _symbolic(bound), pull))
             else:
-                self.forces.append(sympy.Integer(0))
+                self.duals.append(sympy.Integer(0))
         for column in zip(*rows, strict=True):
-            self.equations.append(sum(f * a for f, a in zip(self.forces, column, strict=True)))
+            self.equations.append(sum(f * a for f, a in zip(self.duals, column, strict=True)))
         self.program = program
 
     def solved(self, bias: bool) -> ClosedForm:
@@ -101,7 +101,7 @@ class _Conditions:
             )
         free = {unknown: _symbolic(x) for unknown, x in self.known.items()}
         values = {u: x.xreplace(free) for u, x in zip(unknowns, next(iter(solutions)), strict=True)}
-        weights = [self.forces[i].xreplace(values) for i in self.program.events]
+        weights = [self.duals[i].xreplace(values) for i in self.program.events]
         optimum = self.risk.xreplace(values) * (-1 if self.program.is_negated else 1)
         return _closed_form(
             optimum, [values[x] for x in self.v[: self.program.visible]], weights, bias
@@ -117,9 +117,9 @@ class _Conditions:
             value_at(derivative(pieces.polynomials[k]), level) == -pull for k in (left, right)
         }
         if left != right and slopes != {True}:
-            self.forces.append(weight * self._held(z - _symbolic(pieces.breaks[left]), pull))
+            self.duals.append(weight * self._held(z - _symbolic(pieces.breaks[left]), pull))
         else:
-            self.forces.append(
+            self.duals.append(
                 -weight * sum(k * c * z ** (k - 1) for k, c in enumerate(polynomial) if k)
             )
 

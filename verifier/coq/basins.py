@@ -6,17 +6,18 @@ A certificate has only a point near the minimizer. Coq gets a dual point made fr
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from flint import arb, arb_mat, fmpq
+from flint import arb, ctx, fmpq
 
 from verifier.kernel import (
     ZERO,
     Jet,
+    Newton,
     Program,
     ends,
     from_ball,
     jet_of,
+    newton_step,
     rational,
-    time_left,
     to_ball,
     total,
     working_precision,
@@ -91,18 +92,13 @@ def _bends(program: Program, point: Sequence[fmpq]) -> dict[int, arb]:
 
 
 def _polished(program: Program, start: Sequence[fmpq]) -> list[arb]:
-    jets, point = _jets(program), arb_mat([[x] for x in start])
-    rows = arb_mat([list(map(to_ball, program.rows.row(i))) for i in jets])
+    point = list(map(arb, start))
     for _ in range(_NEWTON_STEPS):
-        time_left()
-        terms = zip(jets, (rows * point).entries(), strict=True)
-        slopes = [[to_ball(program.weights[i]) * x for x in jets[i](z)[1:]] for i, z in terms]
-        curved = arb_mat(
-            [[c * x for x in row] for (_, c), row in zip(slopes, rows.tolist(), strict=True)]
-        )
-        gradient = rows.transpose() * arb_mat([[slope] for slope, _ in slopes])
-        point = (point - (rows.transpose() * curved).solve(gradient, algorithm="approx")).mid()
-    return point.entries()
+        here = Newton([x.mid().fmpq() for x in point], [ZERO] * program.width, ctx.prec)
+        point = [
+            (x + d).mid() for x, d in zip(point, newton_step(program, here).moves, strict=True)
+        ]
+    return point
 
 
 def _dual_at(

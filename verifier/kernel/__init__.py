@@ -41,7 +41,7 @@ from .arithmetic.numbers import (
 from .arithmetic.radicals import LogSum, NeedsRoot, as_constant
 from .arithmetic.semidefinite import Indefinite, Symmetric, is_semidefinite, squares_of
 from .arithmetic.signs import ANY_SIGN, Cell, Polynomial, RationalFunction, unused
-from .arithmetic.sparse import RIGHT, Row, SparseSystem, TooLong, equation
+from .arithmetic.sparse import RIGHT, Row, SparseSystem, TooLong, equation, leading_columns
 from .certificate import (
     BoundCertificate,
     Certificate,
@@ -158,9 +158,13 @@ from .functions.pieces import (
     Coefficients,
     NoExactForm,
     Pieces,
+    combined_pieces,
+    constant_pieces,
     derivative,
     exact_pieces,
+    greater_pieces,
     inside,
+    pieces_difference,
     pieces_of,
     polynomial_product,
     polynomial_sum,

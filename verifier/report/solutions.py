@@ -140,11 +140,11 @@ def _identity(program: Program, proof: Stationary[Number], sheet: Sheet) -> str:
         for i, mu in active.items()
     ]
     supports = supports_of(program, proof)[0]
-    forces = [
+    gradients = [
         ZERO if i < program.blocks[0][1].rows.height or i in program.bounds else -s.pull
         for i, s in enumerate(supports)
     ]
-    right = sheet.vector(program.rows.combine(forces)) if len(program.blocks) > 1 else "0"
+    right = sheet.vector(program.rows.combine(gradients)) if len(program.blocks) > 1 else "0"
     notes = [
         *(
             [

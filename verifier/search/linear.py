@@ -6,7 +6,17 @@ from fractions import Fraction
 
 from flint import fmpq, fmpq_mat
 
-from verifier.kernel import ONE, ZERO, Vector, dot, moved, null_space, rational, timed
+from verifier.kernel import (
+    ONE,
+    ZERO,
+    Vector,
+    dot,
+    leading_columns,
+    moved,
+    null_space,
+    rational,
+    timed,
+)
 
 
 def solve_any(matrix: Sequence[Vector], right: Vector, width: int) -> Vector | None:
@@ -52,10 +62,7 @@ def combination(weights: Vector, vectors: Sequence[Vector], width: int) -> Vecto
 
 def independent(vectors: Sequence[Vector]) -> list[int]:
     """The positions of the earliest rational vectors that span them all."""
-    if not vectors:
-        return []
-    echelon, rank = fmpq_mat(list(map(rationals, vectors))).transpose().rref()
-    return [next(j for j in range(len(vectors)) if echelon[i, j]) for i in range(rank)]
+    return leading_columns(fmpq_mat(list(map(rationals, vectors))).transpose()) if vectors else []
 
 
 def projected(point: Vector, rows: Sequence[Vector], targets: Vector) -> Vector:

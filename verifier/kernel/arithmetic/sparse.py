@@ -142,7 +142,7 @@ class SparseSystem:
         residues = nmod_mat(
             [[_residue(row.get(j)) for j in unknowns] for row in timed(rows)], _PRIME
         )
-        columns, kept = _leading(residues), _leading(residues.transpose())
+        columns, kept = leading_columns(residues), leading_columns(residues.transpose())
         return {unknowns[j]: rows[k] for j, k in zip(columns, kept, strict=True)}
 
 
@@ -156,10 +156,10 @@ def _residue(x: fmpq | None) -> int:
 
 def independent_columns(matrix: fmpz_mat) -> list[int]:
     """As many as a prime shows to be independent, which is nearly always the rank."""
-    return _leading(nmod_mat(matrix, _PRIME))
+    return leading_columns(nmod_mat(matrix, _PRIME))
 
 
-def _leading(matrix: nmod_mat) -> list[int]:
+def leading_columns(matrix: nmod_mat | fmpq_mat) -> list[int]:
     """The earliest columns that span them all."""
     (echelon, rank), columns = matrix.rref(), [-1]
     for i in range(rank):

@@ -249,8 +249,8 @@ class AnyLoss:
         yield from (
             partial(satisfies, self._risk(self.point) - self._risk(v), ">") for v in self._rivals()
         )
-        forces = [p * g for p, g in zip(self.weights, self.slopes[1:], strict=False)]
-        for j, x in enumerate(self.rows.combine(forces)):
+        duals = [p * g for p, g in zip(self.weights, self.slopes[1:], strict=False)]
+        for j, x in enumerate(self.rows.combine(duals)):
             yield partial(
                 satisfies, x + (self.ridge * self.point[j] if j < self.dimension else 0), "!="
             )

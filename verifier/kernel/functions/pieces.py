@@ -72,19 +72,25 @@ def pieces_of(loss: Convex) -> Pieces:
             return Pieces([], [_trimmed([intercept, slope])])
         case Sum(terms):
             scaled = (
-                _combine(polynomial_product, _constant(c), pieces_of(term)) for c, term in terms
+                combined_pieces(polynomial_product, constant_pieces(c), pieces_of(term))
+                for c, term in terms
             )
-            return reduce(lambda a, b: _combine(polynomial_sum, a, b), scaled)
+            return reduce(lambda a, b: combined_pieces(polynomial_sum, a, b), scaled)
         case Max(terms):
-            return reduce(_greater, map(pieces_of, terms))
+            return reduce(greater_pieces, map(pieces_of, terms))
         case Power(inner, exponent):
             return reduce(
-                lambda a, b: _combine(polynomial_product, a, b), [pieces_of(inner)] * exponent
+                lambda a, b: combined_pieces(polynomial_product, a, b),
+                [pieces_of(inner)] * exponent,
             )
         case Huber(inner, knee):
             u = pieces_of(inner)
-            clipped = _combine(polynomial_sum, _greater(u, _constant(knee)), _constant(-knee))
-            return _difference(*(_combine(polynomial_product, x, x) for x in (u, clipped)))
+            clipped = combined_pieces(
+                polynomial_sum, greater_pieces(u, constant_pieces(knee)), constant_pieces(-knee)
+            )
+            return pieces_difference(
+                *(combined_pieces(polynomial_product, x, x) for x in (u, clipped))
+            )
     raise NoExactForm
 
 
@@ -95,7 +101,7 @@ def exact_pieces(loss: Convex) -> Pieces | None:
         return None
 
 
-def _constant(value: Number) -> Pieces:
+def constant_pieces(value: Number) -> Pieces:
     return Pieces([], [_trimmed([value])])
 
 
@@ -128,16 +134,16 @@ def _near(pieces: Pieces, z: Number) -> Coefficients:
     return pieces.polynomials[bisect_left(pieces.breaks, z)]
 
 
-def _combine(operation: _Operation, a: Pieces, b: Pieces) -> Pieces:
+def combined_pieces(operation: _Operation, a: Pieces, b: Pieces) -> Pieces:
     return _piecewise(a.breaks + b.breaks, lambda z: operation(_near(a, z), _near(b, z)))
 
 
-def _difference(a: Pieces, b: Pieces) -> Pieces:
-    return _combine(lambda p, q: polynomial_sum(p, q, -ONE), a, b)
+def pieces_difference(a: Pieces, b: Pieces) -> Pieces:
+    return combined_pieces(lambda p, q: polynomial_sum(p, q, -ONE), a, b)
 
 
-def _greater(a: Pieces, b: Pieces) -> Pieces:
-    gap = _difference(a, b)
+def greater_pieces(a: Pieces, b: Pieces) -> Pieces:
+    gap = pieces_difference(a, b)
     crossings = [root for polynomial in gap.polynomials for root in roots_of(polynomial)]
 
     def winner(z: Number) -> Coefficients:

@@ -31,12 +31,12 @@ class ActiveSet:
         self.curved: list[int] = []  # rows whose function is strictly convex where they can be
         self.columns: list[Form] = []  # what each unknown multiplier adds to the gradient
         self.readers: list[Callable[[Mapping[int, arb]], None]] = []
-        forces = [self._known_forces(term) for term in self.slacks.terms]
+        duals = [self._known_duals(term) for term in self.slacks.terms]
         # Multipliers are sure to exist if the point is strictly inside each curved cone.
         if all(c.cone.is_inside(c.slacks) for c in conditions if c.cone.is_curved):
             for condition in timed(conditions):
                 self._add_condition(condition)
-            multipliers = enclose(self._stationarity(forces), {}) if self.readers else {}
+            multipliers = enclose(self._stationarity(duals), {}) if self.readers else {}
             for read in self.readers:
                 read(multipliers)
 
@@ -67,7 +67,7 @@ class ActiveSet:
         self.columns.append(column)
         return len(self.columns) - 1
 
-    def _known_forces(self, term: Term) -> list[arb]:
+    def _known_duals(self, term: Term) -> list[arb]:
         """The pulls of its rows, weighted and summed, but for those that are left unknown."""
         pulls = []
         for k, level in enumerate(timed(term.levels)):
@@ -112,9 +112,9 @@ class ActiveSet:
         if condition.cone.is_inside_dual([found.get(j, arb.nan()) for j in js]):
             self.levels |= {i: self.program.bounds[i] for i in condition.rows}
 
-    def _stationarity(self, forces: list[list[arb]]) -> list[Equation]:
+    def _stationarity(self, duals: list[list[arb]]) -> list[Equation]:
         forms: list[dict[int, arb]] = [{} for _ in range(self.program.width)]
         for unknown, column in enumerate(timed(self.columns)):
             for j, c in column.items():
                 forms[j][unknown] = c
-        return [Equation(x, -sum((f[j] for f in forces), arb(0))) for j, x in enumerate(forms) if x]
+        return [Equation(x, -sum((f[j] for f in duals), arb(0))) for j, x in enumerate(forms) if x]

@@ -50,11 +50,11 @@ class Term:
 
     def residual(self) -> tuple[Vector, list[arb]]:
         """The weighted rows, summed exactly for the listed pulls and in balls for the others."""
-        forces: list[Number] = [ZERO] * len(self.pulls)
+        exact: list[Number] = [ZERO] * len(self.pulls)
         others = list(self.pulls)
         for k, pull in self.listed.items():
-            forces[k], others[k] = self.block.weights[k] * pull, arb(0)
-        return self.block.rows.combine(forces), self.balls.gradient(others)
+            exact[k], others[k] = self.block.weights[k] * pull, arb(0)
+        return self.block.rows.combine(exact), self.balls.gradient(others)
 
     def limits(self, k: int, gap: arb) -> Limits:
         """On row k's level, where its slack is at most the gap."""

@@ -57,7 +57,7 @@ def check_stationary(program: Program, proof: Stationary[Number]) -> Findings:
 def minimizers_of(program: Program, proof: Stationary[Number]) -> tuple[Polyhedron, Number]:
     """A polyhedron with all the minimizers, and the optimum, once the dual has closed the gap."""
     supports, scaled_levels = supports_of(program, proof)
-    forces = [p * support.pull for p, support in zip(program.weights, supports, strict=True)]
+    duals = [p * support.pull for p, support in zip(program.weights, supports, strict=True)]
     optimum = long_dot(list(program.bounds.values()), proof.multipliers)
     for start, block in program.blocks:
         own = supports[start : start + block.rows.height]
@@ -65,9 +65,9 @@ def minimizers_of(program: Program, proof: Stationary[Number]) -> tuple[Polyhedr
     rows = program.rows
     if program.hessian:
         rows = Stack([*rows.parts, program.hessian], program.width)
-        forces += (-x for x in proof.point)
+        duals += (-x for x in proof.point)
         optimum -= quadratic_value(program.hessian, proof.point)
-    require(all(x == 0 for x in rows.combine(forces)), "the pulls do not balance")
+    require(all(x == 0 for x in rows.combine(duals)), "the pulls do not balance")
     bounds = [support.interval for support in supports]
     return Polyhedron(program, bounds, proof.point, scaled_levels), optimum
 

@@ -69,14 +69,14 @@ def balance(risk: BallProgram, v: Vector, face: Face) -> tuple[dict[int, fmpq], 
     gradient = list(map(midpoint, risk.gradient(v, face.kinks)))
     shares = lsq_linear(matrix, list(map(float, gradient)), (lower, upper)).x
     active = (shares > 1e-9) | (upper < np.inf)
-    forces = [from_float(x) for x in np.where(active, shares, 0).tolist()]
+    duals = [from_float(x) for x in np.where(active, shares, 0).tolist()]
     for _ in range(ctx.prec // 30):  # iterative refinement, with exact residuals
-        residual = rationals(moved(gradient, combination(forces, rows, len(v)), -1))
+        residual = rationals(moved(gradient, combination(duals, rows, len(v)), -1))
         size = max(map(abs, residual)) or fmpq(1)
         fix = np.linalg.lstsq(matrix * active, [float(r / size) for r in residual], rcond=None)[0]
-        forces = [
+        duals = [
             midpoint(arb(f + size * from_float(x)))
-            for f, x in zip(forces, (fix * active).tolist(), strict=True)
+            for f, x in zip(duals, (fix * active).tolist(), strict=True)
         ]
-    found = dict(zip(face.held, forces, strict=True))
+    found = dict(zip(face.held, duals, strict=True))
     return {i: found[i] for i in face.kinks}, [found.get(i, ZERO) for i in program.bounds]

@@ -49,22 +49,20 @@ def stationary_proof(
         )
     )
     for i, shape in enumerate(timed(for_each_row(program, shapes))):
-        force = from_float(float(working.forces[i]), _ROUNDING) if i in working.forces else ZERO
+        dual = from_float(float(working.duals[i]), _ROUNDING) if i in working.duals else ZERO
         if i in spare:
             fixed[i] = spare[i]
         elif i in targets:
-            system.add_unknown(i, equation(program.rows, i, targets[i]), force)
+            system.add_unknown(i, equation(program.rows, i, targets[i]), dual)
         elif i not in program.bounds:
             piece = sum(
                 sides.get((i, rational(z)), 1 if levels[i] > to_float(z) else -1) > 0
                 for z in shape.breaks
             )
-            system.add_piece(i, shape, piece, force)
+            system.add_piece(i, shape, piece, dual)
     solved = system.solved(most_bits)
-    forces = {i: spare[i] if i in spare else solved[unknown_of[i]] for i in targets}
-    pulls = {
-        i: force / program.weights[i] for i, force in forces.items() if i not in program.bounds
-    }
+    duals = {i: spare[i] if i in spare else solved[unknown_of[i]] for i in targets}
+    pulls = {i: dual / program.weights[i] for i, dual in duals.items() if i not in program.bounds}
     for (i, level), side in sides.items():  # a row that ends on a kink keeps the slope of its side
         if (
             side > 0
@@ -74,7 +72,7 @@ def stationary_proof(
             and abs(levels[i] - to_float(level)) < 1e-3
         ):
             pulls[i] = fixed[i] / program.weights[i]
-    return Stationary(solved[:width], pulls, [forces.get(i, ZERO) for i in program.bounds])
+    return Stationary(solved[:width], pulls, [duals.get(i, ZERO) for i in program.bounds])
 
 
 def exact_newton_proof(
@@ -104,7 +102,7 @@ def exact_newton_proof(
 
 
 class _Stationarity:
-    """The unknowns are the variables, and then the force of each row that is held or curved."""
+    """The unknowns are the variables, and then the dual of each row that is held or curved."""
 
     def __init__(self, program: Program, point: Sequence[fmpq]):
         self.program, self.defaults = program, list(point)
@@ -112,18 +110,18 @@ class _Stationarity:
         self.balance: list[Row] = [{} for _ in range(program.width)]
         self.fixed = [ZERO] * program.rows.height
 
-    def add_unknown(self, i: int, row: Row, force: fmpq) -> None:
+    def add_unknown(self, i: int, row: Row, dual: fmpq) -> None:
         self.equations.append(row)
         for j, x in self.program.rows.entries(i).items():
             self.balance[j][len(self.defaults)] = rational(x)
         self.unknown_of[i] = len(self.defaults)
-        self.defaults.append(force)
+        self.defaults.append(dual)
 
-    def add_piece(self, i: int, shape: Shape, piece: int, force: fmpq) -> None:
+    def add_piece(self, i: int, shape: Shape, piece: int, dual: fmpq) -> None:
         slope, curvature = (rational(self.program.weights[i] * x[piece]) for x in shape[1:3])
         if curvature:
             row = equation(self.program.rows, i, -slope / curvature)
-            self.add_unknown(i, row | {len(self.defaults): 1 / curvature}, force)
+            self.add_unknown(i, row | {len(self.defaults): 1 / curvature}, dual)
         else:
             self.fixed[i] = -slope
 
@@ -150,15 +148,15 @@ def _require_short(refined: Refinement, held: list[int], most_bits: float) -> No
 
 
 def _spare_rows(refined: Refinement, held: list[int]) -> dict[int, fmpq]:
-    """Where far more rows are held than can be independent, the others keep their float forces."""
+    """Where far more rows are held than can be independent, the others keep their float duals."""
     working, width = refined.working, refined.program.width
     if len(held) <= 2 * width or refined.program.auxiliary:
         return {}
-    stops, forces = working.stops, refined.stop_forces()
+    stops, duals = working.stops, refined.stop_duals()
     room = dict(
         zip(
             stops.rows[working.held].tolist(),
-            np.minimum(forces - stops.least, stops.most - forces)[working.held],
+            np.minimum(duals - stops.least, stops.most - duals)[working.held],
             strict=True,
         )
     )
@@ -169,6 +167,6 @@ def _spare_rows(refined: Refinement, held: list[int]) -> dict[int, fmpq]:
     basic = set(scipy.linalg.qr(weighted, mode="r", pivoting=True)[1][:width].tolist())
     weights, spare = refined.program.weights, {}
     for i in (i for k, i in enumerate(held) if k not in basic):
-        pull = float(working.forces[i]) / to_float(weights[i])
+        pull = float(working.duals[i]) / to_float(weights[i])
         spare[i] = rational(weights[i]) * fmpq(round(pull * 2**40), 2**40)
     return spare

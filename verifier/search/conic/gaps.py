@@ -44,7 +44,7 @@ from ..shapes import may_have_kinks
 from .refining import Refinement
 
 _ROWS_FOR_EACH_VARIABLE = 30  # that confine the minimizers; more would only cost time
-_ADJUSTABLE = 1e-12  # the curvature or the room from which a force can take up a residual
+_ADJUSTABLE = 1e-12  # the curvature or the room from which a dual variable can take up a residual
 _WORK_ON_CUTS = 500_000  # rows, over all of them
 _LARGE = 400_000  # entries
 _MOST_FLAT_ENTRIES = 2_000_000
@@ -128,7 +128,7 @@ def _proof(refined: Refinement, precision: int) -> Gap:
     rows = working.stops.rows
     at_kinks = np.flatnonzero((working.sides == 0) | (np.abs(refined.offsets) < float(margin)))
     pulls = {i: _pull(refined, i) for i in rows[at_kinks].tolist() if i not in program.bounds}
-    multipliers = {i: _rounded(refined.forces[i]) for i in program.bounds}
+    multipliers = {i: _rounded(refined.duals[i]) for i in program.bounds}
     for i in rows[working.stops.least == 0].tolist():
         if i in multipliers:
             multipliers[i] = max(ZERO, multipliers[i])
@@ -159,7 +159,7 @@ def _rounded(x: arb) -> fmpq:
 def _pull(refined: Refinement, i: int) -> fmpq:
     """Within the slopes on its two sides, and exact on a straight piece."""
     start = max(k for k in refined.functions if k <= i)
-    pull = _rounded(refined.forces[i] / refined.functions[start][1][i - start])
+    pull = _rounded(refined.duals[i] / refined.functions[start][1][i - start])
     if (pieces := refined.pieces[start]) is None:
         return pull
     level = midpoint(refined.levels[i])
@@ -230,23 +230,23 @@ def _flat_directions(program: Program) -> list[list[fmpq]]:
 
 
 def _balanced(refined: Refinement, proof: Gap, variables: set[int]) -> Gap:
-    """With forces that cancel exactly in these variables' columns."""
+    """With dual variables that cancel exactly in these variables' columns."""
     program, weights = refined.program, refined.program.weights
-    forces = dict(zip(program.bounds, proof.multipliers, strict=True))
+    duals = dict(zip(program.bounds, proof.multipliers, strict=True))
     columns: dict[int, Row] = {j: {} for j in variables}
     for i in timed(range(program.rows.height)):
         entries = program.rows.entries(i)
         for j in variables.intersection(entries):
             columns[j][i] = rational(entries[j])
-            if i not in forces:
-                forces[i] = rational(weights[i]) * proof.pulls.get(i, _pull(refined, i))
+            if i not in duals:
+                duals[i] = rational(weights[i]) * proof.pulls.get(i, _pull(refined, i))
     adjustable, equations = _adjustable(refined), []
     for column in columns.values():
-        fixed = sum((x * forces[i] for i, x in column.items() if i not in adjustable), ZERO)
+        fixed = sum((x * duals[i] for i, x in column.items() if i not in adjustable), ZERO)
         equations.append({i: x for i, x in column.items() if i in adjustable} | {RIGHT: -fixed})
-    defaults = [forces.get(i, ZERO) for i in range(program.rows.height)]
+    defaults = [duals.get(i, ZERO) for i in range(program.rows.height)]
     solved = SparseSystem(equations, len(defaults)).solve(defaults)
-    pulls = {i: solved[i] / rational(weights[i]) for i in forces if i not in program.bounds}
+    pulls = {i: solved[i] / rational(weights[i]) for i in duals if i not in program.bounds}
     return replace(
         proof, pulls={**proof.pulls, **pulls}, multipliers=[solved[i] for i in program.bounds]
     )
@@ -255,8 +255,8 @@ def _balanced(refined: Refinement, proof: Gap, variables: set[int]) -> Gap:
 def _adjustable(refined: Refinement) -> set[int]:
     working = refined.working
     rows, _, least, most = working.stops
-    forces = refined.stop_forces()
-    has_room = (working.sides == 0) & (np.minimum(forces - least, most - forces) > _ADJUSTABLE)
+    duals = refined.stop_duals()
+    has_room = (working.sides == 0) & (np.minimum(duals - least, most - duals) > _ADJUSTABLE)
     pressing = (rows for rows, b in working.boundaries.items() if b.unknowns[0] > _ADJUSTABLE)
     curved = np.flatnonzero(refined.curvatures > _ADJUSTABLE)
     return {*rows[has_room].tolist(), *curved.tolist(), *working.apexes, *chain(*pressing)}

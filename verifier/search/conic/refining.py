@@ -26,7 +26,7 @@ _NOISE = 1e-6  # of a step
 
 
 class Refinement:
-    """`forces` has, for each row, its weight times its pull, or its multiplier."""
+    """`duals` has, for each row, its weight times its pull, or its multiplier."""
 
     def __init__(self, floats: FloatProgram, guess: Guess, margin: fmpq):
         self.program, self.scaled, self.margin = floats.program, floats.scaled, margin
@@ -74,22 +74,22 @@ class Refinement:
         self._residual()
 
     def _residual(self) -> list[arb]:
-        """The balance of the forces, and then each equation of the working set."""
+        """The balance of the dual variables, and then each equation of the working set."""
         point, working = self.balls, self.working
         self.levels = [z.mid() for matrix in self.matrices for z in matrix.times(point)]
-        self.forces, self.curvatures = [arb(0)] * len(self.levels), np.zeros(len(self.levels))
+        self.duals, self.curvatures = [arb(0)] * len(self.levels), np.zeros(len(self.levels))
         self._evaluate_blocks()
         self.targets = working.targets(self.margin)
         equations = [self.levels[i] - target for i, target in self.targets.items()]
         for i in self.targets:
-            self.forces[i], self.curvatures[i] = working.forces[i], 0
+            self.duals[i], self.curvatures[i] = working.duals[i], 0
         self.locals = []
         for rows, boundary in timed(working.boundaries.items()):
             self.locals.append(local := boundary.local(self._slacks(rows), arb(self.margin)))
-            self.forces[rows.start : rows.stop] = local.values[: len(rows)]
+            self.duals[rows.start : rows.stop] = local.values[: len(rows)]
             equations += local.values[len(rows) :]
         placed = zip(self.program.rows.starts, self.matrices, strict=True)
-        sums = [matrix.combine(self.forces[k : k + matrix.exact.height]) for k, matrix in placed]
+        sums = [matrix.combine(self.duals[k : k + matrix.exact.height]) for k, matrix in placed]
         balance = reduce(lambda a, b: list(map(add, a, b)), sums)
         return [*self.scaled.scaled_balls(balance), *equations]
 
@@ -113,7 +113,7 @@ class Refinement:
         for start, (jet, weights) in self.functions.items():
             for i, weight in enumerate(timed(weights), start):
                 _, slope, second = jet(levels[i])
-                self.forces[i] = -weight * slope.mid()
+                self.duals[i] = -weight * slope.mid()
                 self.curvatures[i] = float(weight * second) if second.is_finite() else 0
 
     @cached_property
@@ -157,38 +157,38 @@ class Refinement:
         rates = np.zeros(len(self.levels))
         rates[list(self.targets)] = step[width : width + len(self.targets)]
         offset_rates = float(size) * self.penalized.levels(moves)[working.stops.rows]
-        force_rates = float(size) * rates[working.stops.rows]
+        dual_rates = float(size) * rates[working.stops.rows]
         length = float(size) * np.abs(step).max()
         share, first = (
-            self._first_stop(offset_rates, force_rates) if length > _SMALL_STEP else (1, None)
+            self._first_stop(offset_rates, dual_rates) if length > _SMALL_STEP else (1, None)
         )
         scale = (size * share).mid()
         correction = self.scaled.unscaled_balls([scale * x for x in moves.tolist()])
         self.balls, self._unmoved = list(map(arb.mid, map(add, self.balls, correction))), []
         for i in self.targets:
-            working.forces[i] = (working.forces[i] + scale * next(changes)).mid()
+            working.duals[i] = (working.duals[i] + scale * next(changes)).mid()
         for boundary in working.boundaries.values():
             boundary.unknowns = [(x + scale * next(changes)).mid() for x in boundary.unknowns]
         self.offsets = self.offsets + share * offset_rates
         if first is not None:
-            self._switch(first, 1 if force_rates[first] < 0 else -1)
+            self._switch(first, 1 if dual_rates[first] < 0 else -1)
             return True
         return self._switch_passed_stops(max(_NOISE * length, 1e-300))
 
-    def stop_forces(self) -> Floats:
-        forces = self.working.forces
-        return np.array([float(forces.get(i, 0)) for i in self.working.stops.rows.tolist()])
+    def stop_duals(self) -> Floats:
+        duals = self.working.duals
+        return np.array([float(duals.get(i, 0)) for i in self.working.stops.rows.tolist()])
 
-    def _first_stop(self, offset_rates: Floats, force_rates: Floats) -> tuple[float, int | None]:
-        """The share of the step at which a row reaches a stop, or a force the end of its range."""
-        (_, _, least, most), sides, forces = (
+    def _first_stop(self, offset_rates: Floats, dual_rates: Floats) -> tuple[float, int | None]:
+        """The share of the step at which a row reaches a kink, or a dual the end of its range."""
+        (_, _, least, most), sides, duals = (
             self.working.stops,
             self.working.sides,
-            self.stop_forces(),
+            self.stop_duals(),
         )
-        room = np.where(force_rates < 0, forces - least, most - forces)
+        room = np.where(dual_rates < 0, duals - least, most - duals)
         room = np.maximum(np.where(sides == 0, room, sides * self.offsets), 0)
-        speeds = np.where(sides == 0, np.abs(force_rates), -sides * offset_rates)
+        speeds = np.where(sides == 0, np.abs(dual_rates), -sides * offset_rates)
         shares = np.where(speeds - room > _NOISE * _SMALL_STEP, room / speeds, 1)
         first = int(shares.argmin()) if len(shares) else None
         return (1.0, None) if first is None or shares[first] >= 1 else (float(shares[first]), first)
@@ -200,19 +200,19 @@ class Refinement:
             self.working.release(k, side_if_released)
 
     def _switch_passed_stops(self, noise: float) -> bool:
-        (_, _, least, most), sides, forces = (
+        (_, _, least, most), sides, duals = (
             self.working.stops,
             self.working.sides,
-            self.stop_forces(),
+            self.stop_duals(),
         )
-        slack = max(noise, 1e6 * float(self.margin)) + 1e-15 * np.abs(forces)
-        outside = (sides == 0) & ((forces < least - slack) | (forces > most + slack))
+        slack = max(noise, 1e6 * float(self.margin)) + 1e-15 * np.abs(duals)
+        outside = (sides == 0) & ((duals < least - slack) | (duals > most + slack))
         spare = np.where(
             np.isinf(most), float(self.margin) / 2 * self.working.spares_inequalities, 0
         )
         passed = np.flatnonzero(outside | ((sides != 0) & (sides * self.offsets < spare - noise)))
         for k in passed.tolist():
-            self._switch(k, 1 if forces[k] < least[k] else -1)
+            self._switch(k, 1 if duals[k] < least[k] else -1)
         return self._switch_cones(noise) or bool(len(passed))
 
     def _switch_cones(self, noise: float) -> bool:

@@ -1,4 +1,4 @@
-"""The working set: the kinks and constraints that hold a float solution, and with what force."""
+"""The working set: the kinks and constraints that hold a float solution, and their duals."""
 
 import math
 from typing import NamedTuple
@@ -23,7 +23,7 @@ _NEAR_A_KINK = fmpq(1, 10**4)
 class Breakpoints(NamedTuple):
     """One entry for each kink of each row, and for each linear constraint.
 
-    A row that is held at its stop's level takes a force between `least` and `most`. That is its
+    A row that is held at its stop's level has a dual between `least` and `most`. That is its
     weight times its pull, or its multiplier.
     """
 
@@ -45,17 +45,17 @@ class WorkingSet:
     def __init__(self, program: Program, guess: Guess):
         self.program, self.stops = program, _stops(program, guess)
         rows, levels, least, most = self.stops
-        forces = -guess.slopes * to_floats(program.weights)
+        duals = -guess.slopes * to_floats(program.weights)
         self.stop_levels = to_floats(levels)
         offsets = guess.levels[rows] - self.stop_levels
-        room = np.minimum(forces[rows] - least, most - forces[rows])
-        # The weights of many rows are small, and so are their forces.
+        room = np.minimum(duals[rows] - least, most - duals[rows])
+        # The weights of many rows are small, and so are their dual variables.
         room = np.where(np.isfinite(most), np.maximum(room, room / (most - least)), room)
         is_held = (room > np.abs(offsets)) | (np.isinf(most) & (offsets < 0))
         self.sides = np.where(is_held, 0, np.where(offsets > 0, 1, -1))
         self._hold_one_stop_a_row(np.abs(offsets))
-        clipped = np.clip(forces[rows], least, most)
-        self.forces = {int(rows[k]): arb(clipped[k]) for k in self.held}
+        clipped = np.clip(duals[rows], least, most)
+        self.duals = {int(rows[k]): arb(clipped[k]) for k in self.held}
         self.boundaries: dict[range, Boundary] = {}
         self.inactive: dict[range, Cone] = {}
         self.apexes: dict[int, int] = {}
@@ -65,7 +65,7 @@ class WorkingSet:
             slacks = guess.levels[span] - to_floats(part.bounds)
             for run in timed(part.runs) if part.cone.is_curved else ():
                 numbers = range(start + run.start, start + run.stop)
-                self._add_cone(part.cone, numbers, slacks[run], forces[span][run])
+                self._add_cone(part.cone, numbers, slacks[run], duals[span][run])
 
     @property
     def held(self) -> list[int]:
@@ -81,12 +81,12 @@ class WorkingSet:
 
     def hold(self, k: int) -> None:
         limit = self.stops.least[k] if self.sides[k] > 0 else self.stops.most[k]
-        if (row := int(self.stops.rows[k])) not in self.forces:
-            self.sides[k], self.forces[row] = 0, arb(limit)
+        if (row := int(self.stops.rows[k])) not in self.duals:
+            self.sides[k], self.duals[row] = 0, arb(limit)
 
     def release(self, k: int, side: int) -> None:
         self.sides[k] = side
-        del self.forces[int(self.stops.rows[k])]
+        del self.duals[int(self.stops.rows[k])]
 
     def _hold_one_stop_a_row(self, distances: Floats) -> None:
         nearest = {self.stops.rows[k]: k for k in sorted(self.held, key=lambda k: -distances[k])}
@@ -100,7 +100,7 @@ class WorkingSet:
             self.inactive[rows] = cone
         elif geometry.dual_depth(dual) > np.abs(slacks).max():
             self.apexes |= zip(rows, geometry.centre(len(rows)), strict=True)
-            self.forces |= zip(rows, map(arb, dual.tolist()), strict=True)
+            self.duals |= zip(rows, map(arb, dual.tolist()), strict=True)
         else:
             self.boundaries[rows] = geometry.boundary(slacks, dual)
 

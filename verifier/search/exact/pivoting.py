@@ -151,10 +151,10 @@ class _State:
     def balanced(self, slopes: list[Number], gradient: Vector) -> list[Number]:
         """The slopes, with those of the pinned rows chosen to cancel the gradient."""
         columns = transposed(self.pinned_rows(), self.width)
-        forces = solve_any(columns, [-g for g in gradient], len(self.pinned))
-        assert forces is not None
-        for j, force in zip(self.pinned, forces, strict=True):
-            slopes[j] = force / self.objective.weights[j]
+        duals = solve_any(columns, [-g for g in gradient], len(self.pinned))
+        assert duals is not None
+        for j, dual in zip(self.pinned, duals, strict=True):
+            slopes[j] = dual / self.objective.weights[j]
         return slopes
 
     def excesses(self, slopes: Vector) -> dict[int, Number]:

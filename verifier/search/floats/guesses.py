@@ -77,10 +77,10 @@ def _by_shape(shapes: list[Shape]) -> list[tuple[Shape, NDArray[np.int_]]]:
     return [(shapes[members[0]], np.array(members)) for members in groups.values()]
 
 
-def kink_forces(
-    matrix: Floats, kinks: Floats, jumps: Floats, force: Floats
+def kink_shares(
+    matrix: Floats, kinks: Floats, jumps: Floats, gradient: Floats
 ) -> tuple[Floats, Floats] | None:
-    """Minimize force . u + sum_j jumps[j] max(0, matrix[j] . u - kinks[j]), through the dual.
+    """Minimize gradient . u + sum_j jumps[j] max(0, matrix[j] . u - kinks[j]), through the dual.
 
     Returns u, and the share of each jump that acts there. The dual has one row for each coordinate,
     which HiGHS solves far sooner than the primal.
@@ -89,7 +89,12 @@ def kink_forces(
     bounds = np.column_stack([np.zeros(len(jumps)), jumps / size])
     options = {"presolve": False, "time_limit": time_left()}
     result = linprog(
-        kinks, A_eq=matrix.T, b_eq=-force / size, bounds=bounds, method="highs-ds", options=options
+        kinks,
+        A_eq=matrix.T,
+        b_eq=-gradient / size,
+        bounds=bounds,
+        method="highs-ds",
+        options=options,
     )
     return (result.eqlin.marginals, result.x / bounds[:, 1]) if result.success else None
 
@@ -99,7 +104,7 @@ def start_for_violations(program: Objective) -> Start | None:
     count = len(program.shapes)
     scaled = Scaled(program.rows)
     bounds = np.array([to_float(shape.breaks[0]) for shape in program.shapes])
-    solved = kink_forces(scaled.matrix, bounds, np.ones(count), -scaled.matrix.sum(axis=0))
+    solved = kink_shares(scaled.matrix, bounds, np.ones(count), -scaled.matrix.sum(axis=0))
     if solved is None:
         return None
     u, shares = solved

@@ -88,18 +88,18 @@ def interior_guess(floats: FloatProgram) -> Guess | None:
         time_left()
         levels = matrix.levels(u)
         slopes, curvatures = split.rest(levels)
-        forces = slopes + np.bincount(rows, jumps * state[0], height)
+        duals = slopes + np.bincount(rows, jumps * state[0], height)
         gap, softness = _mean_gap(state), state[2] / state[1] + state[3] / state[0]
-        imbalance = np.abs(matrix.combine(forces)).max() / (np.abs(forces).sum() or 1)
+        imbalance = np.abs(matrix.combine(duals)).max() / (np.abs(duals).sum() or 1)
         if not np.isfinite(gap + imbalance):
             break
         if best is None or gap + imbalance < best[0]:
-            best = gap + imbalance, Guess(u, levels, forces / _weights(floats))
+            best = gap + imbalance, Guess(u, levels, duals / _weights(floats))
         if gap < 1e-12 and (imbalance < 1e-13 or gap + imbalance > best[0]):
             break
         solve = matrix.solver(curvatures + np.bincount(rows, jumps / softness, height))
 
-        direction = partial(_direction, matrix, solve, split.kinks, state, forces, levels)
+        direction = partial(_direction, matrix, solve, split.kinks, state, duals, levels)
         step, change = direction(np.zeros((2, len(rows))))
         if len(rows):
             centring = gap * (_mean_gap(state + _longest(state, change) * change) / gap) ** 3
@@ -116,16 +116,14 @@ def _direction(
     solve: Solver,
     kinks: _Kinks,
     state: Floats,
-    forces: Floats,
+    duals: Floats,
     levels: Floats,
     targets: Floats,
 ) -> tuple[Floats, Floats]:
     """Newton's step towards these values of above (1 - s) and below s."""
     (rows, stops, jumps), softness = kinks, state[2] / state[1] + state[3] / state[0]
     offsets = levels[rows] - stops - targets[0] / state[1] + targets[1] / state[0]
-    step = solve(
-        -matrix.combine(forces + np.bincount(rows, jumps * offsets / softness, len(forces)))
-    )
+    step = solve(-matrix.combine(duals + np.bincount(rows, jumps * offsets / softness, len(duals))))
     share = (matrix.levels(step)[rows] + offsets) / softness
     above = (targets[0] + state[2] * share) / state[1] - state[2]
     below = (targets[1] - state[3] * share) / state[0] - state[3]

@@ -206,6 +206,6 @@ def _run(
     elif name in _OBJECTIVES:
         primal, dual = (raw["info"][key] for key in _OBJECTIVES[name])
         gap = float(primal - dual)
-    forces = np.concatenate(list(map(_slopes, posed.constraints, program.parts)))
-    guess = Guess(u, floats.levels(u), forces / to_floats(program.weights))
+    duals = np.concatenate(list(map(_slopes, posed.constraints, program.parts)))
+    guess = Guess(u, floats.levels(u), duals / to_floats(program.weights))
     return floats.run_at(u, SolverRun(name, problem.status, float(problem.value), gap)), guess

@@ -121,9 +121,9 @@ class Penalized:
             float
         )
 
-    def combine(self, forces: Floats) -> Floats:
-        return self.rows.T @ forces[self.others] + np.bincount(
-            self.variables, forces[self.own] * self.sizes, self.width
+    def combine(self, duals: Floats) -> Floats:
+        return self.rows.T @ duals[self.others] + np.bincount(
+            self.variables, duals[self.own] * self.sizes, self.width
         )
 
     def levels(self, u: Floats) -> Floats:

@@ -12,7 +12,7 @@ from verifier.kernel.arrays import PackedMatrix
 from verifier.search.linear import solve_any, transposed
 from verifier.search.shapes import Shape
 
-from .guesses import Guess, kink_forces
+from .guesses import Guess, kink_shares
 from .risk import FloatProgram, float_jet, newton
 from .scaling import Floats, to_float, to_floats
 
@@ -71,8 +71,8 @@ def _vertex(floats: FloatProgram, shapes: Sequence[Shape], u: Floats) -> Guess:
     while True:
         working[nearest[:size]] = True
         rows, shares = kinks.rows[working], (passed & ~working).astype(float)
-        force, jumps = (weights * slopes(shares)) @ matrix, weights[rows] * kinks.jumps[working]
-        solved = kink_forces(matrix[rows], kinks.levels[working], jumps, force)
+        gradient, jumps = (weights * slopes(shares)) @ matrix, weights[rows] * kinks.jumps[working]
+        solved = kink_shares(matrix[rows], kinks.levels[working], jumps, gradient)
         if solved is None and size >= len(offsets):
             return Guess(u, matrix @ u, slopes(passed.astype(float)))
         if solved is None:
@@ -88,15 +88,15 @@ def _vertex(floats: FloatProgram, shapes: Sequence[Shape], u: Floats) -> Guess:
             working |= crossed
 
 
-def _force(block: Block, slopes: Vector, pieces: NDArray[np.intp]) -> Vector:
+def _gradient(block: Block, slopes: Vector, pieces: NDArray[np.intp]) -> Vector:
     """The block's gradient, if each row has the slope of its piece."""
     if not isinstance(block.rows, PackedMatrix):
         pairs = zip(block.weights, pieces.tolist(), strict=True)
         return block.rows.combine([p * slopes[k] for p, k in pairs])
-    force: Vector = [ZERO] * block.rows.width
+    gradient: Vector = [ZERO] * block.rows.width
     for k, slope in (pair for pair in enumerate(slopes) if pair[1] != 0):
-        force = moved(force, block.rows.subtotal(block.weights, pieces == k), slope)
-    return force
+        gradient = moved(gradient, block.rows.subtotal(block.weights, pieces == k), slope)
+    return gradient
 
 
 def vertex_proof(
@@ -105,7 +105,7 @@ def vertex_proof(
     """The proof that a float vertex suggests, from two small solves and one pass over the rows."""
     if any(shape.is_curved for shape in shapes):
         return None
-    pinned, forces = dict[int, Number](), list[Callable[[], Vector]]()
+    pinned, gradients = dict[int, Number](), list[Callable[[], Vector]]()
     for (start, block), shape in zip(program.blocks, shapes, strict=True):
         slopes, guessed = to_floats(shape.slopes), guess.slopes[start : start + block.rows.height]
         distances = np.abs(guessed[:, None] - slopes)
@@ -113,12 +113,12 @@ def vertex_proof(
         for i in np.flatnonzero(distances.min(axis=1) > 1e-9).tolist() if shape.breaks else []:
             k = np.clip(np.searchsorted(slopes, guessed[i]) - 1, 0, len(shape.breaks) - 1)
             pinned[start + i], pieces[i] = shape.breaks[k], len(slopes)
-        forces.append(partial(_force, block, [*shape.slopes, ZERO], pieces))
+        gradients.append(partial(_gradient, block, [*shape.slopes, ZERO], pieces))
     if len(pinned) != program.width:
         return None
     rows, width = list(map(program.rows.row, pinned)), program.width
     point = solve_any(rows, list(pinned.values()), width)
-    whole = list(map(total, zip(*(force() for force in forces), strict=True)))
+    whole = list(map(total, zip(*(gradient() for gradient in gradients), strict=True)))
     pulls = solve_any(transposed(rows, width), whole, width)
     if point is None or pulls is None:
         return None

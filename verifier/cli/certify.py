@@ -1,6 +1,7 @@
 """verifier certify"""
 
 import math
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, cast
 
@@ -11,6 +12,7 @@ from verifier.api.program import Program
 from verifier.api.quantity import Quantity, UndecidedError, quantity
 from verifier.api.solution import Solution
 from verifier.kernel import Json, Status, WithDual
+from verifier.printing.numbers import exact as exact_text
 
 from . import options as o
 from .output import SUCCESS, UNDECIDED, computing, print_json, print_rows, say
@@ -60,6 +62,7 @@ def certify(
                 "multipliers": _json(multipliers),
                 "direction": _json(_direction(solution)),
                 "conflict": conflict,
+                **{name: exact_text(x) for name, x in _sides(solution).items()},
                 "notes": notes,
                 "input": description,
             }
@@ -77,6 +80,12 @@ def certify(
         for note in notes:
             say(f"\n{note}")
     return UNDECIDED if solution.status == Status.UNDECIDED else SUCCESS
+
+
+def _sides(solution: Solution) -> dict[str, Fraction]:
+    """Where only one side of the optimum is known."""
+    sides = {"at_least": solution.at_least, "at_most": solution.at_most}
+    return {name: x for name, x in sides.items() if x is not None}
 
 
 def _conflict(solution: Solution) -> tuple[list[object] | None, list[str]]:

@@ -102,6 +102,8 @@ def _wide_features(X: ArrayLike) -> "csr_array | None":
     from scipy import sparse  # scipy is slow to load
 
     within_table(shape[0], shape[1], getattr(X, "nnz", None))
+    if isinstance(X, np.ndarray):  # scipy takes neither half floats nor another byte order
+        X = X.astype(np.float64 if kind.kind == "f" else kind.newbyteorder("="), copy=False)
     exact = sparse.csr_array(X, copy=True)
     exact.sum_duplicates()
     exact.eliminate_zeros()

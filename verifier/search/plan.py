@@ -180,7 +180,7 @@ PLAN = (
         "Floats with bounds on their rounding need no object for each row.",
     ),
     Strategy(
-        "vectorized check",
+        "vectorized check with a ridge",
         strategies.vectorized_with_ridge,
         lambda s: s.is_large_and_sparse and s.suits_floats,
         "A ridge gives the curvature, so that no matrix in the variables is needed.",

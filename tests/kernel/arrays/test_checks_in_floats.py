@@ -1,6 +1,7 @@
 """The checks in floats hold what balls give, and each of their bounds rejects."""
 
 import json
+from base64 import b64encode
 from dataclasses import replace
 from fractions import Fraction
 
@@ -13,6 +14,7 @@ from tests.support.tall import assert_terms_hold, lowered, outcome, seeded_probl
 from verifier import Distribution, Problem
 from verifier.kernel import Ellipsoid, Enclosure, Stationary, check_solution, working_precision
 from verifier.kernel.arrays import meant_matrix, taylor
+from verifier.kernel.formats.tables import read_atoms
 from verifier.kernel.functions.jets import jet_of
 from verifier.search.floats.tall import in_floats
 
@@ -155,6 +157,9 @@ def test_merged_rows_give_the_findings_of_all_rows(seed):
     [
         ("floats", "floats", "AAAA", "do not fill a row"),
         ("floats", "floats", "*", "do not fill a row"),
+        ("floats", "labels", "\ud800" * 10_000, "neither"),
+        ("floats", "floats", b64encode(np.full(10_000, 2.0**62).tobytes()).decode(), "or more"),
+        ("decimals", "decimals", "\ud800\n" * 9999 + "1", "no decimal numeral"),
         ("floats", "labels", "", "do not fill a row"),
         ("floats", "masses", ["1/2", "1/2"], "a label and a mass"),
         ("floats", "masses", ["1/2"], "masses sum"),
@@ -165,13 +170,17 @@ def test_merged_rows_give_the_findings_of_all_rows(seed):
         ("decimals", "decimals", "1e999\n" * 9999 + "1", "no finite float"),
         ("decimals", "decimals", "1\n" * 9999 + "1,2", "differ in their features"),
     ],
-    ids=lambda x: str(x)[:12],
+    ids=lambda x: ascii(x)[:12],
 )
 def test_a_damaged_packed_table(name, key, value, message):
     certificate = json.loads((PACKED / f"{name}.json").read_text())
     assert "rounding" in check(certificate)
     with refused(message):
         check(replaced(certificate, ("statement", "problem", "atoms", key), value))
+
+
+def test_a_packed_table_of_one_row():
+    assert read_atoms({"labels": "+", "masses": ["1"], "decimals": "1.5"}).floats == 1.5
 
 
 def test_the_rule_also_runs_in_balls():

@@ -12,7 +12,7 @@ import verifier
 from tests.support.certificates import FIXTURES, check, refused, replaced
 from tests.support.tall import checked_in_floats, outcome, seeded_wide_problem
 from verifier import Distribution, Problem
-from verifier.kernel import Ridge, check_solution, working_precision
+from verifier.kernel import Ellipsoid, Ridge, check_solution, working_precision
 from verifier.kernel.programs import ridge
 
 
@@ -86,12 +86,25 @@ def test_a_problem_that_the_rule_does_not_take(options, entry, message):
         check_solution(program, Ridge([fmpq(0)] * 1101, fmpq(1)))
 
 
+@pytest.mark.parametrize("kind", ["f2", ">f8", ">i4"])
+def test_a_wide_array_of_any_type(kind):
+    table = Distribution.from_arrays(np.eye(2, 1100).astype(kind), [0, 1])
+    assert Problem(table, "hinge", ridge=2, bias=False).solve().optimum == "7/8"
+
+
+def test_a_matrix_in_so_many_variables_is_refused():
+    table = Distribution.from_arrays(sparse.eye_array(2, 20_000, format="csr"), [1, -1])
+    program = Problem(table, "logistic", bias=False)._formal().lowered({})
+    with refused("dense unknowns"):
+        check_solution(program, Ellipsoid([fmpq(0)] * 20_000, [fmpq(1)] * 20_000))
+
+
 @pytest.fixture(scope="module")
 def saved():
     X = sparse.random_array((30, 10_000), density=0.001, rng=0, format="csr")
     table = Distribution.from_arrays(X, np.arange(30) % 3 == 0)
     solution = Problem(table, "logistic", ridge="1/10").solve()
-    assert solution.attempts == (("vectorized check", "certified"),)
+    assert solution.attempts == (("vectorized check with a ridge", "certified"),)
     return table, solution.certificate
 
 

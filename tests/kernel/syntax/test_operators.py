@@ -14,7 +14,7 @@ from verifier.printing import latex
 
 NAMES = [name for name in FUNCTIONS if name != "phi"]
 CALLS = {"huber": "huber(x, 1)", "sum_largest": "sum_largest(2, x, y, 1)"}
-IN_COQ = {"max", "min", "abs", "exp", "log", "huber", "sqrt", "norm2"}
+IN_COQ = {"max", "min", "abs", "exp", "log", "huber", "entr", "rel_entr", "sqrt", "norm2"}
 TINY = fmpq(1, 10**100)
 
 

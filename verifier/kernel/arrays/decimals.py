@@ -34,7 +34,9 @@ class DecimalTable(DenseTable):
 
     @staticmethod
     def from_text(text: str, signs: ArrayLike, masses: Sequence[Expr]) -> "DecimalTable":
-        is_plain = not text.encode().translate(None, _IN_NUMERALS) and has_short_exponents(text)
+        is_plain = not text.encode(errors="replace").translate(
+            None, _IN_NUMERALS
+        ) and has_short_exponents(text)
         expect(is_plain, "a packed feature is no decimal numeral")
         lines = text.split("\n")
         commas = set(map(str.count, lines, repeat(",")))
@@ -60,7 +62,7 @@ def _nearest_floats(lines: list[str], columns: Sequence[int]) -> Floats:
     names, floats, start = [f"f{j}" for j in columns], np.empty((len(lines), len(columns))), 0
     try:
         for batch in csv.open_csv(
-            pyarrow.py_buffer("\n".join(lines).encode()),
+            pyarrow.py_buffer("\n".join([*lines, ""]).encode()),
             csv.ReadOptions(use_threads=False, autogenerate_column_names=True),
             csv.ParseOptions(quote_char=False),
             csv.ConvertOptions(

@@ -120,6 +120,7 @@ class FloatTable(DenseTable):
 
     def __init__(self, floats: Floats, signs: ArrayLike, masses: Sequence[Expr], is_typed: bool):
         super().__init__(floats, signs, masses)
+        expect(max(floats.max(), -floats.min()) < 2**53, "a packed float is 2^53 or more")
         self.is_typed = is_typed
 
     def features(self) -> list[Expr]:
@@ -160,5 +161,5 @@ def decoded_indices(text: str) -> NDArray[np.int64]:
 
 
 def signs_from(labels: str) -> NDArray[np.int8]:
-    codes = np.frombuffer(labels.encode(), np.uint8)
+    codes = np.frombuffer(labels.encode(errors="replace"), np.uint8)
     return (codes == ord("+")).astype(np.int8) - (codes == ord("-"))

@@ -17,7 +17,7 @@ from ..arithmetic.ball_matrices import in_balls
 from ..arithmetic.balls import to_balls, working_precision
 from ..arithmetic.matrices import Matrix
 from ..arithmetic.numbers import ZERO, Vector, rational
-from ..limits import timed
+from ..limits import timed, within
 from ..programs.ellipsoid import (
     PRECISION,
     enclosed,
@@ -59,7 +59,7 @@ def check_softmax(problem: MulticlassProblem, proof: Ellipsoid) -> SolvedSoftmax
     classes = problem.classes
     if rows.height < table.size:
         classes = [classes[i] for i in table.live(values)]
-    width = rows.width * count
+    within("dense unknowns", width := rows.width * count)
     require(len(proof.point) == len(proof.radii) == width, f"expected {width} numbers")
     require(all(x > 0 for x in proof.radii), "a radius is not positive")
     c = rational(evaluate(problem.penalties["ridge"], values)) if problem.penalties else ZERO

@@ -15,7 +15,7 @@ from ..answers import Status
 from ..arithmetic.balls import from_ball, to_ball, working_precision
 from ..arithmetic.matrices import Matrix
 from ..arithmetic.numbers import ZERO, Number, Vector, between, ends, total
-from ..limits import timed
+from ..limits import timed, within
 from ..refusals import Rejected, require
 from .ball_blocks import BallBlock
 from .findings import Findings
@@ -30,6 +30,7 @@ _STRIP = 1000  # rows in one product
 def check_ellipsoid(program: Program, proof: Ellipsoid) -> Findings:
     blocks = smooth_blocks(program)
     program.require_point(proof.point, proof.radii)
+    within("dense unknowns", program.width)
     require(all(x > 0 for x in proof.radii), "a radius is not positive")
     with working_precision(PRECISION):
         parts = [_terms(block, proof) for block in blocks]
@@ -69,7 +70,7 @@ def enclosed(
 
 def least_curvature(hessian: arb_mat, radii: Sequence[fmpq], free: Sequence[int]) -> arb:
     """1 / trace(H^-1), once it is scaled. A semidefinite matrix with an inverse is definite."""
-    scaled = arb_mat([[hessian[i, j] * radii[i] * radii[j] for j in free] for i in free])
+    scaled = arb_mat([[hessian[i, j] * radii[i] * radii[j] for j in free] for i in timed(free)])
     try:
         return (1 / scaled.inv().trace()).lower()
     except ZeroDivisionError:

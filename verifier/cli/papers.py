@@ -92,7 +92,7 @@ def _print_findings(collection: Collection, entries: Sequence[Entry]) -> None:
         if group:
             say(f"  {counted(len(group), noun)}: {tally(group)}.")
         for entry in by_weight(group) if group is heads else ():
-            line = f"{entry.claim.name}: {_plain(entry.claim.instead or entry.claim.title)}"
+            line = _plain(f"{entry.claim.name}: {entry.claim.instead or entry.claim.title}")
             say(
                 textwrap.fill(
                     line,

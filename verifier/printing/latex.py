@@ -177,6 +177,8 @@ def name(text: str) -> str:
         return f"{name(problem)}.{name(result)}"
     if text in _RESULTS:
         return rf"\text{{{text.replace('_', ' ')}}}"
+    if entry := re.fullmatch(r"([A-Za-z]+)_(\d+)_(\d+)", text):  # of a matrix
+        return f"{name(entry[1])}_{{[{entry[2]},{entry[3]}]}}"
     if "_" in stem:
         return rf"\mathrm{{{escaped(text)}}}"
     symbol = _SYMBOLS.get(stem, stem if len(stem) == 1 else rf"\mathrm{{{stem}}}")

@@ -45,7 +45,8 @@ class Writer:
         """The formal statements that stand within its theorem environment."""
         if entry.claim.argument and not entry.is_refuted:
             return []  # they are steps of the argument
-        if self.defers and entry.claim.says:
+        defines_regrets = any(statement.regret for statement in entry.claim.statements)
+        if self.defers and entry.claim.says and not defines_regrets:
             return []
         return self.formal(entry)
 

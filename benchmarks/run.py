@@ -78,11 +78,11 @@ def contest(work: str, name: str, ours: dict[str, float], peer: dict[str, float]
         return
     if abs(ours["optimum"] - peer["optimum"]) > 1e-5:
         sys.exit(f"{work}: {name} found {peer['optimum']}, and verifier {ours['optimum']}")
-    row(work, shown(ours), name, shown(peer), f"{peer['seconds'] / ours['seconds']:.2g}")
+    row(work, shown(ours), name, shown(peer), f"{ours['seconds'] / peer['seconds']:.2g}")
 
 
 def peers() -> None:
-    header("Work", "verifier", "Peer", "Peer's figures", "Peer's time / ours")
+    header("Work", "verifier", "Peer", "Peer's figures", "Ours / theirs")
     for work, loss, rows, peer, name in CONTESTS:
         if peer == "qsopt_ex" and not shutil.which("esolver"):
             row(work, "", name, "not installed (Debian: qsopt-ex)", "")
@@ -90,6 +90,8 @@ def peers() -> None:
         for decimals, form in FORMS.items():
             runs = measured(["certified", peer], loss, rows, decimals)
             contest(f"{work}, {form}", name, *runs)
+    runs = measured(["certified_classes", "scikit_learn_classes"], "softmax", 100_000, 0)
+    contest("Softmax, 100,000 x 20, 5 classes, float arrays", "scikit-learn", *runs)
     for decimals, form in FORMS.items():
         runs = measured(["saved_and_checked", "scikit_learn"], "logistic", 100_000, decimals)
         contest(f"Saving and checking 100,000 rows, {form}", "scikit-learn", *runs)
@@ -98,7 +100,7 @@ def peers() -> None:
 
 
 def shapes() -> None:
-    header("Work", "verifier", "Peer", "Peer's figures", "Peer's time / ours")
+    header("Work", "verifier", "Peer", "Peer's figures", "Ours / theirs")
     for key, work in SHAPED.items():
         further = ["scikit_learn_shape"] * (key == "text:logistic")
         ours, *theirs = measured(["certified_shape", "clarabel_shape", *further], key, 0, 0)

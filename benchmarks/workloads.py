@@ -37,6 +37,7 @@ def data_for(rows: int, decimals: int) -> Callable[[], tuple[Any, Any]]:
     formats = [f"%.{decimals}f"] * FEATURES + ["%d"]
     np.savetxt(CSV, np.column_stack([X, y]), fmt=formats, delimiter=",")
     import pandas
+    import pyarrow.csv  # noqa: F401  (our parser)
 
     def read() -> tuple[Any, Any]:
         table = pandas.read_csv(CSV, header=None).to_numpy()
@@ -100,6 +101,33 @@ def scikit_learn(loss: str, rows: int, decimals: int) -> Job:
         X, y = read()
         model = LogisticRegression(C=np.inf, tol=1e-10, max_iter=1000).fit(X, y)
         return float(np.logaddexp(0, -y * model.decision_function(X)).mean())
+
+    return job
+
+
+def five_classes(rows: int) -> tuple[Any, Any]:
+    random = np.random.default_rng(0)
+    X = random.standard_normal((rows, FEATURES))
+    scores = X @ random.standard_normal((FEATURES, 5)) / 2 + random.gumbel(size=(rows, 5))
+    return X, scores.argmax(axis=1)
+
+
+def certified_classes(loss: str, rows: int, decimals: int) -> Job:
+    import verifier.search.plan  # noqa: F401
+    from verifier import Distribution, Problem
+
+    X, y = five_classes(rows)
+    return lambda: float(Problem(Distribution.from_arrays(X, y), loss).solve().optimum)
+
+
+def scikit_learn_classes(loss: str, rows: int, decimals: int) -> Job:
+    from sklearn.linear_model import LogisticRegression
+
+    X, y = five_classes(rows)
+
+    def job() -> float:
+        model = LogisticRegression(C=np.inf, tol=1e-10, max_iter=1000).fit(X, y)
+        return float(-model.predict_log_proba(X)[np.arange(rows), y].mean())
 
     return job
 
@@ -233,6 +261,8 @@ def measure(name: str, loss: str, size: int, decimals: int) -> dict[str, float]:
         saved_and_checked,
         clarabel,
         scikit_learn,
+        certified_classes,
+        scikit_learn_classes,
         qsopt_ex,
         certified_sweep,
         ecos_sweep,

@@ -179,6 +179,15 @@ def test_a_damaged_packed_table(name, key, value, message):
         check(replaced(certificate, ("statement", "problem", "atoms", key), value))
 
 
+@pytest.mark.parametrize(
+    "numeral", ["0.333333", "-123456.789", "1234567.891", "1e-400", "0.10000000000000001", "+.5"]
+)
+def test_a_packed_decimal_is_exact(numeral):
+    table = read_atoms({"labels": "+-", "masses": ["1/2"], "decimals": f"{numeral}\n0.1"})
+    rows = table.exact_rows(bias=False).rows()
+    assert [Fraction(str(x)) for (x,) in rows] == [Fraction(numeral), Fraction("-0.1")]
+
+
 def test_a_packed_table_of_one_row():
     assert read_atoms({"labels": "+", "masses": ["1"], "decimals": "1.5"}).floats == 1.5
 

@@ -38,7 +38,7 @@ class PlainLines(Sequence[Line]):
 
     def column(self, j: int) -> list[str]:
         if j == self.texts[0].count(","):
-            return [text[text.rfind(",") + 1 :] for text in self.texts]
+            return [text.rpartition(",")[2] for text in self.texts]
         return [text.split(",", j + 1)[j] for text in self.texts]
 
 
@@ -72,19 +72,28 @@ class Abridged(NamedTuple):
 
     def lines_from(self, first: Line) -> PlainLines | None:
         """All from this one on, if they are plain and have as many cells."""
-        from verifier.kernel.arrays import has_short_exponents  # numpy is slow to load
-
         separator, width = self.grid.separator, len(first.cells)
-        body = self.text.split("\n", first.number - 1)[-1].rstrip("\n")
-        is_plain = body.isascii() and not body.encode().translate(None, _PLAIN + separator.encode())
+        texts = self.text.split("\n")[first.number - 1 :]
+        while not texts[-1]:
+            texts.pop()
         is_one_short = any(len(line.cells) == width - 1 for line in self.grid.leading)
-        if not is_plain or is_one_short or not all(first.cells) or not has_short_exponents(body):
+        if is_one_short or not all(first.cells) or not _are_plain(texts, separator):
             return None
-        if separator == " " and any(gap in f"\n{body}\n" for gap in ("  ", " \n", "\n ")):
-            return None
-        texts = body.replace(separator, ",").split("\n")
+        texts = texts if separator == "," else [text.replace(separator, ",") for text in texts]
         is_regular = set(map(str.count, texts, repeat(","))) == {width - 1}
         return PlainLines(texts, first.number) if is_regular and len(texts) >= TALL else None
+
+
+def _are_plain(texts: list[str], separator: str) -> bool:
+    from verifier.kernel.arrays import has_short_exponents, strips_of  # numpy is slow to load
+
+    for span in strips_of(len(texts)):
+        body = "\n".join(["", *texts[span], ""])
+        has_gaps = separator == " " and any(gap in body for gap in ("  ", " \n", "\n "))
+        is_plain = body.isascii() and not body.encode().translate(None, _PLAIN + separator.encode())
+        if has_gaps or not is_plain or not has_short_exponents(body):
+            return False
+    return True
 
 
 def abridged(text: str, is_value: Callable[[str], bool]) -> Abridged | None:

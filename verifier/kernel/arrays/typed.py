@@ -16,7 +16,7 @@ from ..limits import timed
 
 _Floats: TypeAlias = NDArray[np.float64]
 _Integers: TypeAlias = NDArray[np.int64]
-_DECIMAL_DIGITS, _FRACTION_DIGITS = 9, 6
+DECIMAL_DIGITS, _FRACTION_DIGITS = 9, 6
 _TENS = np.array([float(10**k) for k in range(23)])  # those that floats hold exactly
 _WHOLE_TENS = 10 ** np.arange(19, dtype=np.int64)
 _BUCKETS = 2**20  # so many that no two fractions with a denominator below 1,000 share one
@@ -77,14 +77,14 @@ def _typed_in_a_strip(floats: _Floats, start: int) -> Typed:
 def _decimals(sizes: _Floats) -> tuple[_Floats, _Integers, NDArray[np.bool_]]:
     """A product or a quotient of two exact floats is rounded to the nearest, as a numeral is."""
     exponents = np.floor(np.log10(np.where(sizes > 0, sizes, 1))).astype(np.int64)
-    exponents -= _DECIMAL_DIGITS - 1
+    exponents -= DECIMAL_DIGITS - 1
     scales = _TENS[np.clip(-exponents, 0, len(_TENS) - 1)]
     digits = np.rint(sizes * scales)
     is_decimal = digits / scales == sizes
     for k in np.flatnonzero((exponents > 0) | (exponents <= -len(_TENS))).tolist():
-        text = f"{sizes[k]:.{_DECIMAL_DIGITS - 1}e}"
+        text = f"{sizes[k]:.{DECIMAL_DIGITS - 1}e}"
         figures, _, power = text.replace(".", "").partition("e")
-        digits[k], exponents[k] = int(figures), int(power) - _DECIMAL_DIGITS + 1
+        digits[k], exponents[k] = int(figures), int(power) - DECIMAL_DIGITS + 1
         is_decimal[k] = float(text) == sizes[k] >= np.finfo(float).smallest_normal
     return digits, exponents, is_decimal
 

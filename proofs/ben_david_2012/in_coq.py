@@ -89,7 +89,7 @@ SEPARABLE = (
     r"""
     intros phi C (s & Slope & Falls) Monotone.
     apply (separable_without_error phi (- s) C); [lra| |easy].
-    intros q P. pose proof (pull_is_derivative _ _ _ _ Slope P). lra.
+    intros q P. pose proof (neg_subgradient_is_derivative _ _ _ _ Slope P). lra.
     """,
 )
 
@@ -105,9 +105,9 @@ KINK = (
     r"""
     intros phi. split; [|split; [intros B EG HB; now apply part_2|]]; clear part_1 part_2.
     - intros (s & Slope & _).
-      assert (pull phi 0 1 /\ pull phi 0 2) as [P Q]
+      assert (neg_subgradient phi 0 1 /\ neg_subgradient phi 0 2) as [P Q]
         by (split; intros x; unfold phi; clear; by_cases; lra).
-      apply (pull_is_derivative _ _ _ _ Slope) in P, Q. lra.
+      apply (neg_subgradient_is_derivative _ _ _ _ Slope) in P, Q. lra.
     - apply (separable_without_error phi 1); [range_over (@nil R); unfold phi; convexity|lra| |].
       + intros q P. specialize (P 1). unfold phi in P. by_cases; lra.
       + intros x y L. unfold phi. by_cases; lra.

@@ -179,3 +179,19 @@ def test_what_is_not_shown_convex_is_named(objective, constraints, culprit):
 def test_variables_need_names_of_their_own(variables):
     with pytest.raises(InputError):
         Program(variables, minimize="1")
+
+
+@pytest.mark.parametrize(
+    ("attribute", "size", "optimum"),
+    [
+        ("nonneg", lambda x, y: cp.abs(cp.abs(y - 3) + x), 1),
+        ("nonneg", lambda x, y: cp.square(cp.maximum(x, y - 5) + cp.abs(y - 4)), 4),
+        ("nonpos", lambda x, y: cp.square(cp.minimum(x, y) - cp.abs(y - 5)), 9),
+        ("nonpos", lambda x, y: cp.abs(cp.pos(6 - y) - x), 4),
+    ],
+)
+def test_a_variables_attribute_gives_an_argument_its_sign(attribute, size, optimum):
+    x, y = cp.Variable(**{attribute: True}), cp.Variable()
+    assert certify(cp.Problem(cp.Minimize(size(x, y)), [y <= 2])).optimum == optimum
+    with pytest.raises(InputError, match="not shown convex"):
+        certify(cp.Problem(cp.Minimize(size(cp.Variable(), y)), [y <= 2]))

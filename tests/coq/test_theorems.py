@@ -49,7 +49,7 @@ NOT_COVERED = {
     "program-power": "the power cone",
     "program-unbounded": "its program uses norm2",
     "range-boxes": "on boxes",
-    "range-closed-form": "roots or logarithms",
+    "range-closed-form": "a problem with exp or log of a parameter",
     "range-feasible": "on boxes",
     "range-newton": "on boxes",
     "samples": "samples prove no claim",

@@ -105,7 +105,7 @@ def test_a_box_has_two_ends():
         check(replaced(certificate, path, longer))
 
 
-def test_a_survey_weighs_only_rows_that_exist():
+def test_the_proof_of_the_optimal_set_weighs_only_rows_that_exist():
     certificate = stored("solution-face")
     certificate["proof"]["minimizers"]["pinned"] = [[999, "1"]]
     with refused("there is no row"):

@@ -79,18 +79,18 @@ def test_a_typed_program_needs_no_cvxpy():
 
 @pytest.mark.parametrize(("costs", "unique"), [([1, 2, 3], True), ([1, 1, 3], False)])
 def test_a_programs_uniqueness_is_proved_once_and_only_when_asked_for(monkeypatch, costs, unique):
-    surveys, surveyed = [], Search.surveyed
+    extended, theorem_of = [], Search.theorem_of
 
     def counted(search, proof):
-        surveys.extend([proof] if search.surveys else [])
-        return surveyed(search, proof)
+        extended.extend([proof] if search.covers_all_minimizers else [])
+        return theorem_of(search, proof)
 
-    monkeypatch.setattr(Search, "surveyed", counted)
+    monkeypatch.setattr(Search, "theorem_of", counted)
     x = cp.Variable(3, nonneg=True)
     solution = certify(cp.Problem(cp.Minimize(np.array(costs) @ x), [cp.sum(x) == 1]))
-    assert (solution.optimum, solution.value(x)[2], surveys) == (1, 0, [])
+    assert (solution.optimum, solution.value(x)[2], extended) == (1, 0, [])
     assert solution.certificate["statement"]["unique"] == "unknown"
-    assert (solution.unique, solution.unique, len(surveys)) == (unique, unique, 1)
+    assert (solution.unique, solution.unique, len(extended)) == (unique, unique, 1)
     assert solution.certificate["statement"]["unique"] is unique
     assert check(solution.certificate)
 

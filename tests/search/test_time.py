@@ -52,7 +52,7 @@ def test_a_long_number_is_never_tested_for_primality():
 
 def test_a_note_speaks_in_the_users_terms(monkeypatch):
     def reject(*_):
-        raise Rejected("the pull of row 17 is not minus a slope")
+        raise Rejected("the negative subgradient of row 17 is not minus a slope")
 
     for name in "check_solution", "gap_theorem":
         monkeypatch.setattr(strategies, name, reject)

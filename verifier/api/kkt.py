@@ -64,7 +64,7 @@ def derive_closed_form(problem: Posed, point: Point) -> ClosedForm:
 
 
 class _Conditions:
-    """Unknowns for the point, for the pull at each kink and for each tight constraint."""
+    """Unknowns for the point, for the slope at each kink and for each tight constraint."""
 
     def __init__(self, program: Program, proof: Stationary[Number]):
         self.v = [sympy.Dummy(real=True) for _ in proof.point]
@@ -80,11 +80,16 @@ class _Conditions:
             i: pieces_of(b.function) for k, b in program.blocks for i in range(k, k + b.rows.height)
         }
         for i, row in enumerate(rows):
-            z, pull = sum(a * x for a, x in zip(row, self.v, strict=True)), supports[i].pull
+            z, negative_subgradient = (
+                sum(a * x for a, x in zip(row, self.v, strict=True)),
+                supports[i].negative_subgradient,
+            )
             if i in pieces:
-                self._add_term(_symbolic(program.weights[i]), pieces[i], z, levels[i], pull)
+                self._add_term(
+                    _symbolic(program.weights[i]), pieces[i], z, levels[i], negative_subgradient
+                )
             elif levels[i] == (bound := program.bounds[i]):
-                self.duals.append(self._held(z - _symbolic(bound), pull))
+                self.duals.append(self._held(z - _symbolic(bound), negative_subgradient))
             else:
                 self.duals.append(sympy.Integer(0))
         for column in zip(*rows, strict=True):
@@ -108,16 +113,24 @@ class _Conditions:
         )
 
     def _add_term(
-        self, weight: sympy.Expr, pieces: Pieces, z: sympy.Expr, level: Number, pull: Number
+        self,
+        weight: sympy.Expr,
+        pieces: Pieces,
+        z: sympy.Expr,
+        level: Number,
+        negative_subgradient: Number,
     ) -> None:
         left, right = pieces.around(level)
         polynomial = list(map(_symbolic, pieces.polynomials[left]))
         self.risk += weight * sum(c * z**k for k, c in enumerate(polynomial))
         slopes = {
-            value_at(derivative(pieces.polynomials[k]), level) == -pull for k in (left, right)
+            value_at(derivative(pieces.polynomials[k]), level) == -negative_subgradient
+            for k in (left, right)
         }
         if left != right and slopes != {True}:
-            self.duals.append(weight * self._held(z - _symbolic(pieces.breaks[left]), pull))
+            self.duals.append(
+                weight * self._held(z - _symbolic(pieces.breaks[left]), negative_subgradient)
+            )
         else:
             self.duals.append(
                 -weight * sum(k * c * z ** (k - 1) for k, c in enumerate(polynomial) if k)

@@ -49,7 +49,7 @@ class Options(NamedTuple):
 
         search = Search(program, self.route, self.digits, self.budget, progress=self.progress)
         search.insists_on_exact, search.float_digits = self.exact, self.float_digits
-        search.surveys = bool(program.events)  # errors are about all the minimizers
+        search.covers_all_minimizers = bool(program.events)  # errors are about all the minimizers
         return search
 
 

@@ -21,5 +21,5 @@ class Uniqueness:
 
         program = self.solved.statement
         with suppress(OutOfTime, OutOfBudget, Rejected, TooLarge), time_limited(self.seconds):
-            return Search(program, budget=self.budget).surveyed(self.solved.proof).about(program)
+            return Search(program, budget=self.budget).theorem_of(self.solved.proof).about(program)
         return self.solved

@@ -1,4 +1,4 @@
-"""For a smooth program, rational pulls that balance exactly, and five values around each level.
+"""For a smooth program, rational slopes that balance exactly, and five values around each level.
 
 A certificate has only a point near the minimizer. Coq gets a dual point made from it.
 """
@@ -114,11 +114,18 @@ def _dual_at(
     # A constant in a loss, such as log(2), is known to only so many digits.
     if not all(jet(arb(levels[i]))[0].rad() < grains[i] / 4 for i, jet in jets.items()):
         return None
-    pulls = {i: _rounded(-jet(arb(levels[i]))[1], grains[i]) for i, jet in jets.items()}
-    residual = program.rows.combine([p * pulls.get(i, ZERO) for i, p in enumerate(weights)])
+    negative_subgradients = {
+        i: _rounded(-jet(arb(levels[i]))[1], grains[i]) for i, jet in jets.items()
+    }
+    residual = program.rows.combine(
+        [p * negative_subgradients.get(i, ZERO) for i, p in enumerate(weights)]
+    )
     for i, share in (span.multiples(residual) or {}).items():
-        pulls[i] -= rational(share) / weights[i]
-    basins = {i: _basin(jet, levels[i], pulls[i], step, far, grains[i]) for i, jet in jets.items()}
+        negative_subgradients[i] -= rational(share) / weights[i]
+    basins = {
+        i: _basin(jet, levels[i], negative_subgradients[i], step, far, grains[i])
+        for i, jet in jets.items()
+    }
     value = rational(total(weights[i] * basin.depth for i, basin in basins.items()))
     reached = total(weights[i] * basin.rim for i, basin in basins.items())
     gap = 4 * _size(to_ball(reached - value))
@@ -130,13 +137,17 @@ def _dual_at(
     return Dual(point, basins, span, value, gap, bits) if all(fits) and gap <= 1 else None
 
 
-def _basin(jet: Jet, z: fmpq, pull: fmpq, step: fmpq, far: fmpq, grain: fmpq) -> TermBounds:
+def _basin(
+    jet: Jet, z: fmpq, negative_subgradient: fmpq, step: fmpq, far: fmpq, grain: fmpq
+) -> TermBounds:
     def height(x: fmpq) -> fmpq:
-        return _rounded(jet(arb(x))[0] + pull * x, grain)
+        return _rounded(jet(arb(x))[0] + negative_subgradient * x, grain)
 
     bottom, rim = height(z) - 2 * grain, max(map(height, (z - step, z, z + step))) + 2 * grain
     wall = min(height(z - far), height(z + far)) - 2 * grain
-    return TermBounds(z, step, far, bottom, rim, wall, pull, bottom - (rim - bottom) * far / step)
+    return TermBounds(
+        z, step, far, bottom, rim, wall, negative_subgradient, bottom - (rim - bottom) * far / step
+    )
 
 
 def _size(x: arb) -> fmpq:

@@ -67,8 +67,12 @@ class Loss:
                 raise NotCovered("a smooth loss is not bounded below by its form")
             return self.script.have("Bounded", "nonnegative_bounds_below", self.nonnegative)
         self.place(lowest := self._lowest_point())
-        pull = f"is_pull_sound {self.convex} {self.follows} 0 {number(lowest)} {SETTLED}"
-        return self.script.have("Bounded", f"pull_bounds_below _ _ ({pull})")
+        negative_subgradient = (
+            f"is_neg_subgradient_sound {self.convex} {self.follows} 0 {number(lowest)} {SETTLED}"
+        )
+        return self.script.have(
+            "Bounded", f"neg_subgradient_bounds_below _ _ ({negative_subgradient})"
+        )
 
     @cached_property
     def nonnegative(self) -> str:
@@ -181,7 +185,8 @@ class Loss:
         levels = (
             f"Point {number(z)}" if is_point(support) else f"Range {optional(low)} {optional(high)}"
         )
-        return f"({number(z)}, Support {number(support.pull)} {number(support.least)} 0 ({levels}))"
+        a, least = number(support.negative_subgradient), number(support.least)
+        return f"({number(z)}, Support {a} {least} 0 ({levels}))"
 
     def _lowest_point(self) -> Number:
         pieces = self.cut.pieces

@@ -1,4 +1,4 @@
-"""Replaying pulls that balance, and the survey of the polyhedron of minimizers."""
+"""Replaying negative subgradients that balance, and the proof about all the minimizers."""
 
 from collections.abc import Callable
 from functools import cached_property, partial, reduce
@@ -94,13 +94,17 @@ class Exact:
         parts = [self._under(cost, under) for cost in self.layout.costs]
         minorant = reduce(lambda a, b: f"(under_plus {a} {b})", parts)
         linear = {i: part.cone == EQUAL_TO_ZERO for i, part, _ in self.layout.linear}
-        if any(self.supports[i].pull != 0 for i in self.program.bounds if i not in linear):
+        if any(
+            self.supports[i].negative_subgradient != 0
+            for i in self.program.bounds
+            if i not in linear
+        ):
             raise NotCovered("a multiplier holds its minimizer on a ball")
         multipliers = []
         for i, is_equation in linear.items():
             self.facts.add(i, *self.supports[i].interval)
-            is_held = is_equation or self.supports[i].pull != 0
-            multipliers.append(optional(self.supports[i].pull if is_held else None))
+            is_held = is_equation or self.supports[i].negative_subgradient != 0
+            multipliers.append(optional(self.supports[i].negative_subgradient if is_held else None))
         return self.script.have("Under", "with_constraints", minorant, listed(multipliers), SETTLED)
 
     def _under(self, cost: Cost, under: str) -> str:
@@ -185,9 +189,9 @@ class Exact:
         if branches.empty is not None:
             nothing = [ZERO] * self.program.width
             return f"(Empty {facts.sum_of(_needed(facts.completed(nothing, branches.empty)))})"
-        is_surveyed = self.proof.optimal_set is not None
+        has_optimal_set = self.proof.optimal_set is not None
         sides = (
-            self._side(i, facts) if is_surveyed and i is not None else "Open"
+            self._side(i, facts) if has_optimal_set and i is not None else "Open"
             for i in self.layout.events
         )
         return f"(Count {listed(sides)})"

@@ -28,6 +28,7 @@ from verifier.kernel import (
     Posed,
     RangeProof,
     Refutation,
+    RegretProof,
     SolutionCertificate,
     lacks_a_loss,
     own_names,
@@ -98,6 +99,8 @@ def theorem_of(certificate: Certificate, stem: str) -> Theorem:
             claim = _at_a_point(
                 of_guarantee(certificate), PointProof(None, {"EG": certificate.proof}), 0, script
             )
+        case ClaimCertificate(_, RegretProof()):
+            raise NotCovered("it is a regret bound")
         case ClaimCertificate(statement, RangeProof() as proof):
             if lacks_a_loss(certificate):
                 raise NotCovered("it lacks a loss that meets its premises")

@@ -258,5 +258,6 @@ from .syntax.parser import (
     parse_proposition,
     plain,
 )
+from .syntax.signs import keeps_sign
 from .syntax.trees import All, AnyOf, Comparison, Expr
 from .theorem import LEMMAS

@@ -212,11 +212,18 @@ def _moved_to(solved: Solved, minimizer: Vector) -> Solved | None:
     if isinstance(proof, Stationary) and proof.optimal_set:
         minimizer = completed(solved.statement, minimizer)
         supports = supports_of(solved.statement, proof)[0]
-        pulls = {i: s.pull for i, s in enumerate(supports) if i not in solved.statement.bounds}
+        negative_subgradients = {
+            i: s.negative_subgradient
+            for i, s in enumerate(supports)
+            if i not in solved.statement.bounds
+        }
         with suppress(Rejected):
-            survey = replace(proof.optimal_set, others=[proof.point, *proof.optimal_set.others])
+            optimal_set = replace(
+                proof.optimal_set, others=[proof.point, *proof.optimal_set.others]
+            )
             return check_solution(
-                solved.statement, Stationary(minimizer, pulls, proof.multipliers, survey)
+                solved.statement,
+                Stationary(minimizer, negative_subgradients, proof.multipliers, optimal_set),
             )
     return None
 

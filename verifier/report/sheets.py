@@ -93,7 +93,8 @@ class Sheet:
                 -value_at(derivative(pieces.polynomials[k]), z) for k in pieces.around(z)
             )
             weight, low, high = (
-                self.shown(joined(mass, "*", tree_of(a))) for a in (support.pull, least, most)
+                self.shown(joined(mass, "*", tree_of(a)))
+                for a in (support.negative_subgradient, least, most)
             )
             weights.append(weight)
             allowed.append(rf"\left[{low},\ {high}\right]" if low != high else "")

@@ -42,7 +42,9 @@ def irreducible(
             continue
         others = [other for other in kept if other != k]
         rows = always.union(*(groups[other] for other in others))
-        solved = Search(_confined_to(model, rows).lowered({}), surveys=False).certify()
+        solved = Search(
+            _confined_to(model, rows).lowered({}), covers_all_minimizers=False
+        ).certify()
         if isinstance(solved.proof, Infeasible):
             used = _used(model, solved.statement, solved.proof.multipliers, sorted(rows))
             kept = [other for other in others if not used.isdisjoint(groups[other])]

@@ -56,7 +56,7 @@ class Context:
     progress: Progress = silent
     insists_on_exact: bool = False  # however long the rational optimum is
     runs: list[SolverRun] = field(default_factory=list)  # what those solvers returned
-    surveys: bool = True  # whether an exact proof is extended to all the minimizers
+    covers_all_minimizers: bool = True  # or else an exact proof is about one of them
     float_digits: int | None = None  # that a check in floats must reach, if one may be used
     best: Solved | None = None
     sides: Duality[Number] = field(default_factory=lambda: Duality((), ()))  # perhaps only one
@@ -66,10 +66,10 @@ class Context:
     def certify(self) -> Solved:
         raise NotImplementedError
 
-    def solved(self, program: Program, surveys: bool = True) -> Solved:
+    def solved(self, program: Program, covers_all_minimizers: bool = True) -> Solved:
         """A related program, by a search of its own with these options."""
         search = type(self)(program, digits=self.digits, quick=self.quick, progress=self.progress)
-        search.surveys = surveys
+        search.covers_all_minimizers = covers_all_minimizers
         return search.certify()
 
     def is_tight(self, solved: Solved) -> bool:
@@ -175,10 +175,10 @@ class Context:
                 return u if converged else None
         return None
 
-    def surveyed(self, proof: Proof[Number]) -> Solved:
+    def theorem_of(self, proof: Proof[Number]) -> Solved:
         """The theorem of this proof, extended to all minimizers."""
         self.progress("checking the certificate")
-        if not isinstance(proof, Stationary) or not self.surveys:
+        if not isinstance(proof, Stationary) or not self.covers_all_minimizers:
             return check_solution(self.program, proof)
         solved = check_solution(self.program, replace(proof, optimal_set=OptimalSetProof()))
         if solved.findings.unique is True:

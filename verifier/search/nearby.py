@@ -76,8 +76,12 @@ def sensitivity(solved: Solved) -> float:
     if not isinstance(proof, Stationary):
         return 0.0
     sizes = np.abs(to_floats(proof.point))
-    pulls = np.abs(to_floats([support.pull for support in supports_of(program, proof)[0]]))
-    terms = (pulls * to_floats(program.weights)) @ (abs(to_sparse(program.rows)) @ sizes)
+    negative_subgradients = np.abs(
+        to_floats([support.negative_subgradient for support in supports_of(program, proof)[0]])
+    )
+    terms = (negative_subgradients * to_floats(program.weights)) @ (
+        abs(to_sparse(program.rows)) @ sizes
+    )
     curved = sizes @ (abs(to_sparse(program.hessian)) @ sizes) if program.hessian else 0.0
     return float((terms + curved) * np.finfo(float).eps)
 
@@ -191,12 +195,12 @@ class NearbySearch:
         supports = supports_of(solved.statement, proof)[0][-len(allowances) :] if allowances else ()
         sign = 1 if program.is_negated else -1
         tilts = {
-            j: sign * x * rational(s.pull)
+            j: sign * x * rational(s.negative_subgradient)
             for (j, x), s in zip(allowances.items(), supports, strict=True)
         }
         moves = Moves(_nonzero(loosened), _nonzero(tilts), self.shifts)
-        pulls = {i: x for i, x in proof.pulls.items() if i < first}
-        return moves, Stationary(proof.point, pulls, multipliers)
+        negative_subgradients = {i: x for i, x in proof.negative_subgradients.items() if i < first}
+        return moves, Stationary(proof.point, negative_subgradients, multipliers)
 
 
 def _charged(program: Program, allowances: dict[int, fmpq]) -> Program:

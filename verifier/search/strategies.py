@@ -66,7 +66,7 @@ def float_vertex(search: Context) -> Solved | None:
     """Solves the equations of the kinks at which the float solution lies."""
     guess = None if search.uses_cvxpy or search.program.constraints else search.piecewise_guess
     proof = guess and search.shapes and vertex_proof(search.program, search.shapes, guess)
-    return search.surveyed(proof) if proof else None
+    return search.theorem_of(proof) if proof else None
 
 
 def few_pivots(search: Context) -> Solved:
@@ -92,7 +92,7 @@ def pivoting(search: Context, most_steps: int = MOST_STEPS) -> Solved:
                 guess = with_basic_slopes(guess, matrix, to_floats(weights), shapes)
             start = start_from(guess, search.floats.scaled, shapes)
     search.progress("pivoting exactly")
-    return search.surveyed(exact_proof(search.program, start, most_steps))
+    return search.theorem_of(exact_proof(search.program, start, most_steps))
 
 
 def vectorized(search: Context) -> Solved | None:
@@ -159,7 +159,7 @@ def plateau(search: Context) -> Solved | None:
         for part in search.program.parts
     ]
     milder = replace(search.program, parts=parts)
-    return search.surveyed(search.solved(milder).proof) if shapes_of(milder) else None
+    return search.theorem_of(search.solved(milder).proof) if shapes_of(milder) else None
 
 
 def _with_squares(function: Convex) -> Convex:
@@ -208,7 +208,7 @@ def _working_set_solution(search: Context) -> Solved | None:
             if refined.working.boundaries or refined.working.apexes:
                 break
             with suppress(*([Rejected] if not is_last else [])):
-                return search.surveyed(stationary_proof(refined, shapes, most_bits))
+                return search.theorem_of(stationary_proof(refined, shapes, most_bits))
             refined.run(fmpq(1, 10**30))
     return None
 
@@ -229,7 +229,7 @@ def exact_newton(search: Context) -> Solved | None:
     point, guess = [ZERO] * search.program.width, search.piecewise_guess
     if guess and guess.is_finite:
         point = search.floats.scaled.exact(guess.u)
-    return search.surveyed(exact_newton_proof(search.program, shapes, point, _NEWTON_STEPS))
+    return search.theorem_of(exact_newton_proof(search.program, shapes, point, _NEWTON_STEPS))
 
 
 def duality_gap(search: Context) -> Solved | None:

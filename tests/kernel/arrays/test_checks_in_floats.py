@@ -139,17 +139,19 @@ def test_merged_rows_give_the_findings_of_all_rows(seed):
     )
     assert replace(ours.findings, lemmas=None) == replace(theirs.findings, lemmas=None)
     assert ("rounding" in ours.lemmas) == (ours.findings.unique is True and any(proof.point))
-    if proof.pulls:
-        row, pull = min(proof.pulls.items())
-        for pulls in (
-            {**proof.pulls, row: pull + fmpq(1, 10**30)},
-            {**proof.pulls, row + 1: fmpq(7)},
+    if proof.negative_subgradients:
+        row, a = min(proof.negative_subgradients.items())
+        for listed in (
+            {**proof.negative_subgradients, row: a + fmpq(1, 10**30)},
+            {**proof.negative_subgradients, row + 1: fmpq(7)},
         ):
             with refused():
-                check_solution(lowered(problem), replace(proof, pulls=pulls))
+                check_solution(lowered(problem), replace(proof, negative_subgradients=listed))
     moved = [x + fmpq(1, 10**30) for x in proof.point]
     with refused():
-        check_solution(lowered(problem), Stationary(moved, proof.pulls, (), proof.optimal_set))
+        check_solution(
+            lowered(problem), Stationary(moved, proof.negative_subgradients, (), proof.optimal_set)
+        )
 
 
 @pytest.mark.parametrize(

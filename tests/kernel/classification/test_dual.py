@@ -17,7 +17,7 @@ HAIR = fmpq(1, 2**20)
     [
         ("z^2/8", 4, 1, "1"),  # a vertex, z (z - 4)/4 at 2
         ("max(0, z - 1/2)", 4, 1, "7/2"),  # where a piece starts
-        ("max(-z, 0*z)", -3, 1, "3"),  # the pull on the far side of a kink at 0
+        ("max(-z, 0*z)", -3, 1, "3"),  # the slope on the far side of a kink at 0
         ("huber(z, 1)", 4, 1, "6"),  # a vertex beyond its piece
         ("max(0, z - 3)^2", 1, 1, "0"),  # a vertex before its piece
         ("z", 2, 0, "2"),

@@ -75,8 +75,8 @@ class TestWitness:
             enclosure(replaced(self.proof, ("witness", "reference", 2), "4 - 1e-40"))
 
     def test_only_an_error_that_is_reached_counts(self):
-        unsurveyed = replaced(self.proof, ("witness", "proof"), stationary("5 10 4", [(3, "0")]))
-        assert span(enclosure(unsurveyed))[0] == Fraction(1, 100)
+        one_point = replaced(self.proof, ("witness", "proof"), stationary("5 10 4", [(3, "0")]))
+        assert span(enclosure(one_point))[0] == Fraction(1, 100)
 
     def test_a_sample_without_a_minimizer(self):
         proof = witness("1 +1 1", "1 0", {"rule": "escape", "direction": ["1", "0"]})
@@ -191,7 +191,7 @@ class TestDual:
             enclosure(dual("0 1e30 1 0"), "max(0, 1 - z)^2")
 
     def test_a_tail_that_sinks_slowly(self):
-        """The pull 1e-6 lasts to z = 1e9, where mu z pull is 1000."""
+        """psi = 1e-6 lasts to z = 1e9, where mu z psi is 1000."""
         loss = "max(0, 1 - z) + max(0, 1000 - z/1e6)"
         with refused("in a tail"):
             enclosure(dual("1/2 20 1 1", **BALLS), loss)

@@ -135,8 +135,8 @@ class TestKinks:
         assert float(span(found.gap)[1]) == pytest.approx(1.5 * 2**-64, rel=1e-3, abs=0)
 
     @pytest.mark.parametrize(("good", "bad"), [("0.55", "0.56"), ("-0.11", "-0.112")])
-    def test_how_far_the_pull_may_be_off(self, good, bad):
-        """The gradient 3/4 |pull - 1/3| must stay below half the hold, 3/8 (1 - |pull|)."""
+    def test_how_far_the_negative_subgradient_may_be_off(self, good, bad):
+        """The gradient 3/4 |psi - 1/3| must stay below half the hold, 3/8 (1 - |psi|)."""
         assert findings(self.kinked, curvature("1", kinks=[[0, good]])).status == "attained"
         with refused("too large"):
             findings(self.kinked, curvature("1", kinks=[[0, bad]]))
@@ -148,10 +148,10 @@ class TestKinks:
         with refused("not within its kink"):
             findings(self.kinked, far)
 
-    @pytest.mark.parametrize("pull", ["1", "-1"])
-    def test_a_pull_may_be_at_an_end_of_its_kink(self, pull):
-        held = problem("1 +1 1", f"abs(z - {pull})", ridge="1")
-        assert findings(held, curvature(pull, kinks=[[0, pull]])).status == "attained"
+    @pytest.mark.parametrize("a", ["1", "-1"])
+    def test_a_negative_subgradient_may_be_at_an_end_of_its_kink(self, a):
+        held = problem("1 +1 1", f"abs(z - {a})", ridge="1")
+        assert findings(held, curvature(a, kinks=[[0, a]])).status == "attained"
 
     def test_the_defects_add_up(self):
         both = problem("1 +1 1/2; 1 +1 1/2", "abs(1 - z)", subject_to="w >= 0")
@@ -222,7 +222,7 @@ class TestZeroMargins:
         with refused("exactly zero"):
             findings(mixed, {**proof, "zero": [0]})
 
-    def test_atoms_with_different_margins_do_not_share_a_pull(self):
+    def test_atoms_with_different_margins_do_not_share_a_negative_subgradient(self):
         tilted = problem("1 1e-40 +1 3/8; 1 0 -1 1/8; 0 1 +1 1/4; 0 1 -1 1/4", "exp(-z)")
         with refused("exactly zero"):
             findings(tilted, curvature("0.549306 0", "1e-5", curved=[0, 1, 2, 3], zero=[2, 3]))

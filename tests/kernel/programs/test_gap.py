@@ -60,20 +60,20 @@ def test_a_slope_too_small_to_see_is_no_optimum():
         findings(problem("1 +1 1", LOGISTIC), gap("100", confined=[0]))
 
 
-@pytest.mark.parametrize("pull", ["1e-20", "-1e-20"])
-def test_a_listed_pull_is_a_slope_within_the_step(pull):
+@pytest.mark.parametrize("a", ["1e-20", "-1e-20"])
+def test_a_listed_negative_subgradient_is_a_slope_within_the_step(a):
     with refused("not minus a slope"):
-        findings(SQUARE, gap("1", [(0, pull)]))
+        findings(SQUARE, gap("1", [(0, a)]))
 
 
-def test_a_pull_on_a_straight_piece_is_compared_exactly():
+def test_a_negative_subgradient_on_a_straight_piece_is_compared_exactly():
     both = problem("1 +1 1/2; 1 -1 1/2", "max(0, 1 - z)/3")
     assert contains(findings(both, gap("0", [(0, "1/3"), (1, "1/3")])).optimum, "1/3")
     with refused("not minus a slope"):
         findings(both, gap("0", [(0, "1/3 + 1e-99"), (1, "1/3 + 1e-99")]))
 
 
-def test_a_listed_pull_pays_for_its_step():
+def test_a_listed_negative_subgradient_pays_for_its_step():
     kinked = problem("1 +1 1", "abs(z)")
     assert contains(findings(kinked, gap("1/100", [(0, "0")], step="1/50")).optimum, 0)
 
@@ -122,7 +122,7 @@ def test_flat_directions_need_their_own_first_variables():
         findings(twice, gap("1 0 0", confined=[0], flat=[flat[0], ["1", "-1", "0"]]))
 
 
-def test_a_pull_at_the_end_of_its_kink_gives_no_exact_zero():
+def test_a_negative_subgradient_at_the_end_of_its_kink_gives_no_exact_zero():
     def weight(l1):
         lasso = problem("1 +1 1", "(1 - z)^2/2", l1=l1)
         return span(findings(lasso, gap("0", [(1, "-1/" + l1)], confined=[0, 1])).minimizer[0])

@@ -1,4 +1,4 @@
-"""Exact minimizers, and the survey of all of them."""
+"""Exact minimizers, and the proof about all of them."""
 
 from fractions import Fraction
 
@@ -25,7 +25,7 @@ def test_a_vertex():
     assert found.lemmas == {"weak-duality", "stationarity", "farkas"}
 
 
-def test_without_a_survey_nothing_is_known_of_the_errors():
+def test_without_the_optimal_set_nothing_is_known_of_the_errors():
     proof = stationary("1", [(0, "1/3")])
     del proof["minimizers"]
     found = findings(LOPSIDED, proof)
@@ -42,10 +42,10 @@ def test_without_a_survey_nothing_is_known_of_the_errors():
     [
         (stationary("1"), "do not balance"),
         (stationary("1", [(0, "1/3 + 1e-40")]), "do not balance"),
-        (stationary("0", [(0, "1/3")]), "pull of row 0"),
-        (stationary("1+1e-40", [(0, "1/3")]), "pull of row 0"),
-        (stationary("-1", [(1, "3")]), "pull of row 1"),
-        (stationary("1", [(0, "-1")]), "pull of row 0"),
+        (stationary("0", [(0, "1/3")]), "negative subgradient of row 0"),
+        (stationary("1+1e-40", [(0, "1/3")]), "negative subgradient of row 0"),
+        (stationary("-1", [(1, "3")]), "negative subgradient of row 1"),
+        (stationary("1", [(0, "-1")]), "negative subgradient of row 0"),
         (stationary("1 0", [(0, "1/3")]), "expected 1 numbers"),
         (stationary("1", [(0, "1/3")], "0"), "expected 0 numbers"),
     ],
@@ -57,18 +57,18 @@ def test_a_predictor_that_is_not_stationary(proof, message):
 
 # Enough rows to be kept as integers, whose margins are compared with the kink unreduced.
 SEVENTHS = "; ".join(["3/7 +1 1/20"] * 15 + ["3/7 -1 1/20"] * 5)
-SHARED_PULLS = [(i, "1/3") for i in range(15)]
+SHARED = [(i, "1/3") for i in range(15)]
 
 
 def test_a_kink_is_found_among_rows_over_one_denominator():
-    found = findings(problem(SEVENTHS), stationary("7/3", SHARED_PULLS))
+    found = findings(problem(SEVENTHS), stationary("7/3", SHARED))
     assert (exactly(found.optimum), exactly(found.worst_error)) == (Fraction(1, 2), Fraction(1, 4))
 
 
 @pytest.mark.parametrize("predictor", ["7/3 + 1e-40", "7/3 - 1e-40", "1/3", "1", "7"])
 def test_and_so_is_a_margin_that_misses_it(predictor):
-    proof = {**stationary("0", SHARED_PULLS), "predictor": [predictor]}
-    with refused("pull of row 0"):
+    proof = {**stationary("0", SHARED), "predictor": [predictor]}
+    with refused("negative subgradient of row 0"):
         findings(problem(SEVENTHS), proof)
 
 
@@ -134,7 +134,7 @@ class TestConstraints:
             findings({**LOPSIDED, "subject_to": "w >= 0"}, stationary("0", [], "-1/2"))
 
 
-class TestSurvey:
+class TestOptimalSet:
     def test_with_no_tree_the_errors_are_enclosures(self):
         found = findings(SEGMENT, stationary("1/2"))
         assert found.unique == "unknown"

@@ -21,8 +21,8 @@ Proof.
   destruct (Atoms a I) as (_ & Y & M). apply Rmult_le_compat_l; auto.
 Qed.
 
-(** A loss that never rises, and pulls by at least k at 0, errs nowhere on a separable sample. *)
-Theorem separable_without_error phi k : convex phi -> 0 < k -> (forall q, pull phi 0 q -> k <= q) ->
+(** A loss that never rises, and has a slope of at most -k at 0, errs nowhere on a separable sample. *)
+Theorem separable_without_error phi k : convex phi -> 0 < k -> (forall q, neg_subgradient phi 0 q -> k <= q) ->
   (forall x y, x <= y -> phi y <= phi x) -> forall b d D u v,
   distribution d D -> length u = entries b d -> each (fun a => 0 < margin u a) D ->
   minimizer (least_risk b d phi D) v -> error D v = 0.
@@ -34,7 +34,7 @@ Proof.
     split; [now apply Atoms|]. intros _ q P. specialize (Separates a I). unfold g.
     set (z := margin v a) in *.
     destruct (Rle_dec z 0) as [[Wrong|Zero]|Right].
-    - destruct (has_pull phi 0 C) as [r Q]. pose proof (AtZero r Q). specialize (P 0).
+    - destruct (has_neg_subgradient phi 0 C) as [r Q]. pose proof (AtZero r Q). specialize (P 0).
       specialize (Q z).
       assert (r <= q) by nra. nra.
     - rewrite Zero in P. apply AtZero in P. nra.

@@ -1,8 +1,8 @@
-(** Convex functions of one variable. A pull is minus a subgradient. *)
+(** Convex functions of one variable. *)
 From Coq Require Import Lra Classical.
 From Verifier Require Import Definitions.
 
-Definition pull (f : R -> R) (z a : R) : Prop := forall x, f z + a * z <= f x + a * x.
+Definition neg_subgradient (f : R -> R) (z a : R) : Prop := forall x, f z + a * z <= f x + a * x.
 
 Ltac by_cases :=
   unfold Rmax, Rmin, Rabs in *;
@@ -46,7 +46,7 @@ Qed.
 Definition starts (f : R -> R) z d a : Prop := forall eps, 0 < eps ->
   exists del, 0 < del /\ forall h, 0 < h <= del -> f (z + h * d) - f z <= h * (eps - a * d).
 
-Lemma right_slope f z : convex f -> exists a, pull f z a /\ starts f z 1 a.
+Lemma right_slope f z : convex f -> exists a, neg_subgradient f z a /\ starts f z 1 a.
 Proof.
   intros C. set (chords := fun (side : R -> Prop) a => exists h, side h /\ a * h = f z - f (z + h)).
   assert (Has : forall (side : R -> Prop) h, side h -> h <> 0 ->
@@ -76,14 +76,14 @@ Proof.
       eauto.
 Qed.
 
-Lemma has_pull f z : convex f -> exists a, pull f z a.
+Lemma has_neg_subgradient f z : convex f -> exists a, neg_subgradient f z a.
 Proof. intros (a & P & _)%(right_slope f z). now exists a. Qed.
 
-(** The pull that belongs to the side on which d points. *)
-Lemma one_sided_pull f z d : convex f -> exists a, pull f z a /\ starts f z d a.
+(** The negative subgradient that belongs to the side on which d points. *)
+Lemma one_sided_neg_subgradient f z d : convex f -> exists a, neg_subgradient f z a /\ starts f z d a.
 Proof.
   intros C. destruct (Req_dec d 0) as [->|N].
-  - destruct (has_pull f z C) as [a P]. exists a. split; [easy|]. intros eps E. exists 1.
+  - destruct (has_neg_subgradient f z C) as [a P]. exists a. split; [easy|]. intros eps E. exists 1.
     split; [lra|]. intros h H. rewrite Rmult_0_r, Rplus_0_r. nra.
   - destruct (right_slope _ 0 (convex_along f z d C)) as (a & P & S). exists (a / d). split.
     + intros x. specialize (P ((x - z) / d)). cbv beta in P.
@@ -95,16 +95,16 @@ Proof.
       now replace (a / d * d) with a by now field.
 Qed.
 
-Lemma pull_bounds_below f z : pull f z 0 -> bounded_below f.
+Lemma neg_subgradient_bounds_below f z : neg_subgradient f z 0 -> bounded_below f.
 Proof. intros P. exists (f z). intros x. specialize (P x). lra. Qed.
 
-(** Between two points, f changes no faster than the pulls there allow. *)
+(** Between two points, f changes no faster than the negative subgradients there allow. *)
 Lemma convex_lipschitz f r : convex f ->
   exists L, 0 < L /\ forall x y, - r <= x <= r -> - r <= y <= r -> f x - f y <= L * Rabs (x - y).
 Proof.
-  intros C. destruct (has_pull f (- r - 1) C) as [a A], (has_pull f (r + 1) C) as [b B].
+  intros C. destruct (has_neg_subgradient f (- r - 1) C) as [a A], (has_neg_subgradient f (r + 1) C) as [b B].
   exists (Rabs a + Rabs b + 1). split; [by_cases; lra|]. intros x y X Y.
-  destruct (has_pull f x C) as [c K].
+  destruct (has_neg_subgradient f x C) as [c K].
   assert (c <= a) by (pose proof (A x); pose proof (K (- r - 1)); nra).
   assert (b <= c) by (pose proof (B x); pose proof (K (r + 1)); nra).
   specialize (K y). clear A B C X Y. by_cases; nra.
@@ -134,9 +134,9 @@ Lemma both_labels f s t : convex f -> bounded_below f -> 0 < s -> 0 < t ->
   exists z, forall y, s * f z + t * f (- z) <= s * f y + t * f (- y).
 Proof.
   intros C [m L] S T. set (g := fun z => s * f z + t * f (- z)).
-  destruct (classic (exists c a, a <> 0 /\ pull f c a)) as [(c & a & A & P)|Flat].
+  destruct (classic (exists c a, a <> 0 /\ neg_subgradient f c a)) as [(c & a & A & P)|Flat].
   2: { assert (K : forall x y, f x <= f y).
-       { intros x y. destruct (has_pull f x C) as [a P].
+       { intros x y. destruct (has_neg_subgradient f x C) as [a P].
          destruct (Req_dec a 0) as [->|]; [|elim Flat; eauto].
          specialize (P y). lra. }
        exists 0. intros y. pose proof (K 0 y). pose proof (K (- 0) (- y)). nra. }

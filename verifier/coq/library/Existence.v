@@ -145,11 +145,11 @@ Theorem minimizer_or_separation n phi rows :
     separates rows d.
 Proof.
   intros C [m Above] Weights. pose proof (proj1 (total_bends n false rows C I Weights)) as Joint.
-  destruct (classic (exists z q, q <> 0 /\ pull phi z q)) as [(z & q & Q & P)|Flat].
+  destruct (classic (exists z q, q <> 0 /\ neg_subgradient phi z q)) as [(z & q & Q & P)|Flat].
   2: { left. exists (repeat 0 n). split; [split; [apply repeat_length|easy]|]. intros v _.
   apply sum_at_most.
        rewrite each_in in *. intros [p row] W%Weights. apply Rmult_le_compat_l; [easy|].
-       destruct (has_pull phi (dot row (repeat 0 n)) C) as [q P].
+       destruct (has_neg_subgradient phi (dot row (repeat 0 n)) C) as [q P].
        destruct (Req_dec q 0) as [->|]; [|elim Flat; eauto].
        specialize (P (dot row v)). lra. }
   assert (Others : forall l v, each (fun '(p, _) => 0 <= p) l -> m * sum fst l <= total phi l v /\

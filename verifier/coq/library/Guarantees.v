@@ -51,7 +51,7 @@ Definition is_balanced n D : Prop := each (fun a => 0 <= mass a) D /\ agree n (r
 Lemma zero_margins_are_best phi D u v : convex phi -> is_balanced (length v) D ->
   each (fun a => margin u a = 0) D -> risk phi D u <= risk phi D v /\ error D u = sum mass D.
 Proof.
-  intros [q P]%(has_pull phi 0) [M A%agree_dot] Z. simpl in A.
+  intros [q P]%(has_neg_subgradient phi 0) [M A%agree_dot] Z. simpl in A.
   enough (risk phi D u <= risk phi D v + q * dot (resultant D) v /\ error D u = sum mass D) by nra.
   clear A. unfold risk, error, mean. induction D as [|a D IH]; simpl; [lra|].
   destruct M as [M Ms], Z as [-> Zs]. specialize (IH Ms Zs). specialize (P (margin v a)).
@@ -101,13 +101,13 @@ Qed.
 
 (** The optimality condition along one line, in place of a sum rule for subgradients. *)
 Lemma descent phi (z d g : atom -> R) D eps : convex phi -> 0 < eps ->
-  each (fun a => 0 <= mass a /\ (0 < mass a -> forall q, pull phi (z a) q -> g a <= q * d a)) D ->
+  each (fun a => 0 <= mass a /\ (0 < mass a -> forall q, neg_subgradient phi (z a) q -> g a <= q * d a)) D ->
   exists del, 0 < del /\ forall h, 0 < h <= del ->
     mean D (fun a => phi (z a + h * d a)) - mean D (fun a => phi (z a)) <= h *
         (eps * sum mass D - mean D g).
 Proof.
   intros C E. unfold mean. induction D as [|a D IH]; simpl; [exists 1; split; intros; lra|].
-  intros [[M G] (far & Far & Rest)%IH]. destruct (one_sided_pull phi (z a) (d a) C) as (q & Q & S).
+  intros [[M G] (far & Far & Rest)%IH]. destruct (one_sided_neg_subgradient phi (z a) (d a) C) as (q & Q & S).
   destruct (S eps E) as (near & Near & Own). exists (Rmin far near). split; [now apply Rmin_pos|].
   intros h H. pose proof (Rmin_l far near). pose proof (Rmin_r far near).
   specialize (Rest h ltac:(lra)). specialize (Own h ltac:(lra)). destruct M as [M|<-]; [|lra].
@@ -119,7 +119,7 @@ Qed.
 Lemma optimality b d phi D v r t mu g : convex phi -> sum mass D = 1 ->
   minimizer (least_risk b d phi D) v -> length r = entries b d ->
   each (fun a => 0 <= mass a /\ (0 < mass a ->
-    forall q, pull phi (margin v a) q -> g a <= q * (t * margin r a - mu * margin v a))) D ->
+    forall q, neg_subgradient phi (margin v a) q -> g a <= q * (t * margin r a - mu * margin v a))) D ->
   mean D g <= 0.
 Proof.
   intros C One [[L _] M] Lr F. apply Rnot_lt_le. intros G.
@@ -171,9 +171,9 @@ Proof.
   - destruct M1 as [? ?%IH]. destruct (Rlt_dec _ _); lra.
 Qed.
 
-(** At each margin z, with each pull q there, 1{z <= 0} <= base + q (tilt - mu z). *)
+(** At each margin z, with each negative subgradient q there, 1{z <= 0} <= base + q (tilt - mu z). *)
 Definition covers_errors (phi : R -> R) (mu base tilt : R) : Prop :=
-  forall z q, pull phi z q -> (if Rle_dec z 0 then 1 else 0) <= base + q * (tilt - mu * z).
+  forall z q, neg_subgradient phi z q -> (if Rle_dec z 0 then 1 else 0) <= base + q * (tilt - mu * z).
 
 Theorem reduction b phi nu B a kappa t mu bound noisy far back : convex phi ->
   covers_errors phi mu a t -> covers_errors phi mu a far ->

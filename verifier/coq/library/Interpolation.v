@@ -4,12 +4,12 @@ From Verifier Require Import Definitions Formulas Cells Vectors.
 From Verifier Require Import Convex Duality Minimizers Guarantees.
 From Verifier Require Import Curvature Slopes Existence.
 
-Definition is_slope (phi : R -> R) (z s : R) : Prop := pull phi z (- s).
+Definition is_slope (phi : R -> R) (z s : R) : Prop := neg_subgradient phi z (- s).
 Definition are_slopes phi : list (R * R) -> Prop := each (fun '(z, s) => is_slope phi z s).
 
 Lemma some_slope {phi} (C : convex phi) z : exists s, is_slope phi z s.
 Proof.
-  destruct (has_pull phi z C) as [q P]. exists (- q). unfold is_slope. now rewrite Ropp_involutive.
+  destruct (has_neg_subgradient phi z C) as [q P]. exists (- q). unfold is_slope. now rewrite Ropp_involutive.
 Qed.
 
 (** Of points, each with a slope and a value. *)
@@ -30,10 +30,10 @@ Definition descends (at_zero : R) (points : list (R * R)) : Prop :=
 Lemma calibrated_slopes {phi} :
   calibrated phi -> forall s points, are_slopes phi ((0, s) :: points) -> descends s points.
 Proof.
-  intros (t & D & Falls) s points [P Rest]. apply (pull_is_derivative _ _ _ _ D) in P.
+  intros (t & D & Falls) s points [P Rest]. apply (neg_subgradient_is_derivative _ _ _ _ D) in P.
   split; [lra|].
   unfold are_slopes in Rest. rewrite each_in in *. intros [z u] Q%Rest ->.
-  apply (pull_is_derivative _ _ _ _ D) in Q. lra.
+  apply (neg_subgradient_is_derivative _ _ _ _ D) in Q. lra.
 Qed.
 
 (** * At a minimizer, some slopes balance *)
@@ -49,7 +49,7 @@ Proof.
   2: { destruct (some_slope C z) as [s S]. exists s. split; [easy|]. intros u U%Least. lra. }
   assert (Towards : forall u, length u = n ->
     exists s, is_slope phi z s /\ H v - H u <= p * s * (dot row u - z)).
-  { intros u U. destruct (one_sided_pull phi z (dot row u - z) C) as (q & Q & Starts). exists (- q).
+  { intros u U. destruct (one_sided_neg_subgradient phi z (dot row u - z) C) as (q & Q & Starts). exists (- q).
     split; [unfold is_slope; now rewrite Ropp_involutive|]. apply Rnot_lt_le. intros N.
     set (excess := H v - H u - p * - q * (dot row u - z)).
     assert (E : p * (excess / (2 * p)) = excess / 2) by (field; lra).
@@ -190,7 +190,7 @@ Proof.
   split; [split; [apply repeat_length|easy]|].
   intros u [U _]. simpl in *. rewrite <- U in Balanced. apply agree_dot in Balanced.
   simpl in Balanced.
-  destruct (has_pull phi 0 C) as [q Q].
+  destruct (has_neg_subgradient phi 0 C) as [q Q].
   enough (total phi rows (repeat 0 n) <= total phi rows u + q * dot
       (gradient rows (map (fun _ => 1) rows)) u) by nra.
   clear - Weights Q. unfold total. induction rows as [|[p row] l IH]; simpl; [lra|].

@@ -105,8 +105,8 @@ Proof.
   assert (0 < rate + c2 (shape p) * h) by (destruct Strict; nra). nra.
 Qed.
 
-Definition is_pull (a z : R) : Prop := rises true false a z /\ rises false false a z.
-Lemma is_pull_sound a z : is_pull a z -> pull f z a.
+Definition is_neg_subgradient (a z : R) : Prop := rises true false a z /\ rises false false a z.
+Lemma is_neg_subgradient_sound a z : is_neg_subgradient a z -> neg_subgradient f z a.
 Proof.
   intros [Up Down] x. destruct (Rtotal_order x z) as [L|[->|G]]; [|lra|];
     [apply (rises_throughout _ _ _ _ x Down)|apply (rises_throughout _ _ _ _ x Up)]; simpl; lra.
@@ -115,7 +115,7 @@ Qed.
 Definition ends_at way (a : R) (bound : option R) : Prop :=
   match bound with Some z => rises way true a z | None => True end.
 Definition is_support (z : R) (s : support) : Prop :=
-  room s = 0 /\ least s = f z + slant s * z /\ is_pull (slant s) z /\
+  room s = 0 /\ least s = f z + slant s * z /\ is_neg_subgradient (slant s) z /\
   let '(low, high) := match near s with Point x => (Some x, Some x) | Range low high =>
     (low, high) end in
   ends_at false (slant s) low /\ ends_at true (slant s) high.
@@ -124,7 +124,7 @@ Lemma by_pieces (listed : list (R * support)) :
   each (fun '(z, s) => is_support z s) listed -> each (supports f) (map snd listed).
 Proof.
   induction listed as [|[z s] rest IH]; [easy|].
-  intros [(Room & Least & P%is_pull_sound & Ends) K%IH].
+  intros [(Room & Least & P%is_neg_subgradient_sound & Ends) K%IH].
   split; [|exact K]. intros x. cbn [snd]. rewrite Room, Least. split; [apply P|]. intros Near.
   assert (Stops : forall way e, rises way true (slant s) e -> heading way * (x - e) <= 0).
   { intros way e Up. apply Rnot_lt_le. intros [_ L]%(rises_throughout _ _ _ _ x Up).
@@ -134,7 +134,7 @@ Proof.
     as [L H]; try apply Low in L; try apply High in H; simpl in *; intuition lra.
 Qed.
 
-Lemma pull_within_slopes way p z a : In p (spans ps) -> goes_on way p z -> pull f z a ->
+Lemma neg_subgradient_within_slopes way p z a : In p (spans ps) -> goes_on way p z -> neg_subgradient f z a ->
   0 <= heading way * (slope (shape p) z + a).
 Proof.
   intros I G P. apply Rnot_lt_le. set (rate := heading way * _). intros N.
@@ -232,7 +232,7 @@ Proof.
       try apply Rmax_lub; easy || lra. }
   destruct (some_span_goes_on (if Rle_dec 0 (tilt - mu * z) then true else false) ps z)
     as (p & I & G).
-  pose proof (pull_within_slopes _ _ _ _ I G P) as S. specialize (On p I (proj1 G)).
+  pose proof (neg_subgradient_within_slopes _ _ _ _ I G P) as S. specialize (On p I (proj1 G)).
   destruct (Rle_dec 0 (tilt - mu * z)); simpl in S; nra.
 Qed.
 End Piecewise.

@@ -60,7 +60,7 @@ Ltac slope_of f :=
   end.
 Ltac differentiate f := let proof := slope_of f in exact proof.
 
-Lemma pull_is_derivative f z s q : derivable_pt_lim f z s -> pull f z q -> q = - s.
+Lemma neg_subgradient_is_derivative f z s q : derivable_pt_lim f z s -> neg_subgradient f z q -> q = - s.
 Proof.
   intros S P. pose proof (derivable_pt_lim_plus _ _ _ _ _ S (slope_left slope_margin q z)) as D.
   pose proof (deriv_minimum _ (z - 1) (z + 1) z (exist _ _ D) ltac:(lra) ltac:(lra)
@@ -87,7 +87,7 @@ Lemma covers_by_slopes {f s} (S : has_slope f s) mu base tilt cutoff sinks_left 
   tail_holds f s mu base tilt cutoff (fun z => cutoff <= z) sinks_right ->
   covers_errors f mu base tilt.
 Proof.
-  intros Left Wrong Right Tail z q P. pose proof (pull_is_derivative _ _ _ _ (S z) P) as ->.
+  intros Left Wrong Right Tail z q P. pose proof (neg_subgradient_is_derivative _ _ _ _ (S z) P) as ->.
   assert (T : forall b c beyond sinks, tail_holds f s mu b tilt c beyond sinks -> beyond z ->
     0 <= b + s z * (mu * z - tilt)).
   { intros b c beyond [|]; simpl; [|auto]. intros (N & M & K) Z%K. specialize (P c).
@@ -129,6 +129,6 @@ Proof.
     by (rewrite !Flat in Tangent by easy; simpl; lra).
   clear - C S Masses. unfold risk, mean. induction D as [|a D IH]; cbn [sum]; [lra|].
   destruct Masses as [M Rest%IH]. rewrite <- !margin_is_level.
-  destruct (has_pull f (margin v a) C) as [q P]. pose proof (pull_is_derivative _ _ _ _ (S _) P).
+  destruct (has_neg_subgradient f (margin v a) C) as [q P]. pose proof (neg_subgradient_is_derivative _ _ _ _ (S _) P).
   subst q. specialize (P (margin u a)). nra.
 Qed.

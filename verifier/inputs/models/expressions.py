@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from functools import partial, reduce
 from itertools import pairwise
 from operator import mul, neg
@@ -20,8 +20,8 @@ from verifier.kernel import (
     Symmetric,
     evaluate,
     expect,
+    keeps_sign,
     operator,
-    softplus_argument,
     time_left,
     timed,
     within,
@@ -67,8 +67,8 @@ class ExpressionReader:
         self.assembly, self.namer, self.known = assembly, assembly.namer, dict[int, Entries]()
         self.alive: list[cp.Expression] = []  # so that no id in `known` is used again
         self.leaves: dict[int, Entries] = {}  # variables and parameters, by cvxpy's own ids
-        self.signs: dict[Expr, int] = {}  # of the variables and functions that have one
-        self.plain: set[Expr] = set()  # those whose own formula shows it
+        self.signs: set[tuple[Expr, int]] = set()  # of the variables and functions that have one
+        self.shown_signs: set[tuple[Expr, int]] = set()  # those that need no variable's attribute
         self.domains: dict[Expr, Sequence[Expr]] = {}
         self.conic = ConicAtoms(assembly, self.read)
 
@@ -243,7 +243,8 @@ class ExpressionReader:
             value = None if tree.names() else evaluate(tree, {})
             return constant(value if isinstance(value, fmpq) else Formula(tree))
         key = self.namer.shared(tree)
-        self._note_sign(key, "softplus" if softplus_argument(tree) else tree.op, args)
+        for known in self.signs, self.shown_signs:
+            known.update((key, sign) for sign in _signs_of_call(tree, args, known))
         if limited:
             self.domains[key] = limited
         return Combination({key: ONE})
@@ -257,35 +258,12 @@ class ExpressionReader:
 
         def shown(x: Combination) -> Combination:
             is_affine = all(key is None or key not in self.namer.shared_nodes for key in x.terms)
-            needs_attributes = any(key in self.signs and key not in self.plain for key in x.terms)
-            sign = self._sign(x) if needs_attributes and not is_affine else 0
-            return self.call("max" if sign > 0 else "min", constant(ZERO), x) if sign else x
+            for sign, function in () if is_affine else ((1, "max"), (-1, "min")):
+                if _has_sign(x, sign, self.signs) and not _has_sign(x, sign, self.shown_signs):
+                    return self.call(function, constant(ZERO), x)
+            return x
 
         return array_of(map(shown, flat(self.read(arg))), arg.shape)
-
-    def _sign(self, x: Combination) -> int:
-        """1 if no term can be negative, -1 if none can be positive, and otherwise 0."""
-        signs = {
-            0
-            if isinstance(c, Formula)
-            else (1 if c > 0 else -1) * (1 if key is None else self.signs.get(key, 0))
-            for key, c in x.terms.items()
-        }
-        return signs.pop() if len(signs) == 1 else 0
-
-    def _note_sign(self, key: Expr, op: str, args: Sequence[Combination]) -> None:
-        side = {"max": 1, "min": -1}.get(op, 1)
-        deciding = [
-            x for x in args if op in ("max", "min") and (not x.terms or self._sign(x) == side)
-        ]
-        if (
-            deciding
-            or op == "softplus"
-            or (operator(op).is_nonnegative and operator(op).curvature > 0)
-        ):
-            self.signs[key] = side
-            if not deciding or any(x.terms.keys() - {None} <= self.plain for x in deciding):
-                self.plain.add(key)
 
     def _matrix_product(self, left: cp.Expression, right: cp.Expression) -> Entries:
         if isinstance(left, cp.Constant):
@@ -339,10 +317,28 @@ class ExpressionReader:
         found = self.assembly.quadratic(matrix, vector)
         for key in filter(None, found.terms):
             form = self.assembly.forms.get(key.token)
-            self.signs[key] = form.side if form else 1
-            self.plain.add(key)
+            for known in self.signs, self.shown_signs:
+                known.add((key, form.side if form else 1))
         return found
 
 
 def _exponent(atom: cp.Expression) -> float:
     return float(atom.p.value) if isinstance(atom.p, cp.Constant) else math.nan
+
+
+def _has_sign(x: Combination, sign: int, known: Set[tuple[Expr, int]]) -> bool:
+    """Whether the known signs show that no term of sign * x is ever negative."""
+    return all(
+        not isinstance(c, Formula)
+        and (sign * c >= 0 if key is None else (key, sign if c > 0 else -sign) in known)
+        for key, c in x.terms.items()
+    )
+
+
+def _signs_of_call(
+    call: Expr, args: Sequence[Combination], known: Set[tuple[Expr, int]]
+) -> list[int]:
+    def keeps(sign: int) -> bool:
+        return keeps_sign(call, sign, lambda k: _has_sign(args[k], sign, known))
+
+    return list(filter(keeps, (1, -1)))

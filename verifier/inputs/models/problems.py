@@ -133,7 +133,7 @@ class _ProblemReader:
         ]
         for relation, _ in limits:
             keys = (key for entry in flat(matrix) for key in entry.terms if key)
-            self.reader.signs |= dict.fromkeys(keys, 1 if relation == ">=" else -1)
+            self.reader.signs |= {(key, 1 if relation == ">=" else -1) for key in keys}
         limits += zip((">=", "<="), variable.attributes.get("bounds") or (), strict=False)
         for relation, bound in limits:
             if bound is not None:

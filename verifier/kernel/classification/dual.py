@@ -1,6 +1,7 @@
 """The upper end of the error guarantee.
 
-EG <= a + kappa nu, if kappa >= 0 and for every margin z, pull psi at z and reference margin u
+EG <= a + kappa nu, if kappa >= 0 and for every margin z, every negative subgradient psi at z and
+every reference margin u
 
     1{z <= 0} <= a + kappa 1{noisy} + psi (t u - mu z),
 
@@ -68,7 +69,7 @@ def check_dual(setting: Setting, proof: DualProof[Number]) -> Number:
     require(mu >= 0, "mu is negative")
     # With kappa >= 0, a noisy atom at u = K follows from a clean one. At nu = 0 none is noisy.
     for base, u in [(a, ONE), (a, K)] + ([] if setting.nu == 0 else [(a + kappa, -K)]):
-        # Mirroring turns z <= 0 into z >= 0, and the pull into its negative.
+        # Mirroring turns z <= 0 into z >= 0, and the negative subgradient into its negative.
         for side, slack in (
             (setting.loss, Slack(base, t * u, mu)),
             (mirrored(setting.loss), Slack(base - 1, -t * u, mu)),
@@ -81,7 +82,7 @@ def check_dual(setting: Setting, proof: DualProof[Number]) -> Number:
 
 
 def _check_by_pieces(pieces: Pieces, slack: Slack[Number]) -> None:
-    """A pull at a kink lies between the neighbouring pieces' pulls, so closed pieces cover it."""
+    """A subgradient at a kink lies between its neighbours' slopes, so closed pieces cover it."""
     for k in range(pieces.around(ZERO)[0], len(pieces.polynomials)):
         low, high = pieces.span(k)
         product = polynomial_product(derivative(pieces.polynomials[k]), [-slack.tilt, slack.mu])
@@ -129,7 +130,7 @@ def _tail_holds(loss: Convex, jet: Jet, slack: Slack[arb], cutoff: arb) -> bool:
     line = asymptote(loss, 1)
     if line is None or line.slope != 0:
         return False
-    # The slope stays in [slope, 0], and pull (z - cutoff) <= phi(cutoff) - limit by convexity.
+    # The slope stays in [slope, 0], and psi (z - cutoff) <= phi(cutoff) - limit by convexity.
     drop = value - to_ball(line.intercept)
     return slack.base + (arb(0) if factor <= 0 else slope * factor).min(0) - slack.mu * drop >= 0
 

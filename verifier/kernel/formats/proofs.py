@@ -93,13 +93,13 @@ def write_proof(proof: Proof[Written]) -> Json:
         case Escape(direction, rest):
             ray: Json = {"rule": "escape", "direction": texts_of(direction)}
             return ray | present(rest=rest and write_proof(rest))
-        case Stationary(point, pulls, multipliers, survey):
+        case Stationary(point, negative_subgradients, multipliers, optimal_set):
             return {
                 "rule": "stationary",
                 "predictor": texts_of(point),
-                "pulls": pairs_of(pulls),
+                "pulls": pairs_of(negative_subgradients),
                 "multipliers": texts_of(multipliers),
-                **({"minimizers": _write_survey(survey)} if survey else {}),
+                **({"minimizers": _write_optimal_set(optimal_set)} if optimal_set else {}),
             }
         case Minorant(centre, floor, rest):
             lower: Json = {"centre": texts_of(centre), "floor": pairs_of(floor)}
@@ -124,7 +124,7 @@ def write_proof(proof: Proof[Written]) -> Json:
             return present(
                 rule="gap",
                 predictor=texts_of(proof.point),
-                pulls=pairs_of(proof.pulls),
+                pulls=pairs_of(proof.negative_subgradients),
                 multipliers=texts_of(proof.multipliers),
                 precision=proof.precision,
                 step=str(proof.step),
@@ -159,7 +159,7 @@ def _read_attained(value: object) -> Stationary[Expr] | Curvature | Gap:
                 read_list(proof["predictor"]),
                 _read_weights(proof["pulls"]),
                 read_list(proof["multipliers"]),
-                optional(proof, "minimizers", _read_survey),
+                optional(proof, "minimizers", _read_optimal_set),
             )
         case "gap":
             lists = "pulls multipliers confined probes flat cuts"
@@ -209,17 +209,17 @@ def _read_weights(value: object) -> dict[int, Expr]:
     return sparse(value, read_formula)
 
 
-def _read_survey(value: object) -> OptimalSetProof[Expr]:
-    survey = keyed(value, "", "others pinned best worst")
-    best, worst = (_read_branches(survey.get(end, {})) for end in ("best", "worst"))
-    others = listed(survey.get("others", []), read_list)
-    return OptimalSetProof(others, optional(survey, "pinned", _read_weights), best, worst)
+def _read_optimal_set(value: object) -> OptimalSetProof[Expr]:
+    optimal_set = keyed(value, "", "others pinned best worst")
+    best, worst = (_read_branches(optimal_set.get(end, {})) for end in ("best", "worst"))
+    others = listed(optimal_set.get("others", []), read_list)
+    return OptimalSetProof(others, optional(optimal_set, "pinned", _read_weights), best, worst)
 
 
-def _write_survey(survey: OptimalSetProof[Written]) -> Json:
-    pinned: Json = {} if survey.pinned is None else {"pinned": pairs_of(survey.pinned)}
-    best, worst = map(_write_branches, (survey.best, survey.worst))
-    return present(others=list(map(texts_of, survey.others)), best=best, worst=worst) | pinned
+def _write_optimal_set(optimal_set: OptimalSetProof[Written]) -> Json:
+    pinned: Json = {} if optimal_set.pinned is None else {"pinned": pairs_of(optimal_set.pinned)}
+    best, worst = map(_write_branches, (optimal_set.best, optimal_set.worst))
+    return present(others=list(map(texts_of, optimal_set.others)), best=best, worst=worst) | pinned
 
 
 def _read_branches(value: object) -> Branches[Expr]:

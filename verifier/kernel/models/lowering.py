@@ -23,6 +23,7 @@ from ..limits import time_left, timed
 from ..refusals import InputError, excerpt
 from ..syntax.evaluation import Values, count_of_largest, evaluate, softplus_argument
 from ..syntax.operators import OPERATORS, operator
+from ..syntax.signs import keeps_sign
 from ..syntax.trees import Comparison, Expr
 from . import epigraphs
 from .affine import CONSTANT, UNIT, Linear
@@ -276,14 +277,7 @@ class Lowering:
                 return self._has_sign(term, sign)
             case "form":
                 return self.forms[term.token].sign == sign
-            case "max" | "min":
-                enough = any if (term.op == "max") == (sign > 0) else all
-                return enough(self._has_sign(arg, sign) for arg in term.args)
-            case "power" if term.value.p % 2:
-                return sign > 0 and self._has_sign(term.args[0], 1)
-        return sign > 0 and (
-            operator(term.op).is_nonnegative or bool(term.op == "log" and softplus_argument(term))
-        )
+        return keeps_sign(term, sign, lambda k: self._has_sign(term.args[k], sign))
 
     def _keep_domain(self, term: Expr) -> None:
         """0 times a function still needs its constants, and keeps its arguments in its domain."""

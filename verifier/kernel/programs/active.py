@@ -68,19 +68,19 @@ class ActiveSet:
         return len(self.columns) - 1
 
     def _known_duals(self, term: Term) -> list[arb]:
-        """The pulls of its rows, weighted and summed, but for those that are left unknown."""
-        pulls = []
+        """The weighted sum of its rows' negative subgradients, without those that are unknown."""
+        negative_subgradients = []
         for k, level in enumerate(timed(term.levels)):
             ball = level + self.confinement.shifts[term.start + k]
             _, slope, second = term.balls.jet(ball)
             if second.is_finite() and second > 0:
                 self.curved.append(term.start + k)
             if not slope.is_finite() or (k in term.listed and not second.is_finite()):
-                pull = self._unknown(self.slacks.row(term.start + k))
-                self.readers.append(partial(self._read_kink, term, k, ball, pull))
+                negative_subgradient = self._unknown(self.slacks.row(term.start + k))
+                self.readers.append(partial(self._read_kink, term, k, ball, negative_subgradient))
                 slope = arb(0)
-            pulls.append(-slope)
-        return term.balls.gradient(pulls)
+            negative_subgradients.append(-slope)
+        return term.balls.gradient(negative_subgradients)
 
     def _read_kink(self, term: Term, k: int, ball: arb, j: int, found: Mapping[int, arb]) -> None:
         if j not in found or term.pieces is None or not ball.is_finite():

@@ -114,7 +114,10 @@ class _LowerModel:
         """The row's slope. The tangents on both sides of the kink act as curvature."""
         step, slope = arb(2) ** -(self.proof.precision // 2), -arb(self.proof.kinks[i])
         left, right = (jet(level + side * step)[1] for side in (-1, 1))
-        require(left <= slope and slope <= right, f"the pull of row {i} is not within its kink")
+        require(
+            left <= slope and slope <= right,
+            f"the negative subgradient of row {i} is not within its kink",
+        )
         weight, room = to_ball(self.program.weights[i]), (slope - left).min(right - slope)
         self.defect += weight * (right - left) * step
         self.add_curvature(weight * room / self.ranges[i].rad(), self.program.rows.row(i))

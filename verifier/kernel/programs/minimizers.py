@@ -87,25 +87,25 @@ class Polyhedron:
 
 
 def check_optimal_set(
-    polyhedron: Polyhedron, survey: OptimalSetProof[Number]
+    polyhedron: Polyhedron, optimal_set: OptimalSetProof[Number]
 ) -> tuple[Uniqueness, Number, Number]:
     """Whether the minimizer is unique, the best error and the worst."""
     program = polyhedron.program
-    program.require_point(*survey.others)
+    program.require_point(*optimal_set.others)
     errors = [polyhedron.error(polyhedron.scaled_levels)]
-    for other in survey.others:
+    for other in optimal_set.others:
         levels = program.rows.times(other)
         require(polyhedron.contains(levels), "a further point is not a minimizer")
         require(_keeps_the_cones(polyhedron, other), "a further point is not a minimizer")
         require(_keeps_the_gradient(polyhedron, other), "a further point is not a minimizer")
         errors.append(polyhedron.error(levels))
-    if polyhedron.is_rigid or _is_pinned(polyhedron, survey.pinned):
+    if polyhedron.is_rigid or _is_pinned(polyhedron, optimal_set.pinned):
         return True, errors[0], errors[0]
     undecided = polyhedron.open_events()
     certain = polyhedron.error(polyhedron.scaled_levels, undecided)
-    least = min(low for low, _ in _leaves(polyhedron, survey.best, undecided, {}, 0))
-    most = max(high for _, high in _leaves(polyhedron, survey.worst, undecided, {}, 0))
-    seen = [list(v[: program.visible]) for v in (polyhedron.point, *survey.others[:1])]
+    least = min(low for low, _ in _leaves(polyhedron, optimal_set.best, undecided, {}, 0))
+    most = max(high for _, high in _leaves(polyhedron, optimal_set.worst, undecided, {}, 0))
+    seen = [list(v[: program.visible]) for v in (polyhedron.point, *optimal_set.others[:1])]
     differs = seen[0] != seen[-1]
     best, worst = between(certain + least, min(errors)), between(max(errors), certain + most)
     return False if differs else "unknown", best, worst

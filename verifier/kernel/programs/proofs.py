@@ -1,4 +1,4 @@
-"""The proofs that settle one program. A pull is minus a subgradient.
+"""The proofs that settle one program.
 
 N is Number in a proof that a rule checks, and Expr in one that is stored for a range of parameters.
 """
@@ -48,10 +48,10 @@ class OptimalSetProof(HoldsNumbers[N]):
 
 @dataclass(frozen=True)
 class Stationary(HoldsNumbers[N]):
-    """A row that has no pull listed takes minus the slope on its left."""
+    """A row that has no negative subgradient listed takes minus the slope on its left."""
 
     point: Sequence[N]
-    pulls: Mapping[int, N]
+    negative_subgradients: Mapping[int, N]
     multipliers: Sequence[N] = ()
     optimal_set: OptimalSetProof[N] | None = None
 
@@ -97,16 +97,17 @@ class Ridge:
 
 @dataclass(frozen=True)
 class Gap:
-    """A feasible point and a dual one. A row with no pull listed takes minus its slope.
+    """A feasible point and a dual one.
 
-    Each listed pull belongs to a level within `step` of its row's. Rows are confined by their
-    slopes at a distance `reach`, and at the `probes`. Those in `confined` enclose the minimizers.
+    Each listed negative subgradient belongs to a level within `step` of its row's. Any other row
+    takes minus its slope. Rows are confined by their slopes at a distance `reach`, and at the
+    `probes`. Those in `confined` enclose the minimizers.
     `radius` bounds the move of each variable in whose column the dual does not balance exactly.
     Errors are counted between and at the `cuts`, which are values of the last variable.
     """
 
     point: Sequence[fmpq]
-    pulls: Mapping[int, fmpq]
+    negative_subgradients: Mapping[int, fmpq]
     multipliers: Sequence[fmpq]
     precision: int
     step: fmpq

@@ -29,18 +29,21 @@ class Screened(NamedTuple):
 def screened(program: Program, proof: Stationary[Number]) -> Screened | None:
     is_tall = any(isinstance(block.rows, RoundedMatrix) for _, block in program.blocks)
     point = [x for x in proof.point if isinstance(x, fmpq)]
-    survey = proof.optimal_set
-    is_plain = survey is not None and not survey.others and survey.pinned is None
+    optimal_set = proof.optimal_set
+    is_plain = optimal_set is not None and not optimal_set.others and optimal_set.pinned is None
     if not is_tall or not is_plain or len(point) != program.width:
         return None
     program.require_point(proof.point)
-    program.require_terms(proof.pulls)
+    program.require_terms(proof.negative_subgradients)
     parts, places, error = list[Block | Constraints](), dict[int, int](), total([])
     for start, part in program.numbered:
         kept: Sequence[int] = range(part.rows.height)
         first, own = sum(x.rows.height for x in parts), [part]
         if isinstance(part, Block) and isinstance(part.rows, RoundedMatrix):
-            pieces, listed = exact_pieces(part.function), [i - start for i in proof.pulls]
+            pieces, listed = (
+                exact_pieces(part.function),
+                [i - start for i in proof.negative_subgradients],
+            )
             screen = pieces and part.rows.screen(
                 part, pieces, point, [*filter(kept.__contains__, listed)]
             )
@@ -53,11 +56,18 @@ def screened(program: Program, proof: Stationary[Number]) -> Screened | None:
                 replace(part, rows=near, weights=[part.weights[i] for i in kept]),
                 Block(part.function, means, [p for p, _ in screen.sums]),
             ]
-        places |= {start + i: k for k, i in enumerate(kept, first) if start + i in proof.pulls}
+        places |= {
+            start + i: k
+            for k, i in enumerate(kept, first)
+            if start + i in proof.negative_subgradients
+        }
         parts += (x for x in own if x.rows.height)
-    pulls = {places[i]: pull for i, pull in proof.pulls.items()}
+    negative_subgradients = {
+        places[i]: negative_subgradient
+        for i, negative_subgradient in proof.negative_subgradients.items()
+    }
     return Screened(
         replace(program, parts=parts),
-        replace(proof, pulls=pulls, optimal_set=OptimalSetProof()),
+        replace(proof, negative_subgradients=negative_subgradients, optimal_set=OptimalSetProof()),
         error,
     )

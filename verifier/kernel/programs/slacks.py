@@ -31,14 +31,21 @@ class Term:
         self.levels = self.balls.levels(point)
         jets = [self.balls.jet(level) for level in timed(self.levels)]
         self.value = self.balls.value(jet[0] for jet in jets)
-        self.pulls, self.slack = [-jet[1] for jet in jets], arb(0)
-        self.listed = {i - start: a for i, a in proof.pulls.items() if i in self.rows}
-        for k, pull in self.listed.items():
+        self.negative_subgradients, self.slack = [-jet[1] for jet in jets], arb(0)
+        self.listed = {
+            i - start: a for i, a in proof.negative_subgradients.items() if i in self.rows
+        }
+        for k, negative_subgradient in self.listed.items():
             require(
-                self._is_pull_nearby(k, pull), f"the pull of row {start + k} is not minus a slope"
+                self._is_negative_subgradient_nearby(k, negative_subgradient),
+                f"the negative subgradient of row {start + k} is not minus a slope",
             )
-            self.slack += self.balls.weights[k] * abs(pull - self.pulls[k]) * proof.step
-            self.pulls[k] = arb(pull)
+            self.slack += (
+                self.balls.weights[k]
+                * abs(negative_subgradient - self.negative_subgradients[k])
+                * proof.step
+            )
+            self.negative_subgradients[k] = arb(negative_subgradient)
 
     @property
     def rows(self) -> range:
@@ -49,11 +56,11 @@ class Term:
         return exact_pieces(self.block.function)
 
     def residual(self) -> tuple[Vector, list[arb]]:
-        """The weighted rows, summed exactly for the listed pulls and in balls for the others."""
-        exact: list[Number] = [ZERO] * len(self.pulls)
-        others = list(self.pulls)
-        for k, pull in self.listed.items():
-            exact[k], others[k] = self.block.weights[k] * pull, arb(0)
+        """The weighted rows, summed exactly for the listed rows and in balls for the others."""
+        exact: list[Number] = [ZERO] * len(self.negative_subgradients)
+        others = list(self.negative_subgradients)
+        for k, negative_subgradient in self.listed.items():
+            exact[k], others[k] = self.block.weights[k] * negative_subgradient, arb(0)
         return self.block.rows.combine(exact), self.balls.gradient(others)
 
     def limits(self, k: int, gap: arb) -> Limits:
@@ -64,7 +71,7 @@ class Term:
         """From a level at which the slack rises, it stays above that tangent."""
         near = (self.levels[k] + side * self.proof.reach).mid()
         for level, slope in chain([(near, self.balls.jet(near)[1])], self._probes[::side]):
-            if side * (rise := slope + self.pulls[k]) > 0:
+            if side * (rise := slope + self.negative_subgradients[k]) > 0:
                 limit = level + gap / (self.balls.weights[k] * rise)
                 return limit.upper() if side > 0 else limit.lower()
         return None
@@ -73,16 +80,18 @@ class Term:
     def _probes(self) -> list[tuple[arb, arb]]:
         return [(z, self.balls.jet(z)[1]) for z in map(arb, sorted(self.proof.probes))]
 
-    def _is_pull_nearby(self, k: int, pull: fmpq) -> bool:
-        """Then f(z) + pull z is least within a step of the level."""
+    def _is_negative_subgradient_nearby(self, k: int, negative_subgradient: fmpq) -> bool:
+        """Then f(z) + negative subgradient z is least within a step of the level."""
         low, high = (self.levels[k] + side * self.proof.step for side in (-1, 1))
-        if self.balls.jet(low)[1] <= -arb(pull) <= self.balls.jet(high)[1]:
+        if self.balls.jet(low)[1] <= -arb(negative_subgradient) <= self.balls.jet(high)[1]:
             return True
         if self.pieces is None:
             return False
         # On a straight piece, only exact slopes can be shown equal.
         left, right = ends(from_ball(low))[1], ends(from_ball(high))[0]
-        return left <= right and self.slope(left, 0) <= -pull <= self.slope(right, 1)
+        return left <= right and self.slope(left, 0) <= -negative_subgradient <= self.slope(
+            right, 1
+        )
 
     def slope(self, z: Number, side: int) -> Number:
         """Of a piecewise polynomial, on the left (0) or the right (1) of z."""
@@ -104,7 +113,7 @@ class Slacks:
 
     def __init__(self, program: Program, proof: Gap):
         program.require_feasible(proof.point)
-        program.require_terms([*proof.pulls, *proof.confined])
+        program.require_terms([*proof.negative_subgradients, *proof.confined])
         self.program, self.proof = program, proof
         point, multipliers = list(map(arb, proof.point)), program.by_row(proof.multipliers)
         self.terms = [Term(start, block, proof, point) for start, block in program.blocks]

@@ -1,6 +1,6 @@
 """Exact minimizers of piecewise polynomial programs.
 
-If each pull a_i is minus a subgradient at its row's level, the multipliers are complementary, and
+If each a_i is minus a subgradient at its row's level, the multipliers are complementary, and
 the weighted rows sum to zero, then the dual value equals the objective at the point. The duality
 gap is exactly 0, so the point is a minimizer. A quadratic form enters by its tangent at the point,
 which it meets just where its gradient is the same.
@@ -31,9 +31,9 @@ from .screening import screened
 
 
 class Support(NamedTuple):
-    """f(z) + pull z is least, and equal to `least`, exactly for z in `interval`."""
+    """f(z) + negative subgradient z is least, and equal to `least`, exactly for z in `interval`."""
 
-    pull: Number
+    negative_subgradient: Number
     least: Number
     interval: Interval
 
@@ -50,14 +50,17 @@ def check_stationary(program: Program, proof: Stationary[Number]) -> Findings:
         return Findings(
             Status.ATTAINED, lemmas, optimum, ZERO, proof.point, "unknown", unknown, unknown
         )
-    surveyed = check_optimal_set(polyhedron, proof.optimal_set)
-    return Findings(Status.ATTAINED, lemmas | {"farkas"}, optimum, ZERO, proof.point, *surveyed)
+    of_all = check_optimal_set(polyhedron, proof.optimal_set)
+    return Findings(Status.ATTAINED, lemmas | {"farkas"}, optimum, ZERO, proof.point, *of_all)
 
 
 def minimizers_of(program: Program, proof: Stationary[Number]) -> tuple[Polyhedron, Number]:
     """A polyhedron with all the minimizers, and the optimum, once the dual has closed the gap."""
     supports, scaled_levels = supports_of(program, proof)
-    duals = [p * support.pull for p, support in zip(program.weights, supports, strict=True)]
+    duals = [
+        p * support.negative_subgradient
+        for p, support in zip(program.weights, supports, strict=True)
+    ]
     optimum = long_dot(list(program.bounds.values()), proof.multipliers)
     for start, block in program.blocks:
         own = supports[start : start + block.rows.height]
@@ -67,7 +70,7 @@ def minimizers_of(program: Program, proof: Stationary[Number]) -> tuple[Polyhedr
         rows = Stack([*rows.parts, program.hessian], program.width)
         duals += (-x for x in proof.point)
         optimum -= quadratic_value(program.hessian, proof.point)
-    require(all(x == 0 for x in rows.combine(duals)), "the pulls do not balance")
+    require(all(x == 0 for x in rows.combine(duals)), "the negative subgradients do not balance")
     bounds = [support.interval for support in supports]
     return Polyhedron(program, bounds, proof.point, scaled_levels), optimum
 
@@ -81,13 +84,13 @@ def supports_of(program: Program, proof: Stationary[Number]) -> tuple[list[Suppo
             slacks[start] = part.scaled_slacks(*product)
             outside = part.cone.first_outside(slacks[start], part.size)
             program.require_unbroken(None if outside is None else start + outside)
-    program.require_terms(proof.pulls)
+    program.require_terms(proof.negative_subgradients)
     multipliers = program.by_row(proof.multipliers)
     supports, levels = list[Support](), list[Number]()
     for (start, part), (scaled, scale) in zip(program.numbered, products, strict=True):
         levels += scaled
         if isinstance(part, Block) and (pieces := exact_pieces(part.function)):
-            supports += _supports(pieces, scaled, scale, proof.pulls, start)
+            supports += _supports(pieces, scaled, scale, proof.negative_subgradients, start)
         elif isinstance(part, Block):
             supports += (_smooth_support(part.function, z / scale) for z in timed(scaled))
         else:
@@ -130,7 +133,11 @@ def _curved_supports(part: Constraints, levels: Vector, duals: Vector) -> Iterat
 
 
 def _supports(
-    pieces: Pieces, scaled_levels: Vector, scale: Number, pulls: Mapping[int, Number], start: int
+    pieces: Pieces,
+    scaled_levels: Vector,
+    scale: Number,
+    negative_subgradients: Mapping[int, Number],
+    start: int,
 ) -> list[Support]:
     scaled_pieces = pieces._replace(breaks=[scale * z for z in pieces.breaks])
     slopes = [derivative(polynomial) for polynomial in pieces.polynomials]
@@ -142,15 +149,19 @@ def _supports(
 
     def support(i: int, scaled_level: Number) -> Support:
         left, right = scaled_pieces.around(scaled_level)
-        if left == right and left in straight and i not in pulls:
+        if left == right and left in straight and i not in negative_subgradients:
             return straight[left]
         z = scaled_level / scale
         most, least = -value_at(slopes[left], z), -value_at(slopes[right], z)
-        pull = pulls.get(i, most)
-        if not least <= pull <= most:
-            raise Rejected(f"the pull of row {i} is not minus a slope at its level")
-        low = pieces.span(left)[0] if left in straight and pull == most else z
-        high = pieces.span(right)[1] if right in straight and pull == least else z
-        return Support(pull, value_at(pieces.polynomials[left], z) + pull * z, (low, high))
+        negative_subgradient = negative_subgradients.get(i, most)
+        if not least <= negative_subgradient <= most:
+            raise Rejected(f"the negative subgradient of row {i} is not minus a slope at its level")
+        low = pieces.span(left)[0] if left in straight and negative_subgradient == most else z
+        high = pieces.span(right)[1] if right in straight and negative_subgradient == least else z
+        return Support(
+            negative_subgradient,
+            value_at(pieces.polynomials[left], z) + negative_subgradient * z,
+            (low, high),
+        )
 
     return [support(i, level) for i, level in enumerate(timed(scaled_levels), start)]

@@ -129,10 +129,16 @@ def _attempts(
             risk = BallProgram(program)
             face = face_near(risk, v, radius if is_exact else _FLOAT_ERROR)
             v = polish(risk, v, face, flat)
-            pulls, multipliers = balance(risk, v, face)
+            negative_subgradients, multipliers = balance(risk, v, face)
         directions = list(map(rationals, flat))
         proof = Curvature(
-            rationals(v), radius, precision, directions, program.events, pulls, multipliers
+            rationals(v),
+            radius,
+            precision,
+            directions,
+            program.events,
+            negative_subgradients,
+            multipliers,
         )
         rounding, levels = radius * max(map(abs, sizes)) * 4 * len(v), program.rows.times(v)
         if unsettled := [i for i in program.events if -rounding < levels[i] < rounding]:

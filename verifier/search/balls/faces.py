@@ -57,7 +57,7 @@ def _sides(jet: Jet, kink: fmpq) -> tuple[arb, arb]:
 
 
 def balance(risk: BallProgram, v: Vector, face: Face) -> tuple[dict[int, fmpq], list[fmpq]]:
-    """Pulls at the kinks and multipliers of the constraints that cancel the gradient."""
+    """Negative subgradients at the kinks, and multipliers, that cancel the gradient."""
     program = risk.program
     if not face.held:
         return {}, [ZERO] * len(program.bounds)

@@ -62,7 +62,9 @@ def stationary_proof(
             system.add_piece(i, shape, piece, dual)
     solved = system.solved(most_bits)
     duals = {i: spare[i] if i in spare else solved[unknown_of[i]] for i in targets}
-    pulls = {i: dual / program.weights[i] for i, dual in duals.items() if i not in program.bounds}
+    negative_subgradients = {
+        i: dual / program.weights[i] for i, dual in duals.items() if i not in program.bounds
+    }
     for (i, level), side in sides.items():  # a row that ends on a kink keeps the slope of its side
         if (
             side > 0
@@ -71,8 +73,10 @@ def stationary_proof(
             and i not in program.bounds
             and abs(levels[i] - to_float(level)) < 1e-3
         ):
-            pulls[i] = fixed[i] / program.weights[i]
-    return Stationary(solved[:width], pulls, [duals.get(i, ZERO) for i in program.bounds])
+            negative_subgradients[i] = fixed[i] / program.weights[i]
+    return Stationary(
+        solved[:width], negative_subgradients, [duals.get(i, ZERO) for i in program.bounds]
+    )
 
 
 def exact_newton_proof(
@@ -167,6 +171,6 @@ def _spare_rows(refined: Refinement, held: list[int]) -> dict[int, fmpq]:
     basic = set(scipy.linalg.qr(weighted, mode="r", pivoting=True)[1][:width].tolist())
     weights, spare = refined.program.weights, {}
     for i in (i for k, i in enumerate(held) if k not in basic):
-        pull = float(working.duals[i]) / to_float(weights[i])
-        spare[i] = rational(weights[i]) * fmpq(round(pull * 2**40), 2**40)
+        negative_subgradient = float(working.duals[i]) / to_float(weights[i])
+        spare[i] = rational(weights[i]) * fmpq(round(negative_subgradient * 2**40), 2**40)
     return spare

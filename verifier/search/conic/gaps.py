@@ -127,7 +127,11 @@ def _proof(refined: Refinement, precision: int) -> Gap:
     program, working, margin = refined.program, refined.working, refined.margin
     rows = working.stops.rows
     at_kinks = np.flatnonzero((working.sides == 0) | (np.abs(refined.offsets) < float(margin)))
-    pulls = {i: _pull(refined, i) for i in rows[at_kinks].tolist() if i not in program.bounds}
+    negative_subgradients = {
+        i: _negative_subgradient(refined, i)
+        for i in rows[at_kinks].tolist()
+        if i not in program.bounds
+    }
     multipliers = {i: _rounded(refined.duals[i]) for i in program.bounds}
     for i in rows[working.stops.least == 0].tolist():
         if i in multipliers:
@@ -136,11 +140,11 @@ def _proof(refined: Refinement, precision: int) -> Gap:
         multipliers |= dict.fromkeys(cone if boundary.unknowns[0] <= 0 else (), ZERO)
     point, reach = _feasible_point(refined), fmpq(1, int(margin.q.isqrt()))
     radius = fmpq(10**4 * max(abs(x).ceil() for x in (ONE, *point)))
-    confined = sorted({*_most_curved(refined), *_some_kinks(refined, pulls)})
+    confined = sorted({*_most_curved(refined), *_some_kinks(refined, negative_subgradients)})
     probes = sorted(set(_probes(program, reach)))
     return Gap(
         point,
-        pulls,
+        negative_subgradients,
         list(multipliers.values()),
         precision,
         2 * margin,
@@ -156,18 +160,18 @@ def _rounded(x: arb) -> fmpq:
         return midpoint(+x)
 
 
-def _pull(refined: Refinement, i: int) -> fmpq:
+def _negative_subgradient(refined: Refinement, i: int) -> fmpq:
     """Within the slopes on its two sides, and exact on a straight piece."""
     start = max(k for k in refined.functions if k <= i)
-    pull = _rounded(refined.duals[i] / refined.functions[start][1][i - start])
+    negative_subgradient = _rounded(refined.duals[i] / refined.functions[start][1][i - start])
     if (pieces := refined.pieces[start]) is None:
-        return pull
+        return negative_subgradient
     level = midpoint(refined.levels[i])
     most, least = (
         -rational(value_at(derivative(pieces.polynomials[pieces.around(z)[0]]), z))
         for z in (level - refined.margin, level + refined.margin)
     )
-    return max(least, min(pull, most))
+    return max(least, min(negative_subgradient, most))
 
 
 def _feasible_point(refined: Refinement) -> list[fmpq]:
@@ -195,11 +199,11 @@ def _most_curved(refined: Refinement) -> list[int]:
     return chosen
 
 
-def _some_kinks(refined: Refinement, pulls: Iterable[int]) -> list[int]:
+def _some_kinks(refined: Refinement, negative_subgradients: Iterable[int]) -> list[int]:
     """Where a ridge confines the weights, a few rows are enough for the bias."""
     own = refined.penalized.own
     has_ridge = np.count_nonzero(refined.curvatures[own]) >= refined.program.width - 1 and len(own)
-    return list(pulls)[: _ROWS_FOR_EACH_VARIABLE if has_ridge else None]
+    return list(negative_subgradients)[: _ROWS_FOR_EACH_VARIABLE if has_ridge else None]
 
 
 def _probes(program: Program, reach: fmpq) -> Iterator[fmpq]:
@@ -239,16 +243,22 @@ def _balanced(refined: Refinement, proof: Gap, variables: set[int]) -> Gap:
         for j in variables.intersection(entries):
             columns[j][i] = rational(entries[j])
             if i not in duals:
-                duals[i] = rational(weights[i]) * proof.pulls.get(i, _pull(refined, i))
+                duals[i] = rational(weights[i]) * proof.negative_subgradients.get(
+                    i, _negative_subgradient(refined, i)
+                )
     adjustable, equations = _adjustable(refined), []
     for column in columns.values():
         fixed = sum((x * duals[i] for i, x in column.items() if i not in adjustable), ZERO)
         equations.append({i: x for i, x in column.items() if i in adjustable} | {RIGHT: -fixed})
     defaults = [duals.get(i, ZERO) for i in range(program.rows.height)]
     solved = SparseSystem(equations, len(defaults)).solve(defaults)
-    pulls = {i: solved[i] / rational(weights[i]) for i in duals if i not in program.bounds}
+    negative_subgradients = {
+        i: solved[i] / rational(weights[i]) for i in duals if i not in program.bounds
+    }
     return replace(
-        proof, pulls={**proof.pulls, **pulls}, multipliers=[solved[i] for i in program.bounds]
+        proof,
+        negative_subgradients={**proof.negative_subgradients, **negative_subgradients},
+        multipliers=[solved[i] for i in program.bounds],
     )
 
 

@@ -26,7 +26,7 @@ _NOISE = 1e-6  # of a step
 
 
 class Refinement:
-    """`duals` has, for each row, its weight times its pull, or its multiplier."""
+    """`duals` has, for each row, its weight times its negative subgradient, or its multiplier."""
 
     def __init__(self, floats: FloatProgram, guess: Guess, margin: fmpq):
         self.program, self.scaled, self.margin = floats.program, floats.scaled, margin

@@ -24,7 +24,7 @@ class Breakpoints(NamedTuple):
     """One entry for each kink of each row, and for each linear constraint.
 
     A row that is held at its stop's level has a dual between `least` and `most`. That is its
-    weight times its pull, or its multiplier.
+    weight times its negative subgradient, or its multiplier.
     """
 
     rows: NDArray[np.int_]

@@ -115,8 +115,12 @@ def _constrained(program: Program, values: Values) -> Proof[Number]:
         point = solve_any(normals, [bounds[k] for k in held], width)
         if program.is_polyhedral and point and _is_feasible(program, point):
             point = [on_the_cell(x, values) for x in point]
-            pulls = (x.pull for x in supports_of(free, Stationary(point, {}))[0])
-            gradient = free.rows.combine([-p * a for p, a in zip(free.weights, pulls, strict=True)])
+            negative_subgradients = (
+                x.negative_subgradient for x in supports_of(free, Stationary(point, {}))[0]
+            )
+            gradient = free.rows.combine(
+                [-p * a for p, a in zip(free.weights, negative_subgradients, strict=True)]
+            )
             found = solve_any(transposed(normals, width), gradient, width)
             if found and all(y >= 0 for y in found):
                 own = dict(zip(held, found, strict=True))

@@ -70,12 +70,14 @@ def exact_proof(
     outcome, shapes = _minimize_within_constraints(program, start or Start(feasible), most_steps)
     if outcome.ray:
         return Unbounded(feasible, outcome.ray)
-    pulls = {
+    negative_subgradients = {
         i: -slope
         for i, (shape, slope) in enumerate(zip(shapes, outcome.slopes, strict=True))
         if i not in program.bounds and any(outcome.levels[i] == at for at in shape.breaks)
     }
-    return Stationary(outcome.point, pulls, [-outcome.slopes[i] for i in program.bounds])
+    return Stationary(
+        outcome.point, negative_subgradients, [-outcome.slopes[i] for i in program.bounds]
+    )
 
 
 def completed(program: Program, visible: Vector) -> Vector:

@@ -5,16 +5,14 @@ The method follows the path on which above (1 - s) = below s, with Mehrotra's co
 """
 
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from verifier.kernel import time_left
 
-from ..budget import OutOfBudget
-from ..shapes import Shape, may_have_kinks, shape_of
+from ..shapes import shape_of
 from .guesses import Guess
+from .kinks import Kinks, jumps_of, kinks_of
 from .risk import FloatProgram, float_jet
 from .scaling import Floats, to_floats
 from .systems import Penalized, Solver
@@ -23,36 +21,16 @@ _MOST_STEPS = 80
 _TO_THE_BOUNDARY = 0.995
 
 
-class _Kinks(NamedTuple):
-    rows: NDArray[np.int_]
-    levels: Floats
-    jumps: Floats  # with their rows' weights
-
-
 class _Split:
-    """Each block as its kinks, and a rest that has a continuous slope."""
+    """Each block as its kinks, whose jumps are weighted, and a rest with a continuous slope."""
 
     def __init__(self, floats: FloatProgram):
         self.blocks = [
             (start, block.function, part.weights, shape_of(block.function))
             for (start, block), part in zip(floats.program.blocks, floats.blocks, strict=True)
         ]
-        kinks = [(np.zeros(0, int), np.zeros(0), np.zeros(0))]
-        for start, function, weights, shape in self.blocks:
-            if shape is None and may_have_kinks(function):
-                raise OutOfBudget("the kinks of this loss are not known")
-            for level, jump in (
-                zip(to_floats(shape.breaks), _jumps(shape), strict=True) if shape else ()
-            ):
-                if jump:
-                    kinks.append(
-                        (
-                            start + np.arange(len(weights)),
-                            np.full(len(weights), level),
-                            jump * weights,
-                        )
-                    )
-        self.kinks = _Kinks(*map(np.concatenate, zip(*kinks, strict=True)))
+        kinks = kinks_of(floats)
+        self.kinks = kinks._replace(jumps=kinks.jumps * _weights(floats)[kinks.rows])
 
     def rest(self, levels: Floats) -> tuple[Floats, Floats]:
         """Each row's weighted slope and curvature."""
@@ -64,15 +42,10 @@ class _Split:
             else:
                 piece = np.searchsorted(to_floats(shape.breaks), z)
                 curvature = to_floats(shape.curvatures)[piece]
-                slope = (to_floats(shape.slopes) - np.cumsum([0, *_jumps(shape)]))[
-                    piece
-                ] + curvature * z
+                continuous = to_floats(shape.slopes) - np.cumsum([0, *jumps_of(shape)])
+                slope = continuous[piece] + curvature * z
             slopes[span], curvatures[span] = weights * slope, weights * curvature
         return slopes, curvatures
-
-
-def _jumps(shape: Shape) -> Floats:
-    return to_floats([right - left for left, right in map(shape.kink, range(len(shape.breaks)))])
 
 
 def interior_guess(floats: FloatProgram) -> Guess | None:
@@ -114,7 +87,7 @@ def interior_guess(floats: FloatProgram) -> Guess | None:
 def _direction(
     matrix: Penalized,
     solve: Solver,
-    kinks: _Kinks,
+    kinks: Kinks,
     state: Floats,
     duals: Floats,
     levels: Floats,

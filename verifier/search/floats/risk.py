@@ -2,7 +2,7 @@
 
 from copy import copy
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -23,10 +23,10 @@ from verifier.kernel import (
     Vector,
     ends,
     rational,
-    time_left,
 )
 from verifier.kernel.arrays import strips_of
 
+from .newton import Outcome, Step, Trial, damped_newton
 from .runs import SolverRun
 from .scaling import Floats, Scaled, to_float, to_floats
 
@@ -167,27 +167,17 @@ def newton_start(risk: FloatProgram) -> Floats:
 
 def newton(
     risk: FloatProgram, u: Floats, rounding: float = 0.0, tolerance: float = 1e-9
-) -> tuple[Floats, bool]:
-    """The last point, and whether the steps had shrunk below the tolerance."""
-    with np.errstate(all="ignore"):
-        value = risk.value(u, rounding)
-        for _ in range(40):
-            time_left()
-            gradient, hessian = risk.derivatives(u, rounding)
-            if not (np.isfinite(hessian).all() and np.isfinite(gradient).all()):
-                break
-            # A ridge on a tiny feature curves far more than the loss does.
-            scales = np.sqrt(np.maximum(hessian.diagonal(), 1))
-            balanced = hessian / np.outer(scales, scales)
-            step = -np.linalg.lstsq(balanced, gradient / scales, rcond=None)[0] / scales
-            if np.abs(step).max() <= tolerance * (1 + np.abs(u).max()):
-                return u + step, True
-            for _ in range(60):
-                lower = risk.value(u + step, rounding)
-                if lower <= value + 1e-4 * gradient @ step + 1e-14 * abs(value):
-                    break
-                step /= 2
-            else:
-                break
-            u, value = u + step, lower
-    return u, False
+) -> Outcome:
+    """It has converged once a step is below the tolerance."""
+
+    def step(u: Floats) -> Step:
+        gradient, hessian = risk.derivatives(u, rounding)
+        if not (np.isfinite(hessian).all() and np.isfinite(gradient).all()):
+            return Step(np.full(len(u), np.nan), gradient, False)
+        # A ridge on a tiny feature curves far more than the loss does.
+        scales = np.sqrt(np.maximum(hessian.diagonal(), 1))
+        balanced = hessian / np.outer(scales, scales)
+        move = -np.linalg.lstsq(balanced, gradient / scales, rcond=None)[0] / scales
+        return Step(move, gradient, np.abs(move).max() <= tolerance * (1 + np.abs(u).max()))
+
+    return damped_newton(lambda u: Trial(risk.value(u, rounding), partial(step, u)), u)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -17,11 +18,11 @@ from verifier.kernel import (
     Solved,
     check_solution,
     ends,
-    time_left,
 )
 from verifier.kernel.arrays import PackedMatrix, strips_of
 
 from ..budget import OutOfBudget
+from .newton import Step, Trial, damped_newton
 from .risk import float_jet
 from .scaling import Floats, to_floats, to_sparse
 
@@ -129,23 +130,20 @@ def minimizer_of(risk: TallRisk, width: int, tolerance: float = 1e-24) -> Floats
     if risk.height > THINNING * _ROWS_EACH * max(1, width // 8):
         with suppress(OutOfBudget, np.linalg.LinAlgError):
             point = minimizer_of(risk.thinned(), width, 1e-4)
-    decrement, (value, gradient, hessian) = math.inf, risk.derivatives(point, True)
-    for _ in range(40):
+    decrement, is_stale, hessian = math.inf, True, np.zeros((width, width))
+
+    def tried(point: Floats) -> Trial:
+        value, gradient, fresh = risk.derivatives(point, is_stale)
+        return Trial(value, partial(step, gradient, fresh))
+
+    def step(gradient: Floats, fresh: Floats) -> Step:
+        nonlocal decrement, is_stale, hessian
+        hessian = fresh if is_stale else hessian
         scales = np.sqrt(hessian.diagonal())
-        step = -np.linalg.solve(hessian / np.outer(scales, scales), gradient / scales) / scales
-        before, decrement = decrement, abs(float(step @ gradient))
-        if decrement < tolerance or (
-            decrement < 1e-18 and decrement * decrement < tolerance * before / 100
-        ):
-            return point + step
+        move = -np.linalg.solve(hessian / np.outer(scales, scales), gradient / scales) / scales
+        before, decrement = decrement, abs(float(move @ gradient))
         is_stale = decrement > 1e-2 or decrement > before / 300
-        for _ in range(30):
-            time_left()
-            lower, slope, bend = risk.derivatives(point + step, is_stale)
-            if lower <= value + 1e-13 * abs(value):
-                break
-            step /= 2
-        else:
-            break
-        point, value, gradient, hessian = point + step, lower, slope, bend if is_stale else hessian
-    raise OutOfBudget("Newton's method did not converge")
+        is_nearly_done = decrement < 1e-18 and decrement * decrement < tolerance * before / 100
+        return Step(move, gradient, decrement < tolerance or is_nearly_done)
+
+    return damped_newton(tried, point).minimizer()

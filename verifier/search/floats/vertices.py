@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,19 +12,12 @@ from verifier.search.linear import solve_any, transposed
 from verifier.search.shapes import Shape
 
 from .guesses import Guess, kink_shares
+from .kinks import kinks_of
 from .risk import FloatProgram, float_jet, newton
 from .scaling import Floats, to_float, to_floats
 
 _ROWS_EACH = 200  # for each variable, in the part of a tall table that gives a start
 _ROUNDINGS = (1.0, 0.2, 0.04, 0.008)
-
-
-class _Kinks(NamedTuple):
-    """One entry for each kink of each row: the row, the kink's level and the slope's jump there."""
-
-    rows: NDArray[np.int_]
-    levels: Floats
-    jumps: Floats
 
 
 def direct_guess(floats: FloatProgram, shapes: Sequence[Shape]) -> Guess:
@@ -45,18 +37,9 @@ def direct_guess(floats: FloatProgram, shapes: Sequence[Shape]) -> Guess:
     return Guess(u, floats.levels(u), np.concatenate(slopes))
 
 
-def _kinks(program: Program, shapes: Sequence[Shape]) -> _Kinks:
-    parts = []
-    for (start, block), shape in zip(program.blocks, shapes, strict=True):
-        rows, jumps = start + np.arange(block.rows.height), np.diff(to_floats(shape.slopes))
-        for level, jump in zip(to_floats(shape.breaks), jumps, strict=True):
-            parts.append((rows, np.full(len(rows), level), np.full(len(rows), jump)))
-    return _Kinks(*map(np.concatenate, zip(*parts, strict=True)))
-
-
 def _vertex(floats: FloatProgram, shapes: Sequence[Shape], u: Floats) -> Guess:
     """The linear program has the nearest kinks. Others that its solution crosses then join them."""
-    kinks, matrix = _kinks(floats.program, shapes), np.vstack(floats.matrices)
+    kinks, matrix = kinks_of(floats), np.vstack(floats.matrices)
     weights = np.concatenate([block.weights for block in floats.blocks])
     heights = [len(block.weights) for block in floats.blocks]
     leftmost = np.repeat([to_float(shape.slopes[0]) for shape in shapes], heights)
@@ -119,9 +102,10 @@ def vertex_proof(
     rows, width = list(map(program.rows.row, pinned)), program.width
     point = solve_any(rows, list(pinned.values()), width)
     whole = list(map(total, zip(*(gradient() for gradient in gradients), strict=True)))
-    pulls = solve_any(transposed(rows, width), whole, width)
-    if point is None or pulls is None:
+    negative_subgradients = solve_any(transposed(rows, width), whole, width)
+    if point is None or negative_subgradients is None:
         return None
     return Stationary(
-        point, {i: x / program.weights[i] for i, x in zip(pinned, pulls, strict=True)}
+        point,
+        {i: x / program.weights[i] for i, x in zip(pinned, negative_subgradients, strict=True)},
     )

@@ -1,5 +1,7 @@
 """A smooth loss with a ridge on a wide table: Newton's method with conjugate gradients."""
 
+import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +11,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 
 from verifier.kernel import Convex, Program, Ridge, Solved, check_solution, ridge_of, time_left
 
-from ..budget import OutOfBudget
+from .newton import Step, Trial, damped_newton
 from .risk import float_jet
 from .scaling import Floats, to_floats, to_sparse
 from .tall import exactly, require_tight
@@ -39,23 +41,21 @@ def ridged_in_floats(program: Program, digits: int) -> Solved | None:
 
 def _minimizer(blocks: list[_Block], ridge: Floats) -> Floats:
     """It ends where rounding keeps the gradient from shrinking any further."""
-    point = np.zeros(len(ridge))
-    value, gradient, curvatures = _derivatives(blocks, ridge, point)
-    first = size = float(np.linalg.norm(gradient))
-    for _ in range(60):
-        if size <= 1e-15 * first:
-            return point
-        step = _newton_step(blocks, ridge, curvatures, gradient, min(0.1, (size / first) ** 0.5))
-        for _ in range(30):
-            lower, gradient, curvatures = _derivatives(blocks, ridge, point + step)
-            if lower <= value + 1e-13 * abs(value):
-                break
-            step /= 2
-        before, size = size, float(np.linalg.norm(gradient))
-        point, value = point + step, lower
-        if before / 2 < size < 1e-10 * first:
-            return point
-    raise OutOfBudget("Newton's method did not converge")
+    sizes = [math.inf]  # of the gradients so far
+
+    def tried(point: Floats) -> Trial:
+        value, gradient, curvatures = _derivatives(blocks, ridge, point)
+        return Trial(value, partial(step, gradient, curvatures))
+
+    def step(gradient: Floats, curvatures: list[Floats]) -> Step:
+        sizes.append(size := float(np.linalg.norm(gradient)))
+        first, before = sizes[1], sizes[-2]
+        if size <= 1e-15 * first or before / 2 < size < 1e-10 * first:
+            return Step(0 * gradient, gradient, True)
+        share = min(0.1, (size / first) ** 0.5)
+        return Step(_newton_step(blocks, ridge, curvatures, gradient, share), gradient, False)
+
+    return damped_newton(tried, np.zeros(len(ridge))).minimizer()
 
 
 def _derivatives(

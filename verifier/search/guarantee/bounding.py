@@ -33,7 +33,7 @@ from verifier.search.shapes import shape_of
 from .generation import Generation
 from .measures import Atom, Measures, Prices, atoms_of
 from .placement import Placed, place
-from .pulls import PiecewisePulls, SmoothPulls, simplified
+from .subgradients import PiecewiseSubgradients, SmoothSubgradients, simplified
 
 _LATEST = 12  # atoms of the search that the witness may use, besides those of its solution
 
@@ -51,14 +51,16 @@ class _Bounding:
         self.nu, self.B, self.K = rationals([setting.nu, setting.B, setting.K])
         self.tolerance, shape = fmpq(1, 10 ** (digits + 2)), shape_of(loss)
         self.is_exact = shape is not None
-        self.pulls = PiecewisePulls(shape) if shape else SmoothPulls(loss, digits, self.nu)
+        self.subgradients = (
+            PiecewiseSubgradients(shape) if shape else SmoothSubgradients(loss, digits, self.nu)
+        )
 
     def proof(self) -> GuaranteeProof[Number]:
         if (self.K + 1) * self.nu >= 1:
             return GuaranteeProof(witness=self._everything_errs())
         if self.nu == 0 and (dual := self._accepted(self._nothing_errs(), ONE)):
             return GuaranteeProof(dual=dual)
-        generation = Generation(self.pulls, self.nu, self.K)
+        generation = Generation(self.subgradients, self.nu, self.K)
         generation.narrow(self.tolerance)
         for power in (12, 24, 48) if self.is_exact else ():
             if generation.lower < generation.upper:
@@ -79,7 +81,7 @@ class _Bounding:
 
     def _nothing_errs(self) -> Prices:
         return Prices(
-            ZERO, ZERO, simplified(2 / (self.pulls.at(ZERO).pull or ONE), fmpq(1, 10)), ZERO
+            ZERO, ZERO, simplified(2 / (self.subgradients.at(ZERO).psi or ONE), fmpq(1, 10)), ZERO
         )
 
     def _dual(self, generation: Generation, scale: fmpq) -> DualProof[Number] | None:
@@ -122,12 +124,12 @@ class _Bounding:
 
     def _samples(self, pool: list[Atom], scale: fmpq) -> Iterator[tuple[Placed, fmpq]]:
         """On the unit circle itself if that works, and else just inside it."""
-        pool = pool + atoms_of(self.pulls.seeds(), self.nu)
-        if isinstance(self.pulls, SmoothPulls):
+        pool = pool + atoms_of(self.subgradients.seeds(), self.nu)
+        if isinstance(self.subgradients, SmoothSubgradients):
             # Balls cannot show a margin to be exactly 0, so it moves just below.
-            below = self.pulls.at(-simplified(scale * self.tolerance, ONE / 2))
+            below = self.subgradients.at(-simplified(scale * self.tolerance, ONE / 2))
             pool = [Atom(atom.kind, *below) if atom.z == 0 else atom for atom in pool]
-            pool = [atom for atom in pool if self.pulls.is_moderate(atom.z)]
+            pool = [atom for atom in pool if self.subgradients.is_moderate(atom.z)]
         for K in self.K, self.K - (self.K - 1) * self.tolerance / 10:
             measures = Measures(self.nu, K, strict=True)
             measures.add(pool)
@@ -137,7 +139,7 @@ class _Bounding:
                 yield placed, value
 
     def _rounded(self, measure: dict[Atom, fmpq]) -> dict[Atom, fmpq]:
-        """Approximate pulls give long masses. Rounding down keeps the noisy mass within nu."""
+        """Approximate slopes give long masses. Rounding down keeps the noisy mass within nu."""
         if self.is_exact:
             return measure
         spread = self.tolerance**3
@@ -148,5 +150,5 @@ class _Bounding:
         heaviest = max(masses, key=lambda atom: (atom.kind != "-K", masses[atom]))
         masses[heaviest] += 1 - sum(masses.values(), ZERO)
         return {
-            atom._replace(pull=simplified(atom.pull, spread)): mass for atom, mass in masses.items()
+            atom._replace(psi=simplified(atom.psi, spread)): mass for atom, mass in masses.items()
         }

@@ -5,7 +5,7 @@ from flint import fmpq
 from verifier.kernel import ONE, ZERO
 
 from .measures import Atom, Measures, Prices, atoms_of, kinds
-from .pulls import PiecewisePulls, SmoothPulls, simplified
+from .subgradients import PiecewiseSubgradients, SmoothSubgradients, simplified
 
 _MOST_ROUNDS = 1500
 
@@ -13,10 +13,10 @@ _MOST_ROUNDS = 1500
 class Generation:
     """`lower` is the program's value on the pool, and `upper` that of the best dual so far."""
 
-    def __init__(self, pulls: PiecewisePulls | SmoothPulls, nu: fmpq, K: fmpq):
-        self.pulls, self.nu, self.K = pulls, nu, K
+    def __init__(self, subgradients: PiecewiseSubgradients | SmoothSubgradients, nu: fmpq, K: fmpq):
+        self.subgradients, self.nu, self.K = subgradients, nu, K
         self.measures = Measures(nu, K, strict=False)
-        self.measures.add(atoms_of(pulls.first_guesses(), nu))
+        self.measures.add(atoms_of(subgradients.first_guesses(), nu))
         self.lower, self.upper, self.dual = ZERO, ONE, Prices(ONE, ZERO, ZERO, ZERO)
 
     def narrow(self, tolerance: fmpq) -> None:
@@ -41,11 +41,11 @@ class Generation:
         priced = []
         for kind in kinds(self.nu):
             tilt = t * Atom(kind, ZERO, ZERO).reference_margin(self.K)
-            for z, pull in self.pulls.candidates(tilt, mu):
-                priced.append((Atom(kind, z, pull), int(z <= 0) + pull * (mu * z - tilt)))
+            for z, psi in self.subgradients.candidates(tilt, mu):
+                priced.append((Atom(kind, z, psi), int(z <= 0) + psi * (mu * z - tilt)))
         a = max([ZERO, *(need for atom, need in priced if atom.kind != "-K")])
         kappa = max(a, *(need for _, need in priced)) - a
-        if self.pulls.is_bounded(mu) and a + kappa * self.nu <= self.upper:
+        if self.subgradients.is_bounded(mu) and a + kappa * self.nu <= self.upper:
             self.upper, self.dual = a + kappa * self.nu, Prices(a, kappa, t, mu)
         return priced
 

@@ -1,4 +1,4 @@
-"""The linear program over measures on (clean or noisy, u, z, pull), exact on a pool of atoms."""
+"""The linear program over measures on (clean or noisy, u, z, psi), exact on a pool of atoms."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -8,17 +8,20 @@ from flint import fmpq, fmpq_mat
 from verifier.kernel import ONE, ZERO, time_left
 from verifier.search.budget import OutOfBudget
 
-from .pulls import Pulled
+from .subgradients import GraphPoint
 
 _PENALTY = fmpq(2) ** 400
 
 
 class Atom(NamedTuple):
-    """`kind` is the reference margin: 1, "K" (both clean) or "-K" (noisy)."""
+    """`kind` is the reference margin: 1, "K" (both clean) or "-K" (noisy).
+
+    `psi` is a negative subgradient of the loss at the margin `z`.
+    """
 
     kind: str
     z: fmpq
-    pull: fmpq
+    psi: fmpq
 
     def reference_margin(self, K: fmpq) -> fmpq:
         return {"1": ONE, "K": K, "-K": -K}[self.kind]
@@ -37,14 +40,14 @@ def kinds(nu: fmpq) -> list[str]:
     return ["1", "K"] + (["-K"] if nu > 0 else [])
 
 
-def atoms_of(points: Iterable[Pulled], nu: fmpq) -> list[Atom]:
+def atoms_of(points: Iterable[GraphPoint], nu: fmpq) -> list[Atom]:
     return [Atom(kind, *point) for point in points for kind in kinds(nu)]
 
 
 class Measures:
-    """Maximize P(z <= 0), with mass 1, P(noisy) <= nu, E[pull u] = 0 and E[pull z] = 0.
+    """Maximize P(z <= 0), with mass 1, P(noisy) <= nu, E[psi u] = 0 and E[psi z] = 0.
 
-    Unless `strict`, mass may be left over and E[pull z] may be positive: the dual's a, mu >= 0.
+    Unless `strict`, mass may be left over and E[psi z] may be positive: the dual's a, mu >= 0.
     """
 
     def __init__(self, nu: fmpq, K: fmpq, strict: bool):
@@ -63,7 +66,7 @@ class Measures:
             if atom not in self.atoms:
                 self.atoms[atom] = len(self.columns)
                 noisy, u = fmpq(atom.kind == "-K"), atom.reference_margin(self.K)
-                self.columns.append([ONE, noisy, atom.pull * u, -atom.pull * atom.z])
+                self.columns.append([ONE, noisy, atom.psi * u, -atom.psi * atom.z])
                 self.gains.append(ONE if atom.z <= 0 else ZERO)
         return len(self.atoms) > before
 

@@ -54,9 +54,9 @@ def place(measure: dict[Atom, fmpq], B: fmpq, K: fmpq, bias: bool) -> Placed | N
 
 
 def _labellings(measure: dict[Atom, fmpq], K: fmpq, bias: bool) -> Iterator[list[_Labelled]]:
-    """Ways to label the atoms so that their pulls cancel along the bias, the simplest first.
+    """Ways to label the atoms so that their slopes cancel along the bias, the simplest first.
 
-    The reference margins K and -K force the labels +1 and -1. Of the total pull at the margin 1,
+    The reference margins K and -K force the labels +1 and -1. Of the total of psi at the margin 1,
     the share (K - 1)/(2 K) must then get the label -1.
     """
     if not bias:
@@ -64,10 +64,10 @@ def _labellings(measure: dict[Atom, fmpq], K: fmpq, bias: bool) -> Iterator[list
         return
     free = {atom: mass for atom, mass in measure.items() if atom.kind == "1"}
     share = (K - 1) / (2 * K)
-    negative_pull = share * sum((atom.pull * mass for atom, mass in free.items()), ZERO)
+    negative_psi = share * sum((atom.psi * mass for atom, mass in free.items()), ZERO)
     for atom, mass in free.items():  # one atom may carry all of it
-        if atom.pull and 0 <= negative_pull / atom.pull <= mass:
-            yield _labelled(measure, {atom: negative_pull / atom.pull})
+        if atom.psi and 0 <= negative_psi / atom.psi <= mass:
+            yield _labelled(measure, {atom: negative_psi / atom.psi})
     yield _labelled(measure, {atom: share * mass for atom, mass in free.items()})
 
 

@@ -84,7 +84,7 @@ def _solution(
             NONNEGATIVE, SparseMatrix([x for x, _ in bounded], width), [b for _, b in bounded]
         ),
     ]
-    proof = search.solved(Program(width, parts), surveys=False).proof
+    proof = search.solved(Program(width, parts), covers_all_minimizers=False).proof
     if not isinstance(proof, Stationary):
         raise NotFound("no curve was found")
     return proof.point[: search.program.width]

@@ -137,7 +137,7 @@ def _widened(proof: Curvature | Gap, boxed: Program, width: fmpq) -> Curvature |
                 proof,
                 radius=radius,
                 reach=radius / 16,
-                step=radius / 4 if proof.pulls else proof.step,
+                step=radius / 4 if proof.negative_subgradients else proof.step,
             )
         else:
             wide = replace(proof, point=rounded, radius=radius, precision=96, kinks={}, zero=())

@@ -105,7 +105,7 @@ def solved_directly(program: Program) -> Solved:
 
 
 def symbolic_solution(
-    program: Program, values: Values, survey: bool, near: Vector | None = None
+    program: Program, values: Values, covers_all_minimizers: bool, near: Vector | None = None
 ) -> Proof[Number]:
     if SEMIDEFINITE in program.cones:
         return _semidefinite_solution(program, values)
@@ -118,7 +118,7 @@ def symbolic_solution(
     is_inside = isinstance(proof, Stationary) and program.broken_row(proof.point) is None
     if not program.is_polyhedral and not is_inside and not isinstance(proof, Infeasible):
         proof = _on_the_sphere(program, values)
-    if survey and isinstance(proof, Stationary):
+    if covers_all_minimizers and isinstance(proof, Stationary):
         return with_optimal_set(program, proof, _SYMBOLIC_BUDGET)
     return proof
 

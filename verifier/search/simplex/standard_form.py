@@ -125,12 +125,14 @@ class Reduction:
 
     def stationary(self, optimum: Optimum) -> Stationary[Number]:
         point, prices, bounds = *optimum, self.form.variable_bounds
-        pulls = {
+        negative_subgradients = {
             row: prices[self.form.width + equation] / self.program.weights[row]
             for row, equation, segments in timed(self._kinked)
             if all(point[j] in bounds[j] for j in segments)
         }
-        return Stationary(point[: self.program.width], pulls, self.multipliers(prices))
+        return Stationary(
+            point[: self.program.width], negative_subgradients, self.multipliers(prices)
+        )
 
     def _add_constraints(self, part: Constraints, first: int) -> None:
         is_equation, form = part.cone == EQUAL_TO_ZERO, self.form

@@ -54,7 +54,7 @@ def from_a_basis(search: Context, enclosed: Callable[[Context], Solved | None]) 
             if solved := enclose(search):
                 return solved
         optimum = solver.optimum(vertex, math.inf)
-    return search.surveyed(reduction.stationary(optimum))
+    return search.theorem_of(reduction.stationary(optimum))
 
 
 class _Linear:
@@ -83,7 +83,7 @@ def _by_a_minorant(vertex: Vertex, search: Context) -> Solved | None:
     assert program.hessian is not None
     search.progress("enclosing the optimum, which is too long to give exactly")
     centre, floor = vertex.levels(range(program.width), None), floor_of(program.hessian)
-    rest = search.solved(minorant_of(program, centre, floor)[0], surveys=False).proof
+    rest = search.solved(minorant_of(program, centre, floor)[0], covers_all_minimizers=False).proof
     if not isinstance(rest, Stationary | Gap):
         return None
     solved = check_solution(program, Minorant(centre, floor, rest))

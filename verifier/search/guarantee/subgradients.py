@@ -1,4 +1,4 @@
-"""Where pull * (mu z - tilt) is largest: the margins at which a dual is most nearly violated."""
+"""Where psi * (mu z - tilt) is largest: the margins at which a dual is most nearly violated."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -17,16 +17,18 @@ _GOLDEN = 0.3819660112501051
 _MOST_SPANS = 20_000
 
 
-class Pulled(NamedTuple):
+class GraphPoint(NamedTuple):
+    """A margin, with a negative subgradient of the loss there."""
+
     z: fmpq
-    pull: fmpq
+    psi: fmpq
 
 
 def simplified(x: fmpq, tolerance: fmpq) -> fmpq:
     return simplest_between(x - abs(x) * tolerance, x + abs(x) * tolerance)
 
 
-class PiecewisePulls:
+class PiecewiseSubgradients:
     """Exact: the maximum is at a breakpoint, at zero, or at the vertex of a piece."""
 
     def __init__(self, shape: Shape):
@@ -35,20 +37,20 @@ class PiecewisePulls:
         self.scale = max(map(abs, self.breaks), default=ZERO) or ONE
         self.far = self.scale * 2
 
-    def sides(self, z: fmpq) -> list[Pulled]:
+    def sides(self, z: fmpq) -> list[GraphPoint]:
         left, right = (
             sum(at < z for at in self.breaks),
             sum(at <= z for at in self.breaks),
         )
-        return [Pulled(z, -rational(self.shape.slope(k, z))) for k in (left, right)]
+        return [GraphPoint(z, -rational(self.shape.slope(k, z))) for k in (left, right)]
 
-    def at(self, z: fmpq) -> Pulled:
+    def at(self, z: fmpq) -> GraphPoint:
         return self.sides(z)[1]
 
-    def first_guesses(self) -> list[Pulled]:
+    def first_guesses(self) -> list[GraphPoint]:
         return [self.at(ZERO)]
 
-    def seeds(self) -> list[Pulled]:
+    def seeds(self) -> list[GraphPoint]:
         flats = [self.at(z) for z in self._vertices(ZERO, ZERO)]
         spread = (side * self.scale * fmpq(16) ** k for side in (-1, 1) for k in range(-1, 20))
         return self.corners + flats + list(map(self.at, spread))
@@ -57,7 +59,7 @@ class PiecewisePulls:
         """Whether the candidates are sure to hold the maximum."""
         return mu > 0 or (self.shape.curvatures[0] == 0 and self.shape.curvatures[-1] == 0)
 
-    def candidates(self, tilt: fmpq, mu: fmpq) -> list[Pulled]:
+    def candidates(self, tilt: fmpq, mu: fmpq) -> list[GraphPoint]:
         if mu > 0:
             return self.corners + list(map(self.at, self._vertices(tilt / mu, ONE / 2)))
         self.far *= 4
@@ -70,7 +72,7 @@ class PiecewisePulls:
                 yield rational((1 - share) * -slope / curvature + share * root)
 
 
-class SmoothPulls:
+class SmoothSubgradients:
     """Approximate: a geometric grid, refined around its peaks by golden section."""
 
     def __init__(self, loss: Convex, digits: int, nu: fmpq):
@@ -81,20 +83,20 @@ class SmoothPulls:
             self._grid([arb(0), *(side * size.mid() for size in sizes)]) for side in (-1, 1)
         ]
         gap, tiny = fmpq(1, 10 ** (digits + 5)), fmpq(1, 2 ** (ctx.prec // 2))
-        self.corners = [Pulled(ZERO, self.at(z).pull) for z in (-tiny, tiny)]
+        self.corners = [GraphPoint(ZERO, self.at(z).psi) for z in (-tiny, tiny)]
         for kink in self._kinks(gap / 8) if may_have_kinks(loss) else []:
             self.corners += [self.at(simplified(kink * (1 + g), gap / 4)) for g in (-gap, gap)]
 
-    def at(self, z: fmpq) -> Pulled:
-        return Pulled(z, midpoint(self._pull(arb(z))))
+    def at(self, z: fmpq) -> GraphPoint:
+        return GraphPoint(z, midpoint(self._psi(arb(z))))
 
-    def seeds(self) -> list[Pulled]:
+    def seeds(self) -> list[GraphPoint]:
         points = (simplified(midpoint(z), ONE / 8) for grid in self.grids for z, _ in grid[1::4])
         return self.corners + [self.at(z) for z in points if self.is_moderate(z)]
 
     def is_moderate(self, z: fmpq) -> bool:
-        """Extreme pulls make the exact program slow, and the witness hard to certify."""
-        size, usual = abs(self._pull(arb(z))), abs(self._pull(arb(0))) or arb(1)
+        """Extreme slopes make the exact program slow, and the witness hard to certify."""
+        size, usual = abs(self._psi(arb(z))), abs(self._psi(arb(0))) or arb(1)
         return size == 0 or 1 / self.extreme < size / usual < self.extreme
 
     # Without them, the search starts far out on an exponential tail and creeps back from there.
@@ -103,10 +105,10 @@ class SmoothPulls:
     def is_bounded(self, mu: fmpq) -> bool:
         return True
 
-    def candidates(self, tilt: fmpq, mu: fmpq) -> list[Pulled]:
+    def candidates(self, tilt: fmpq, mu: fmpq) -> list[GraphPoint]:
         found, line = list(self.corners), (arb(tilt), arb(mu))
         for grid in self.grids:
-            scores = [(pull * (line[1] * z - line[0])).mid() for z, pull in grid]
+            scores = [(psi * (line[1] * z - line[0])).mid() for z, psi in grid]
             last = len(grid) - 1
             peaks = [
                 k
@@ -131,16 +133,16 @@ class SmoothPulls:
                 else:
                     spans += [(a, middle), (middle, b)]
 
-    def _pull(self, z: arb) -> arb:
+    def _psi(self, z: arb) -> arb:
         return -self.jet(z)[1].mid()
 
     def _grid(self, points: list[arb]) -> list[tuple[arb, arb]]:
-        pulls = ((z, self._pull(z)) for z in points)
-        return [(z, pull) for z, pull in pulls if abs(pull) < arb(2) ** (4 * ctx.prec)]
+        subgradients = ((z, self._psi(z)) for z in points)
+        return [(z, psi) for z, psi in subgradients if abs(psi) < arb(2) ** (4 * ctx.prec)]
 
     def _peak(self, a: arb, b: arb, tilt: arb, mu: arb) -> fmpq:
         def score(z: arb) -> arb:
-            return (self._pull(z) * (mu * z - tilt)).mid()
+            return (self._psi(z) * (mu * z - tilt)).mid()
 
         inner = (a + (b - a) * _GOLDEN).mid()
         best = score(inner)

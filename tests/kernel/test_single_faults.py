@@ -10,7 +10,8 @@ from verifier.kernel.arithmetic.matrices import ListedMatrix
 from verifier.kernel.arithmetic.signs import Cell
 from verifier.kernel.claims.losses import AnyLoss, Unknowns
 from verifier.kernel.claims.points import PointProof
-from verifier.kernel.claims.verdicts import Refutation, check_claim
+from verifier.kernel.claims.ranges import Cases, Holds, Oracle, Space
+from verifier.kernel.claims.verdicts import RangeProof, Refutation, check_claim
 from verifier.kernel.classification.witness import _balanced_mass
 from verifier.kernel.formats.version_2 import _read_model
 from verifier.kernel.formats.versions import read_certificate
@@ -69,9 +70,36 @@ def test_nothing_is_divided_by_a_parameter_that_is_zero():
         ONE / x
 
 
-def test_a_loss_has_no_unknown_at_a_result():
+def test_a_further_unknown_is_no_parameter_of_its_cell():
+    with refused("a name of its own"):
+        Cell(["x"]).extended(["x"], 0)
+
+
+def test_a_false_claim_on_every_loss():
+    def proved(claim):
+        statement = FormalStatement(All(), parse_proposition(claim), every="convex loss")
+        cases = Cases([], Holds(PointProof()))
+        return check_claim(statement, RangeProof(cases, {}, Space(losses=True)))
+
+    assert proved("1 > 0").findings.verdict == "proved"
+    with refused("the claim is false on a cell"):
+        proved("0 > 1")
+
+
+def test_an_examples_loss_needs_its_point():
+    certificate = read_certificate(stored("range-premises"))
+    with refused("loss needs a point"):
+        check_claim(
+            certificate.statement,
+            replace(certificate.argument, example=None),
+            Oracle("a test", lambda cell: True),
+        )
+
+
+@pytest.mark.parametrize("claim", ["phi(optimum) >= 0", "phi(phi(0)) >= 0"])
+def test_a_loss_has_no_unknown_at_a_result(claim):
     about = read_certificate(stored("range-calibration")).statement
-    statement = replace(about, claim=parse_proposition("phi(optimum) >= 0"))
+    statement = replace(about, claim=parse_proposition(claim))
     unknowns = Unknowns(statement)
     with refused("has a result in its argument"):
         AnyLoss(statement, unknowns, Cell([*statement.parameters, *unknowns.names]).parameters())
@@ -105,9 +133,11 @@ def test_a_box_has_two_ends():
         check(replaced(certificate, path, longer))
 
 
-def test_the_proof_of_the_optimal_set_weighs_only_rows_that_exist():
+@pytest.mark.parametrize("row", [999, -1, "past the last"])
+def test_the_proof_of_the_optimal_set_weighs_only_rows_that_exist(row):
     certificate = stored("solution-face")
-    certificate["proof"]["minimizers"]["pinned"] = [[999, "1"]]
+    row = len(certificate["statement"]["problem"]["atoms"]) if isinstance(row, str) else row
+    certificate["proof"]["minimizers"]["pinned"] = [[row, "1"]]
     with refused("there is no row"):
         check(certificate)
 

@@ -14,6 +14,7 @@ from tests.support.tall import assert_terms_hold, lowered, outcome, seeded_probl
 from verifier import Distribution, Problem
 from verifier.kernel import Ellipsoid, Enclosure, Stationary, check_solution, working_precision
 from verifier.kernel.arrays import meant_matrix, taylor
+from verifier.kernel.arrays.sums import float_weights
 from verifier.kernel.formats.tables import read_atoms
 from verifier.kernel.functions.jets import jet_of
 from verifier.search.floats.tall import in_floats
@@ -78,7 +79,7 @@ def proof():
         (lambda p: replace(p, radii=[fmpq(10**9)] * 3), "curvature is not shown"),
         (lambda p: replace(p, radii=[fmpq(0)] * 3), "radius is not positive"),
         (lambda p: replace(p, radii=p.radii[1:]), None),
-        (lambda p: replace(p, point=[fmpq(2**101)] * 3), "too large for floats"),
+        (lambda p: replace(p, point=[fmpq(2**101)] * 3), "a number is too large for floats"),
     ],
 )
 def test_a_faulty_proof(proof, change, message):
@@ -98,6 +99,12 @@ def test_a_faulty_proof(proof, change, message):
 def test_a_table_that_floats_cannot_check(proof, problem, message):
     with refused(message):
         check_solution(lowered(problem()), proof)
+
+
+def test_a_weight_above_1_has_no_bound_on_its_rounding():
+    assert list(float_weights([fmpq(1), fmpq(1, 2)])) == [1, 0.5]
+    with refused("weight is out of range"):
+        float_weights([fmpq(2), fmpq(1, 2)])
 
 
 def test_an_entry_beyond_the_bounds_on_underflow(proof):

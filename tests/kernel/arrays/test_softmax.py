@@ -80,6 +80,8 @@ def test_only_a_ridge_without_a_bias_leaves_one_minimizer(seed):
         (lambda p: replace(p, radii=[x * 2**30 for x in p.radii]), "curvature"),
         (lambda p: replace(p, radii=[fmpq(0), *p.radii[1:]]), "radius is not positive"),
         (lambda p: replace(p, radii=p.radii[1:]), "expected 9 numbers"),
+        (lambda p: replace(p, point=p.point[1:]), "expected 9 numbers"),
+        (lambda p: replace(p, point=p.point[1:], radii=p.radii[1:]), "expected 9 numbers"),
     ],
 )
 def test_a_faulty_proof(check, change, message):

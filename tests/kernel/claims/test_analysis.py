@@ -22,6 +22,7 @@ from verifier.kernel import (
     RangeProof,
     RegretProof,
     RegretSetting,
+    Samples,
     Space,
     check_claim,
     convexity,
@@ -32,6 +33,8 @@ from verifier.kernel import (
     parse_proposition,
     read_certificate,
 )
+from verifier.kernel.claims.nonconvex import check_infimum
+from verifier.kernel.claims.points import along
 
 HOLDS, OUTSIDE = Cases([], Holds(PointProof())), Cases([], Outside())
 
@@ -70,6 +73,7 @@ def test_an_exponential_is_positive_and_above_its_tangent():
         ("x", {"roots": 1}, "takes no exponentials"),
         ("x", {"exponentials": True}, "no variable is left"),
         ("x - x", {"roots": 1, "exponentials": True}, "exponent is 0"),
+        ("log(2)", {"roots": 1, "exponentials": True}, "must be a rational function"),
     ],
 )
 def test_a_faulty_exponent(exponent, space, message):
@@ -108,6 +112,8 @@ def edited_argument(**changes):
         ({"strict": "slope"}, None),
         ({"strict": "end"}, "only the start or the slope"),
         ({"unknown": "x"}, "an end holds the unknown"),
+        ({"unknown": "1x"}, "a name of its own"),
+        ({"unknown": "x", "positive": "1", "factor": "1", "start": "0", "end": "1"}, "of its own"),
         ({"start": "y"}, "a name that the cell lacks"),
         ({"function": "abs(xi)"}, "not shown continuous"),
         ({"function": "log(1 + xi) - 2*xi/(2 + xi) + 0/(2*xi - x)"}, None),
@@ -146,6 +152,7 @@ def test_a_balanced_gradient():
         (model("(x - 3)^2", constraints="x <= 2"), at("1", "4"), "slack constraint"),
         (model("(x - 3)^2", constraints="x^2 <= 1"), at("1", "2"), "linear constraints"),
         (model("x + 1/x"), at("-1"), "divisor negative"),
+        (model("x^2", "x t", auxiliary=1), at("0"), "all in formulas"),
         (model("-x^2"), at("0"), None),
         (model("x^2", is_nonconvex=True), at("0"), "another kind of problem"),
     ],
@@ -186,6 +193,72 @@ def test_a_faulty_infimum(arguments):
     assert infimum("(x^2 - 1)^2", "0", "1").findings.verdict == "proved"
     with refused():
         infimum(*arguments)
+
+
+DOUBLE_WELL = model("(x^2 - 1)^2", is_nonconvex=True)
+AT_ONE = PointProof(Infimum(parse("0"), parse("1")))
+
+
+@pytest.mark.parametrize(
+    ("values", "point", "rate", "message"),
+    [
+        ({"x": fmpq(1)}, "1", None, "also a parameter"),
+        ({}, "x", None, "no formula in the parameters"),
+        ({}, "1 + epsilon", None, "no formula in the parameters"),
+        ({}, "1", "1/epsilon", "rate is not constant"),
+    ],
+)
+def test_an_infimum_holds_only_the_parameters(values, point, rate, message):
+    with refused(message):
+        check_infimum(DOUBLE_WELL, values, Infimum(parse("0"), parse(point), rate and parse(rate)))
+
+
+@pytest.mark.parametrize("count", [0, 1, 3])
+def test_each_obligation_needs_its_tree(count):
+    with refused("expected 2 further tree"):
+        proved("optimum == 0", "", Cases([], Holds(AT_ONE, None, [HOLDS] * count)), DOUBLE_WELL)
+
+
+def test_a_box_or_a_sample_cannot_skip_an_obligation():
+    leaf = Holds(AT_ONE, {"c": (fmpq(1), fmpq(3))}, [HOLDS, HOLDS])
+    inside = Cases([split("c >= 1"), split("c <= 3")], leaf)
+    with refused("a box can leave no obligation"):
+        proved("optimum <= c", "1 <= c <= 3", inside, DOUBLE_WELL)
+    statement = FormalStatement(All(), parse_proposition("optimum == 0"), DOUBLE_WELL)
+    with refused("a sample can leave no obligation"):
+        check_claim(statement, Samples([{}], [AT_ONE]))
+
+
+def test_a_problem_needs_its_proof():
+    with refused("about another problem"):
+        proved("0 == 0", "", HOLDS, model("x^2"))
+
+
+def test_a_split_compares_polynomials():
+    with refused("compares polynomials"):
+        proved("x == x", "x > 0", Cases([split("x > 0"), split("1/x > 1")], HOLDS.leaf))
+
+
+@pytest.mark.parametrize("names", [["c", "v"], ["u", "u"], ["x", "v"], ["1u", "v"]])
+def test_a_minimizers_unknowns_are_new_names(names):
+    with refused("a name of its own"):
+        proved("x - y < c", "c > 0", HOLDS, model("(x - y)^2", "x y"), minimizers={"": names})
+
+
+def test_a_cell_ranges_over_losses_or_over_minimizers():
+    statement = read_certificate(stored("range-calibration")).statement
+    assert Space(losses=True).cell(statement, {})
+    with refused("a name of its own"):
+        Space({"": ["fresh"]}, losses=True).cell(statement, {})
+
+
+def test_flat_directions_have_their_unknowns_and_their_entries():
+    zero, one = fmpq(0), fmpq(1)
+    assert along([zero, zero], [[one, one]], [one, zero]) == [1, 1]
+    with refused("each variable needs an unknown"):
+        along([zero, zero], [[one, one]], [one])
+    with refused("no entry of its own"):
+        along([zero, zero], [[one, one], [one, -one]], [one, zero])
 
 
 def setting(losses, links=("f1 >= f2", "f2 >= f1"), costs=("0 1", "1 0"), allowed=""):

@@ -78,6 +78,7 @@ def test_the_ridge_counts_in_the_optimum():
         ({"precision": 32769}, "limit on precision"),
         ({"curved": []}, "no curvature"),
         ({"curved": [2]}, "no row"),
+        ({"curved": [-1]}, "no row"),
         ({"predictor": ["1e30"]}, "gradient is too large|curvature"),
         ({"flat": [["1"]]}, "not flat"),
         ({"flat": [["0"]]}, "is zero"),

@@ -151,6 +151,13 @@ def test_only_cuts_that_hold_a_minimizer_count():
         findings(problem("1 +1 1"), gap("2", cuts=["3"]))
 
 
+def test_a_program_with_auxiliary_variables_takes_no_cuts():
+    bowl, proof = model("x", "x^2"), gap("0 1", multipliers="0", confined=[0])
+    assert contains(findings(bowl, proof).minimizer[0], 0)
+    with refused("every variable enclosed"):
+        findings(bowl, proof | {"cuts": ["1"]})
+
+
 def test_other_rules_respect_the_cones():
     hinge = problem("1 +1 1", ball="2")
     assert findings(hinge, stationary("3/2", multipliers="0 0", others=[["2"]])).unique is False

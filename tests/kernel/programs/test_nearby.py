@@ -57,6 +57,7 @@ def test_a_true_one_is_accepted():
         ({"moves": {"loosened": [[0, "1e-15"], [-1, "1e-30"]]}}, "only a posed row"),
         ({"moves": {"loosened": [[0, "1e-16"]]}}, "breaks constraint"),
         ({"moves": {"loosened": [[0, "1e-15"]], "tilts": [[2, "1e-30"]]}}, "no variable"),
+        ({"moves": {"loosened": [[0, "1e-15"]], "tilts": [[-1, "1e-30"]]}}, "no variable"),
         ({"moves": {"loosened": [[0, "1e-15"]], "tilts": [[1, "1e-30"]]}}, "do not balance"),
         ({"moves": {"loosened": [[0, "1e-15"]], "shifts": {"Q": "1"}}}, "no quadratic form"),
         ({"status": "attained"}, "has the status attained-nearby"),
@@ -89,6 +90,9 @@ def test_a_shift_is_measured_against_the_diagonal():
     assert "nearby" in check(shifted("1e-12"))
     with refused("a move is more than rounding"):
         check(shifted("1.1e-12"))
+    for by in "0", "-1e-13":
+        with refused("a shift must be positive"):
+            check(shifted(by))
 
 
 def test_small_variables_do_not_count_as_1():

@@ -4,7 +4,17 @@ from fractions import Fraction
 
 import pytest
 
-from tests.support.certificates import curvature, findings, gap, model, refused, span, stationary
+from tests.support.certificates import (
+    curvature,
+    findings,
+    gap,
+    lowered,
+    model,
+    refused,
+    span,
+    stationary,
+)
+from verifier.kernel import ZERO, Duality, check_bound
 
 
 def form(*matrix, arguments=([[0, "1"]], [[1, "1"]])):
@@ -130,8 +140,14 @@ def test_a_minorant_encloses_the_optimum_and_the_minimizer():
         (BOWL, {"rest": curvature("1 1 1")}, "stationary or gap"),
         (model("x y", "x^2", "x + y >= 2"), {}, "needs a quadratic form"),
         (BOWL | {"minimize": "Q + exp(x)"}, {}, "needs a quadratic program"),
+        (BOWL | {"subject_to": ["norm2(x, y) <= 9"]}, {}, "needs a quadratic program"),
     ],
 )
 def test_a_false_minorant_is_rejected(problem, changes, message):
     with refused(message):
         findings(problem, minorant(**{"rest": stationary("1 1 1", multipliers="6 0"), **changes}))
+
+
+def test_a_bound_by_multipliers_cannot_ignore_the_form():
+    with refused("needs a linear objective"):
+        check_bound(lowered(BOWL), Duality((), [ZERO, ZERO]))

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from flint import arb, fmpq
+from flint import arb, arb_series, fmpq
 
 from tests.support.certificates import FIXTURES, check, refused, replaced, stored
 from tests.support.tall import assert_terms_hold, lowered, outcome, seeded_problem
@@ -99,6 +99,12 @@ def test_a_faulty_proof(proof, change, message):
 def test_a_table_that_floats_cannot_check(proof, problem, message):
     with refused(message):
         check_solution(lowered(problem()), proof)
+
+
+def test_a_series_that_the_library_cuts_short(proof, monkeypatch):
+    monkeypatch.setattr(taylor, "arb_series", lambda terms, prec: arb_series(terms, prec=2))
+    with refused("cut short"):
+        check_solution(lowered(sample()), proof)
 
 
 def test_a_weight_above_1_has_no_bound_on_its_rounding():

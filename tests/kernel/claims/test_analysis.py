@@ -234,9 +234,10 @@ def test_a_problem_needs_its_proof():
         proved("0 == 0", "", HOLDS, model("x^2"))
 
 
-def test_a_split_compares_polynomials():
+@pytest.mark.parametrize("condition", ["1/x > 1", "log(2) > 0"])
+def test_a_split_compares_polynomials(condition):
     with refused("compares polynomials"):
-        proved("x == x", "x > 0", Cases([split("x > 0"), split("1/x > 1")], HOLDS.leaf))
+        proved("x == x", "x > 0", Cases([split("x > 0"), split(condition)], HOLDS.leaf))
 
 
 @pytest.mark.parametrize("names", [["c", "v"], ["u", "u"], ["x", "v"], ["1u", "v"]])

@@ -95,6 +95,13 @@ def test_a_shift_is_measured_against_the_diagonal():
             check(shifted(by))
 
 
+def test_a_moved_model_needs_more_than_a_finite_optimum():
+    loose = model("x y", "x", "x >= 1")
+    proof = {"rule": "duality", "predictor": ["2", "0", "1"], "multipliers": ["1", "0"]}
+    with refused("optimum is not attained"):
+        check(nearby(loose) | {"proof": proof | {"exposing": [["0", "0"]]}})
+
+
 def test_small_variables_do_not_count_as_1():
     small = model("x y", "x", "x + y == 3e-15", "x <= 1e-15", "y <= 1e-15")
     with refused("a move is more than rounding"):

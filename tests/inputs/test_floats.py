@@ -110,3 +110,10 @@ def test_typed_models():
     assert certify(worst).optimum == 99 + 98 + Fraction(97, 2)
     with pytest.raises(InputError, match="floats is 'decimal'"):
         certify(tenths, floats="decimal")
+
+
+def test_columns_keep_their_places_in_a_table_that_is_read_in_strips():
+    X = np.random.default_rng(0).normal(size=(30_000, 5))
+    X[:, 2], X[:, 4], X[7, 3] = X[:, 2].round(2), np.arange(30_000) / 3, 0.1
+    expected = [*map(Fraction, X[7, :2]), Fraction(str(X[7, 2])), Fraction(1, 10), Fraction(7, 3)]
+    assert [Fraction(str(x)) for x in meant_matrix(X).row(7)] == expected

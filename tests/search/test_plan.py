@@ -38,6 +38,29 @@ def test_the_first_strategy_works(problem, strategy):
     assert problem().solve(route="direct").attempts == ((strategy, "certified"),)
 
 
+def test_a_tall_logistic_model_is_solved_as_its_table_is():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(1500, 3))
+    y, w = np.where(X[:, 0] + random.normal(size=1500) > 0, 1, -1), cp.Variable(3)
+    margins = cp.multiply(y, X @ w + cp.Variable())
+    solution = certify(cp.Problem(cp.Minimize(cp.sum(cp.logistic(-margins)) / 1500)))
+    assert solution.attempts == (("corrected Newton step", "certified"),)
+    optimum = Problem(Distribution.from_arrays(X, y), "logistic").solve().optimum
+    assert max(optimum.lower, solution.optimum.lower) <= min(optimum.upper, solution.optimum.upper)
+    certificate = solution.certificate
+    assert 4 <= len(certificate["proof"]["curved"]) < 500
+    assert check(certificate)
+    certificate["proof"]["curved"] = certificate["proof"]["curved"][:2]
+    assert "curvature" in check(certificate).reason
+
+
+def test_a_model_with_many_auxiliary_variables_stays_sparse():
+    random, w = np.random.default_rng(0), cp.Variable((3, 3))
+    scores = random.normal(size=(60, 3)) @ w
+    risk = cp.sum(cp.log_sum_exp(scores, axis=1)) - cp.sum(scores[:, 0]) + cp.sum_squares(w)
+    assert certify(cp.Problem(cp.Minimize(risk))).attempts == (("duality gap", "certified"),)
+
+
 def test_each_strategy_has_one_function():
     assert len({(x.name, x.run) for x in PLAN}) == len({x.name for x in PLAN})
 

@@ -110,7 +110,9 @@ class Search(Context):
 
     @property
     def is_worth_newton(self) -> bool:
-        return self.program.width <= _DENSE and (self.quick or not self.is_tiny)
+        """Whether it is a smooth model without constraints, which dense algebra can handle."""
+        is_small = self.program.width <= _DENSE and (self.quick or not self.is_tiny)
+        return not self.is_piecewise and self.is_general and self.is_free and is_small
 
     @property
     def has_few_rows(self) -> bool:
@@ -223,8 +225,8 @@ PLAN = (
     Strategy(
         "corrected Newton step",
         strategies.corrected_newton,
-        lambda s: not s.is_piecewise and s.is_general and s.is_free and s.is_worth_newton,
-        "A smooth model without constraints is solved as a table is.",
+        lambda s: s.is_worth_newton and s.program.auxiliary <= _NARROW,
+        "A smooth model is solved as a table is, unless many auxiliary variables make it sparse.",
     ),
     Strategy(
         "duality gap",
@@ -235,7 +237,9 @@ PLAN = (
     Strategy(
         "corrected Newton step",
         strategies.corrected_newton,
-        lambda s: not s.is_piecewise and s.is_dense and not s.has_kinked_penalty,
+        lambda s: (
+            s.is_worth_newton or (not s.is_piecewise and s.is_dense and not s.has_kinked_penalty)
+        ),
         "One precise step from the float minimizer is the quickest proof for a smooth objective.",
     ),
     Strategy(

@@ -33,6 +33,7 @@ from .combinations import Combination, summed
 from .names import Namer, name_node
 from .shapes import Arrays
 
+_MANY_TERMS = 2000  # past these, no one reads the formulas
 _SMALL = 10  # terms or arguments up to which an affine or a quadratic form is a formula
 
 
@@ -142,8 +143,9 @@ class Assembly:
         return Combination({name_node(name): ONE})
 
     def tree(self, combination: Combination) -> Expr:
-        """Its formula, in which a long affine part has a name."""
-        if self.keeps_formulas or len(combination.terms) <= _SMALL:
+        """Its formula, in which an affine part has a name if it is long, or the model is."""
+        most = _SMALL if self.namer.size < _MANY_TERMS else 2
+        if self.keeps_formulas or len(combination.terms) <= most:
             return self.namer.tree(combination)
         if combination not in self._trees:
             row, rest = Linear(), Combination({})
@@ -152,7 +154,7 @@ class Assembly:
                     row[self.columns[key] if key else CONSTANT] = x
                 else:
                     rest.terms[key] = x
-            if len(row) <= _SMALL:
+            if len(row) <= most:
                 return self.namer.tree(combination)
             self.namer.count(len(row))
             (name,) = self.namer.made_up("u")

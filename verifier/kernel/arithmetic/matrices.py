@@ -65,6 +65,19 @@ class ListedMatrix(Matrix):
         return self.listed[i]
 
 
+class RationalMatrix(Matrix):
+    """FLINT rounds all its entries to balls at once."""
+
+    def __init__(self, dense: fmpq_mat):
+        self.dense, self.height, self.width = dense, dense.nrows(), dense.ncols()
+
+    def row(self, i: int) -> Vector:
+        return [self.dense[i, j] for j in range(self.width)]
+
+    def balls(self) -> tuple[arb_mat, arb]:
+        return arb_mat(self.dense), arb(1)
+
+
 class ScaledMatrix(Matrix):
     """A subclass gives `scaled_times` too, from which `times` follows."""
 
@@ -128,6 +141,14 @@ class SparseMatrix(ScaledMatrix):
         for j, x in self.listed[i].items():
             row[j] = x
         return row
+
+    @cached_property
+    def filled(self) -> Matrix:
+        """The same matrix, in a dense form if it is rational and has few zeros."""
+        count = sum(map(len, self.listed))
+        if 2 * count <= self.height * self.width or not _is_rational(rows := self.rows()):
+            return self
+        return RationalMatrix(fmpq_mat(rows))
 
     def select(self, indices: Sequence[int]) -> Matrix:
         return SparseMatrix([self.listed[i] for i in indices], self.width)

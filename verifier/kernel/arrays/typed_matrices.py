@@ -13,38 +13,52 @@ from ..arithmetic.matrices import Matrix, ScaledMatrix, SparseMatrix, moved
 from ..arithmetic.numbers import ONE, ZERO, Number, Vector
 from ..limits import timed
 from .float_matrices import FloatMatrix
+from .sums import strips_of
 from .typed import Typed, typed_among
 
+_ENTRIES = 2**16  # columns are read in strips of about this size, which stay in the cache
 _WHOLE = 2**50  # below this, a float's product with a denominator rounds to the right integer
 
 
 def meant_matrix(floats: NDArray[np.float64], is_typed: bool = True) -> "FloatMatrix | TypedMatrix":
     """A column of typed numbers becomes integers with one unit. Any other has corrections."""
     height, width = floats.shape
-    typed = typed_among(floats.ravel(), is_typed)
-    denominators, units = typed.reduced_denominators(), [ONE] * width
-    is_inexact = (denominators & (denominators - 1) != 0) | (denominators == 0)
-    if not is_inexact.any():
+    exact, units, corrections = floats, [ONE] * width, defaultdict[int, dict[int, fmpq]](dict)
+    for span in strips_of(width, max(1, _ENTRIES // max(1, height))) if is_typed else ():
+        strip = np.ascontiguousarray(floats[:, span])
+        commons, changes = _meant_columns(strip)
+        for j, common in commons.items():
+            exact = floats.copy() if exact is floats else exact
+            exact[:, span.start + j] = np.rint(strip[:, j] * common)
+            units[span.start + j] = fmpq(1, common)
+        for (i, j), change in changes.items():
+            corrections[i][span.start + j] = change
+    if exact is floats and not corrections:
         return FloatMatrix(floats)
-    columns, exact = typed.places % width, floats
-    for j in np.flatnonzero(np.bincount(columns, minlength=width) == height).tolist():
+    return TypedMatrix(floats, FloatMatrix(exact), units, dict(corrections))
+
+
+def _meant_columns(
+    floats: NDArray[np.float64],
+) -> tuple[dict[int, int], dict[tuple[int, int], fmpq]]:
+    """The denominator of each column that needs one, and the corrections of the other entries."""
+    height, width = floats.shape
+    typed = typed_among(floats.ravel(), is_typed=True)
+    denominators, columns, commons = typed.reduced_denominators(), typed.places % width, {}
+    is_inexact = (denominators & (denominators - 1) != 0) | (denominators == 0)
+    is_whole = np.bincount(columns, minlength=width) == height
+    for j in np.flatnonzero(is_whole).tolist() if is_inexact.any() else ():
         is_own = columns == j
         common = math.lcm(*np.unique(denominators[is_own]).tolist())
         if 0 < common < _WHOLE and common * np.abs(floats[:, j]).max() < _WHOLE:
-            exact = floats.copy() if exact is floats else exact
-            exact[:, j], units[j] = np.rint(floats[:, j] * common), fmpq(1, common)
+            commons[j] = common
             is_inexact &= ~is_own
-    rest, corrections = (
-        Typed(*(x[is_inexact] for x in typed)),
-        defaultdict[int, dict[int, fmpq]](dict),
-    )
+    rest = Typed(*(x[is_inexact] for x in typed))
     binary = (fmpq(*x.as_integer_ratio()) for x in floats.ravel()[rest.places].tolist())
-    for place, meant, given in timed(
-        zip(rest.places.tolist(), rest.rationals(), binary, strict=True)
-    ):
-        if meant != given:
-            corrections[place // width][place % width] = meant - given
-    return TypedMatrix(floats, FloatMatrix(exact), units, dict(corrections))
+    entries = timed(zip(rest.places.tolist(), rest.rationals(), binary, strict=True))
+    return commons, {
+        divmod(k, width): meant - given for k, meant, given in entries if meant != given
+    }
 
 
 class TypedMatrix(ScaledMatrix):

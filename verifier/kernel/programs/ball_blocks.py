@@ -10,12 +10,19 @@ from verifier.kernel.arithmetic.balls import to_balls
 from verifier.kernel.functions.jets import jet_of
 
 from ..arithmetic.ball_matrices import in_balls
+from ..arithmetic.matrices import SparseMatrix
 from .program import Block
 
 
 class BallBlock:
-    def __init__(self, block: Block):
-        self.jet, self.rows = jet_of(block.function), in_balls(block.rows)
+    def __init__(self, block: Block, may_fill: bool = False):
+        """With `may_fill`, sparse rows with few zeros become dense, which is quicker.
+
+        That rounds differently, so it is not for a rule whose stored proofs had sparse rows.
+        """
+        rows = block.rows
+        rows = rows.filled if may_fill and isinstance(rows, SparseMatrix) else rows
+        self.jet, self.rows = jet_of(block.function), in_balls(rows)
         self.weights = to_balls(block.weights)
 
     def levels(self, v: Sequence[arb]) -> list[arb]:

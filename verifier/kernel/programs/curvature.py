@@ -89,11 +89,13 @@ class _LowerModel:
             self.add_curvature(1 / self.radius, program.rows.row(i))
 
     def add_block(self, start: int, block: Block) -> None:
-        """Of a block that counts errors, and may be long, only the listed rows add curvature."""
+        """Only the listed rows add curvature, of a table's atoms or of a model that lists any."""
+        is_model = bool(self.program.auxiliary) and not self.program.events
+        is_listed = block.counts_errors or (is_model and bool(self.proof.curved))
         rows = range(start, start + block.rows.height)
         # A penalty is rounded once, at the end, as the stated gaps of stored proofs require.
         with working_precision(self.proof.precision * (1 if block.counts_errors else 2)):
-            balls = BallBlock(block)
+            balls = BallBlock(block, may_fill=is_model)
             levels = balls.levels(list(map(arb, self.proof.point)))
             values, slopes = [], []
             for value, slope, _ in map(balls.jet, timed(levels)):
@@ -103,7 +105,7 @@ class _LowerModel:
         self.ranges[rows.start : rows.stop] = map(add, levels, moves)
         for i in filter(rows.__contains__, self.proof.kinks):
             slopes[i - start] = self.add_kink(i, balls.jet, levels[i - start])
-        for i in timed(set(self.proof.curved) if block.counts_errors else rows):
+        for i in timed(set(self.proof.curved) if is_listed else rows):
             if i in rows and i not in self.proof.kinks:
                 curvature = balls.weights[i - start] * balls.jet(self.ranges[i])[2]
                 self.add_curvature(curvature, block.rows.row(i - start))

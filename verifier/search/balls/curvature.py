@@ -1,6 +1,6 @@
 """Proofs by curvature, at a precision that rises until the sign of every margin is settled."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -85,17 +85,24 @@ def corrected_once(floats: FloatProgram, u: Floats, digits: int) -> Solved | Non
 
 
 def _most_curved(floats: FloatProgram, u: Floats) -> list[int]:
-    """A few of the rows that count errors, drawn by their curvature."""
+    """A few of a table's atoms, or of each of a model's blocks, drawn by their curvature."""
     curvatures = np.zeros(floats.program.rows.height)
     for (start, _), (f, rows, p) in zip(floats.program.blocks, floats.blocks, strict=True):
         curvatures[start : start + len(p)] = p * float_jet(f, rows @ u)[2]
-    events = np.array(floats.program.events, dtype=int)
-    shuffled = np.random.default_rng(0).random(len(events)) * curvatures[events]
-    penalized = (b.rows.height for _, b in floats.program.blocks if isinstance(b.rows, Coordinates))
+    program, chosen = floats.program, list[int]()
+    penalized = (b.rows.height for _, b in program.blocks if isinstance(b.rows, Coordinates))
     count = _CURVED_ROWS_EACH * (
         len(u) if len(u) < _FEW_COLUMNS else max(1, (len(u) - max(penalized, default=0)) // 5)
     )
-    return sorted(events[np.argsort(-shuffled)[: max(count, len(events) // _ONE_IN)]].tolist())
+    groups: list[Sequence[int]] = [program.events]
+    if not program.events:
+        count = max(count, _CURVED_ROWS_EACH * len(u))
+        groups = [range(start, start + block.rows.height) for start, block in program.blocks]
+    for group in groups:
+        own = np.array(group, dtype=int)
+        shuffled = np.random.default_rng(0).random(len(own)) * curvatures[own]
+        chosen += own[np.argsort(-shuffled)[: max(count, len(own) // _ONE_IN)]].tolist()
+    return sorted(chosen)
 
 
 def with_rising_precision(

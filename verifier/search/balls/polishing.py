@@ -37,7 +37,9 @@ class BallProgram:
 
     def __init__(self, program: Program):
         self.program = program
-        self.blocks = {start: BallBlock(block) for start, block in program.blocks}
+        self.blocks = {
+            start: BallBlock(block, bool(program.auxiliary)) for start, block in program.blocks
+        }
 
     def jet_of_row(self, i: int) -> Jet:
         return self.blocks[max(start for start in self.blocks if start <= i)].jet

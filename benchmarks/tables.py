@@ -29,16 +29,12 @@ def wide() -> Shaped:
     return dense(60, 1000)
 
 
-def text(scale: int = 1) -> Shaped:
+def text() -> Shaped:
     """100 entries in a row."""
-    random, shape = np.random.default_rng(0), (2000 * scale, 50_000 * scale)
+    random, shape = np.random.default_rng(0), (2000, 50_000)
     places = np.repeat(np.arange(shape[0]), 100), random.integers(shape[1], size=100 * shape[0])
     X = sparse.csr_array((random.uniform(0, 1, len(places[0])), places), shape=shape)
-    return Shaped(X, _labelled(random, X, 0.5), 2.0**-11 / scale)
-
-
-def more_text() -> Shaped:
-    return text(10)
+    return Shaped(X, _labelled(random, X, 0.5), 2.0**-11)
 
 
 def rare() -> Shaped:
@@ -58,4 +54,4 @@ def quasi_separated() -> Shaped:
     return Shaped(X * 10 ** random.uniform(-4, 4, 60), y, 0)
 
 
-SHAPES = {shape.__name__: shape for shape in (dense, wide, text, more_text, rare, quasi_separated)}
+SHAPES = {shape.__name__: shape for shape in (dense, wide, text, rare, quasi_separated)}

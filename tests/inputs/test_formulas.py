@@ -60,7 +60,7 @@ def value_of(tree):
 def read_latex(typeset):
     """As a mathematician would: numerals that touch run together, and other neighbours multiply."""
     for old, new in {
-        r"\mathrm{x\_1}": " x_1 ",
+        "x_{[1]}": " x_1 ",
         "x_{1}": " x1 ",
         r"\left|": " abs(",
         r"\right|": ")",

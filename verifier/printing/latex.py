@@ -171,14 +171,14 @@ def _escaped_character(character: str) -> str:
 
 
 def name(text: str) -> str:
-    """Different names stay different: x1 has a subscript, and x_1 keeps its underscore."""
+    """Different names stay different: x1 has a subscript, and the entry x_1 one in brackets."""
     stem, (problem, dot, result) = text.rstrip("0123456789"), text.partition(".")
     if dot:
         return f"{name(problem)}.{name(result)}"
     if text in _RESULTS:
         return rf"\text{{{text.replace('_', ' ')}}}"
-    if entry := re.fullmatch(r"([A-Za-z]+)_(\d+)_(\d+)", text):  # of a matrix
-        return f"{name(entry[1])}_{{[{entry[2]},{entry[3]}]}}"
+    if entry := re.fullmatch(r"([A-Za-z]+)_(\d+(?:_\d+)*)", text):  # of an array
+        return f"{name(entry[1])}_{{[{entry[2].replace('_', ',')}]}}"
     if "_" in stem:
         return rf"\mathrm{{{escaped(text)}}}"
     symbol = _SYMBOLS.get(stem, stem if len(stem) == 1 else rf"\mathrm{{{stem}}}")

@@ -137,17 +137,13 @@ def _dual_at(
     return Dual(point, basins, span, value, gap, bits) if all(fits) and gap <= 1 else None
 
 
-def _basin(
-    jet: Jet, z: fmpq, negative_subgradient: fmpq, step: fmpq, far: fmpq, grain: fmpq
-) -> TermBounds:
+def _basin(jet: Jet, z: fmpq, a: fmpq, step: fmpq, far: fmpq, grain: fmpq) -> TermBounds:
     def height(x: fmpq) -> fmpq:
-        return _rounded(jet(arb(x))[0] + negative_subgradient * x, grain)
+        return _rounded(jet(arb(x))[0] + a * x, grain)
 
     bottom, rim = height(z) - 2 * grain, max(map(height, (z - step, z, z + step))) + 2 * grain
     wall = min(height(z - far), height(z + far)) - 2 * grain
-    return TermBounds(
-        z, step, far, bottom, rim, wall, negative_subgradient, bottom - (rim - bottom) * far / step
-    )
+    return TermBounds(z, step, far, bottom, rim, wall, a, bottom - (rim - bottom) * far / step)
 
 
 def _size(x: arb) -> fmpq:

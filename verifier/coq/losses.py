@@ -67,12 +67,9 @@ class Loss:
                 raise NotCovered("a smooth loss is not bounded below by its form")
             return self.script.have("Bounded", "nonnegative_bounds_below", self.nonnegative)
         self.place(lowest := self._lowest_point())
-        negative_subgradient = (
-            f"is_neg_subgradient_sound {self.convex} {self.follows} 0 {number(lowest)} {SETTLED}"
-        )
-        return self.script.have(
-            "Bounded", f"neg_subgradient_bounds_below _ _ ({negative_subgradient})"
-        )
+        lowest_at = f"{self.convex} {self.follows} 0 {number(lowest)} {SETTLED}"
+        proof = f"neg_subgradient_bounds_below _ _ (is_neg_subgradient_sound {lowest_at})"
+        return self.script.have("Bounded", proof)
 
     @cached_property
     def nonnegative(self) -> str:

@@ -33,7 +33,7 @@ from .combinations import Combination, summed
 from .names import Namer, name_node
 from .shapes import Arrays
 
-_MANY_TERMS = 2000  # past these, no one reads the formulas
+_MANY_TERMS = 2000  # in a whole model; past these, even a short affine form becomes a sparse row
 _SMALL = 10  # terms or arguments up to which an affine or a quadratic form is a formula
 
 
@@ -143,7 +143,7 @@ class Assembly:
         return Combination({name_node(name): ONE})
 
     def tree(self, combination: Combination) -> Expr:
-        """Its formula, in which an affine part has a name if it is long, or the model is."""
+        """Its formula. The affine part is a named sparse row if it is long, or the model large."""
         most = _SMALL if self.namer.size < _MANY_TERMS else 2
         if self.keeps_formulas or len(combination.terms) <= most:
             return self.namer.tree(combination)

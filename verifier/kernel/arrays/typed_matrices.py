@@ -22,9 +22,11 @@ _WHOLE = 2**50  # below this, a float's product with a denominator rounds to the
 
 def meant_matrix(floats: NDArray[np.float64], is_typed: bool = True) -> "FloatMatrix | TypedMatrix":
     """A column of typed numbers becomes integers with one unit. Any other has corrections."""
+    if not is_typed:
+        return FloatMatrix(floats)
     height, width = floats.shape
     exact, units, corrections = floats, [ONE] * width, defaultdict[int, dict[int, fmpq]](dict)
-    for span in strips_of(width, max(1, _ENTRIES // max(1, height))) if is_typed else ():
+    for span in strips_of(width, max(1, _ENTRIES // max(1, height))):
         strip = np.ascontiguousarray(floats[:, span])
         commons, changes = _meant_columns(strip)
         for j, common in commons.items():

@@ -69,7 +69,7 @@ def check_dual(setting: Setting, proof: DualProof[Number]) -> Number:
     require(mu >= 0, "mu is negative")
     # With kappa >= 0, a noisy atom at u = K follows from a clean one. At nu = 0 none is noisy.
     for base, u in [(a, ONE), (a, K)] + ([] if setting.nu == 0 else [(a + kappa, -K)]):
-        # Mirroring turns z <= 0 into z >= 0, and the negative subgradient into its negative.
+        # Mirroring turns z <= 0 into z >= 0, and psi into -psi.
         for side, slack in (
             (setting.loss, Slack(base, t * u, mu)),
             (mirrored(setting.loss), Slack(base - 1, -t * u, mu)),

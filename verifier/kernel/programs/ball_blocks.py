@@ -18,7 +18,8 @@ class BallBlock:
     def __init__(self, block: Block, may_fill: bool = False):
         """With `may_fill`, sparse rows with few zeros become dense, which is quicker.
 
-        That rounds differently, so it is not for a rule whose stored proofs had sparse rows.
+        Dense products round differently. Certificates of formats 1 and 2 state enclosures that
+        came from sparse products, so the rules that check those must leave it off.
         """
         rows = block.rows
         rows = rows.filled if may_fill and isinstance(rows, SparseMatrix) else rows

@@ -89,7 +89,12 @@ class _LowerModel:
             self.add_curvature(1 / self.radius, program.rows.row(i))
 
     def add_block(self, start: int, block: Block) -> None:
-        """Only the listed rows add curvature, of a table's atoms or of a model that lists any."""
+        """Every row adds its value and its gradient.
+
+        Each term is convex, so some of the rows already bound the Hessian from below. A table's
+        atoms add to that bound only if they are in `curved`, and its penalty always does. A
+        model's terms do if they are in `curved`, or if that is empty.
+        """
         is_model = bool(self.program.auxiliary) and not self.program.events
         is_listed = block.counts_errors or (is_model and bool(self.proof.curved))
         rows = range(start, start + block.rows.height)

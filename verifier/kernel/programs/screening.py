@@ -62,10 +62,7 @@ def screened(program: Program, proof: Stationary[Number]) -> Screened | None:
             if start + i in proof.negative_subgradients
         }
         parts += (x for x in own if x.rows.height)
-    negative_subgradients = {
-        places[i]: negative_subgradient
-        for i, negative_subgradient in proof.negative_subgradients.items()
-    }
+    negative_subgradients = {places[i]: a for i, a in proof.negative_subgradients.items()}
     return Screened(
         replace(program, parts=parts),
         replace(proof, negative_subgradients=negative_subgradients, optimal_set=OptimalSetProof()),

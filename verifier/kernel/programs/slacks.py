@@ -35,17 +35,15 @@ class Term:
         self.listed = {
             i - start: a for i, a in proof.negative_subgradients.items() if i in self.rows
         }
-        for k, negative_subgradient in self.listed.items():
+        for k, a in self.listed.items():
             require(
-                self._is_negative_subgradient_nearby(k, negative_subgradient),
+                self._is_negative_subgradient_nearby(k, a),
                 f"the negative subgradient of row {start + k} is not minus a slope",
             )
             self.slack += (
-                self.balls.weights[k]
-                * abs(negative_subgradient - self.negative_subgradients[k])
-                * proof.step
+                self.balls.weights[k] * abs(a - self.negative_subgradients[k]) * proof.step
             )
-            self.negative_subgradients[k] = arb(negative_subgradient)
+            self.negative_subgradients[k] = arb(a)
 
     @property
     def rows(self) -> range:
@@ -56,11 +54,11 @@ class Term:
         return exact_pieces(self.block.function)
 
     def residual(self) -> tuple[Vector, list[arb]]:
-        """The weighted rows, summed exactly for the listed rows and in balls for the others."""
+        """The rows times their dual weights: an exact sum of the listed, and balls for the rest."""
         exact: list[Number] = [ZERO] * len(self.negative_subgradients)
         others = list(self.negative_subgradients)
-        for k, negative_subgradient in self.listed.items():
-            exact[k], others[k] = self.block.weights[k] * negative_subgradient, arb(0)
+        for k, a in self.listed.items():
+            exact[k], others[k] = self.block.weights[k] * a, arb(0)
         return self.block.rows.combine(exact), self.balls.gradient(others)
 
     def limits(self, k: int, gap: arb) -> Limits:
@@ -80,18 +78,19 @@ class Term:
     def _probes(self) -> list[tuple[arb, arb]]:
         return [(z, self.balls.jet(z)[1]) for z in map(arb, sorted(self.proof.probes))]
 
-    def _is_negative_subgradient_nearby(self, k: int, negative_subgradient: fmpq) -> bool:
-        """Then f(z) + negative subgradient z is least within a step of the level."""
+    def _is_negative_subgradient_nearby(self, k: int, a: fmpq) -> bool:
+        """Whether -a is a subgradient at some point within `step` of row k's level.
+
+        Then f(z) + a z is least at that point.
+        """
         low, high = (self.levels[k] + side * self.proof.step for side in (-1, 1))
-        if self.balls.jet(low)[1] <= -arb(negative_subgradient) <= self.balls.jet(high)[1]:
+        if self.balls.jet(low)[1] <= -arb(a) <= self.balls.jet(high)[1]:
             return True
         if self.pieces is None:
             return False
         # On a straight piece, only exact slopes can be shown equal.
         left, right = ends(from_ball(low))[1], ends(from_ball(high))[0]
-        return left <= right and self.slope(left, 0) <= -negative_subgradient <= self.slope(
-            right, 1
-        )
+        return left <= right and self.slope(left, 0) <= -a <= self.slope(right, 1)
 
     def slope(self, z: Number, side: int) -> Number:
         """Of a piecewise polynomial, on the left (0) or the right (1) of z."""

@@ -1,9 +1,10 @@
 """Exact minimizers of piecewise polynomial programs.
 
-If each a_i is minus a subgradient at its row's level, the multipliers are complementary, and
-the weighted rows sum to zero, then the dual value equals the objective at the point. The duality
-gap is exactly 0, so the point is a minimizer. A quadratic form enters by its tangent at the point,
-which it meets just where its gradient is the same.
+The objective is the sum of p_i f_i(A_i . v). A proof gives a point v and, for each row i, a number
+a_i such that -a_i is a subgradient of f_i at A_i . v. If the multipliers are complementary, and
+the rows, weighted by p_i a_i or by their multipliers, sum to zero, then the dual value equals the
+objective at v. The duality gap is exactly 0, so v is a minimizer. A quadratic form enters by its
+tangent at the point, which it meets just where its gradient is the same.
 """
 
 from collections.abc import Iterator, Mapping
@@ -31,7 +32,7 @@ from .screening import screened
 
 
 class Support(NamedTuple):
-    """f(z) + negative subgradient z is least, and equal to `least`, exactly for z in `interval`."""
+    """For the negative subgradient a, f(z) + a z has its minimum `least` exactly on `interval`."""
 
     negative_subgradient: Number
     least: Number
@@ -153,15 +154,11 @@ def _supports(
             return straight[left]
         z = scaled_level / scale
         most, least = -value_at(slopes[left], z), -value_at(slopes[right], z)
-        negative_subgradient = negative_subgradients.get(i, most)
-        if not least <= negative_subgradient <= most:
+        a = negative_subgradients.get(i, most)
+        if not least <= a <= most:
             raise Rejected(f"the negative subgradient of row {i} is not minus a slope at its level")
-        low = pieces.span(left)[0] if left in straight and negative_subgradient == most else z
-        high = pieces.span(right)[1] if right in straight and negative_subgradient == least else z
-        return Support(
-            negative_subgradient,
-            value_at(pieces.polynomials[left], z) + negative_subgradient * z,
-            (low, high),
-        )
+        low = pieces.span(left)[0] if left in straight and a == most else z
+        high = pieces.span(right)[1] if right in straight and a == least else z
+        return Support(a, value_at(pieces.polynomials[left], z) + a * z, (low, high))
 
     return [support(i, level) for i, level in enumerate(timed(scaled_levels), start)]

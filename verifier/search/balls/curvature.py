@@ -85,7 +85,10 @@ def corrected_once(floats: FloatProgram, u: Floats, digits: int) -> Solved | Non
 
 
 def _most_curved(floats: FloatProgram, u: Floats) -> list[int]:
-    """A few of a table's atoms, or of each of a model's blocks, drawn by their curvature."""
+    """The rows whose curvature is to bound the Hessian from below.
+
+    They are a sample of a table's atoms, or of each block of a model, that favours curved rows.
+    """
     curvatures = np.zeros(floats.program.rows.height)
     for (start, _), (f, rows, p) in zip(floats.program.blocks, floats.blocks, strict=True):
         curvatures[start : start + len(p)] = p * float_jet(f, rows @ u)[2]

@@ -38,7 +38,8 @@ class BallProgram:
     def __init__(self, program: Program):
         self.program = program
         self.blocks = {
-            start: BallBlock(block, bool(program.auxiliary)) for start, block in program.blocks
+            start: BallBlock(block, may_fill=bool(program.auxiliary))
+            for start, block in program.blocks
         }
 
     def jet_of_row(self, i: int) -> Jet:

@@ -23,11 +23,11 @@ def kinks_of(floats: FloatProgram) -> Kinks:
     parts = [(np.zeros(0, int), np.zeros(0), np.zeros(0))]
     for start, block in floats.program.blocks:
         rows, shape = start + np.arange(block.rows.height), shape_of(block.function)
-        if shape is None and may_have_kinks(block.function):
-            raise OutOfBudget("the kinks of this loss are not known")
-        for level, jump in (
-            zip(to_floats(shape.breaks), jumps_of(shape), strict=True) if shape else ()
-        ):
+        if shape is None:
+            if may_have_kinks(block.function):
+                raise OutOfBudget("the kinks of this loss are not known")
+            continue
+        for level, jump in zip(to_floats(shape.breaks), jumps_of(shape), strict=True):
             if jump:
                 parts.append((rows, np.full(len(rows), level), np.full(len(rows), jump)))
     return Kinks(*map(np.concatenate, zip(*parts, strict=True)))

@@ -10,13 +10,17 @@ from verifier.kernel import time_left
 from ..budget import OutOfBudget
 from .scaling import Floats
 
-_MOST_STEPS, _MOST_HALVINGS = 40, 60
+_MOST_HALVINGS = 60
 _ARMIJO = 1e-4  # the share of the predicted decrease that a step must achieve
 _ROUNDING = 1e-13  # of the value, by which it may seem to rise
 
 
 class Step(NamedTuple):
-    """The last one is taken without a line search."""
+    """Newton's move from a point, and the gradient there.
+
+    With `is_last` the method has converged, and the move is taken without a line search. A move
+    that is not finite ends the method without convergence.
+    """
 
     move: Floats
     gradient: Floats
@@ -40,10 +44,10 @@ class Outcome(NamedTuple):
         return self.point
 
 
-def damped_newton(tried: Callable[[Floats], Trial], point: Floats) -> Outcome:
+def damped_newton(tried: Callable[[Floats], Trial], point: Floats, most_steps: int = 40) -> Outcome:
     with np.errstate(all="ignore"):
         here = tried(point)
-        for _ in range(_MOST_STEPS):
+        for _ in range(most_steps):
             move, gradient, is_last = here.step()
             if not np.isfinite(move).all():
                 break

@@ -125,7 +125,10 @@ def _blocks(program: Program) -> Iterator[_Block]:
 
 
 def minimizer_of(risk: TallRisk, width: int, tolerance: float = 1e-24) -> Floats:
-    """It starts from a thinner table's, and keeps a Hessian for as long as that works well."""
+    """It starts from the minimizer of a sample of the rows.
+
+    The Hessian is computed again only while the Newton decrement is large, or falls slowly.
+    """
     point = np.zeros(width)
     if risk.height > THINNING * _ROWS_EACH * max(1, width // 8):
         with suppress(OutOfBudget, np.linalg.LinAlgError):

@@ -16,6 +16,7 @@ from .risk import float_jet
 from .scaling import Floats, to_floats, to_sparse
 from .tall import exactly, require_tight
 
+_MOST_STEPS = 60  # conjugate gradients solve for each step only roughly, so more are needed
 _MOVE = 2.0**-12  # of the longest row's margin, which the kernel's Taylor polynomials allow
 
 
@@ -55,7 +56,7 @@ def _minimizer(blocks: list[_Block], ridge: Floats) -> Floats:
         share = min(0.1, (size / first) ** 0.5)
         return Step(_newton_step(blocks, ridge, curvatures, gradient, share), gradient, False)
 
-    return damped_newton(tried, np.zeros(len(ridge))).minimizer()
+    return damped_newton(tried, np.zeros(len(ridge)), _MOST_STEPS).minimizer()
 
 
 def _derivatives(
